@@ -1,8 +1,8 @@
 // Builds dist/: tsc for the source, then each worker as one string, which survives a user's bundler.
 import { spawnSync } from "node:child_process";
-import { chmodSync, copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname, join, relative, sep } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import standaloneCode from "ajv/dist/standalone/index.js";
@@ -58,38 +58,46 @@ async function compileMetaSchemas() {
   });
   const names = FILE_KINDS.map((kind) => [kind, `${kind}.schema.json`]);
   for (const [kind, name] of names) ajv.addSchema(metaSchema(kind), name);
-  writeFileSync(join(root, "dist/compiler/parse/meta-validators.cjs"), standaloneCode(ajv, Object.fromEntries(names)));
+  writeFileSync(join(root, "dist/bundle/meta-validators.cjs"), standaloneCode(ajv, Object.fromEntries(names)));
 }
 
-/** Node pays for each file that it loads, so what users import is joined into a few. Heavy parts still load on first use. */
-async function bundleRuntime() {
+/**
+ * Node pays for each file that it loads, so the package is joined into a few. Heavy parts still load on first use.
+ * Every export and the command are built together: with two copies of a class, `instanceof` would fail between them.
+ */
+async function bundlePackage() {
+  const { dependencies, exports, bin } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+  const entryPoints = { cli: join(root, "compiler/cli/main.ts") };
+  for (const { types, default: built } of Object.values(exports))
+    if (types) entryPoints[basename(built, ".js")] = join(root, types.replace(/^\.\/dist\/(.*)\.d\.ts$/, "$1.ts"));
   // Bundling would rewrite the `require` that one of these tests for, and the others are bundles already.
-  const leaveInPlace = {
-    name: "leave-in-place",
+  const keepApart = {
+    name: "keep-apart",
     setup(bundler) {
-      bundler.onResolve({ filter: /\/(?:worker-source|bundled-require)\.js$/ }, ({ path, resolveDir }) => ({
-        path: `../${relative(root, join(resolveDir, path)).replaceAll(sep, "/")}`,
-        external: true,
-      }));
+      bundler.onResolve({ filter: /\/(?:worker-source|bundled-require)\.js$/ }, ({ path, resolveDir }) => {
+        const built = relative(root, join(resolveDir, path));
+        const name = `${basename(dirname(built))}-${basename(built)}`;
+        copyFileSync(join(root, "dist", built), join(root, "dist/bundle", name));
+        return { path: `./${name}`, external: true };
+      });
     },
   };
-  // esbuild makes a chunk for each set of importers. If every lazy part imports the whole core, that is one chunk.
+  // esbuild makes a chunk for each set of importers. If every part imports the whole core, that is one chunk.
   const keepCoreWhole = {
     name: "keep-core-whole",
     setup(bundler) {
-      const lazyParts = new Set();
+      const parts = new Set(Object.values(entryPoints));
       bundler.onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) => {
-        if (kind === "dynamic-import") lazyParts.add(join(resolveDir, path.replace(/\.js$/, ".ts")));
+        if (kind === "dynamic-import") parts.add(join(resolveDir, path.replace(/\.js$/, ".ts")));
       });
       const core = JSON.stringify(join(root, "runtime/registry/registry.ts"));
       bundler.onLoad({ filter: /\.ts$/ }, ({ path }) =>
-        lazyParts.has(path) ? { contents: `import ${core};\n${readFileSync(path, "utf8")}`, loader: "ts" } : undefined,
+        parts.has(path) ? { contents: `${readFileSync(path, "utf8")}\nimport ${core};`, loader: "ts" } : undefined,
       );
     },
   };
-  const { dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
   await build({
-    entryPoints: { index: join(root, "runtime/index.ts"), v1: join(root, "runtime/codegen/v1.ts") },
+    entryPoints,
     outdir: join(root, "dist/bundle"),
     absWorkingDir: root,
     bundle: true,
@@ -99,12 +107,16 @@ async function bundleRuntime() {
     target: "node20",
     // Finding a package costs more than this one's few lines.
     external: Object.keys(dependencies).filter((name) => name !== "leven"),
-    plugins: [leaveInPlace, keepCoreWhole],
+    plugins: [keepApart, keepCoreWhole],
   });
   copyFileSync(
     join(dirname(fileURLToPath(import.meta.resolve("leven"))), "license"),
     join(root, "dist/bundle/leven.LICENSE"),
   );
+  // The settings of MCP clients hold the command's path, so it stays where it is.
+  const command = join(root, bin["hermes-compile"]);
+  writeFileSync(command, '#!/usr/bin/env node\nimport "../../bundle/cli.js";\n');
+  chmodSync(command, 0o755);
 }
 
 rmSync(join(root, "dist"), { recursive: true, force: true });
@@ -114,6 +126,6 @@ const tsc = spawnSync(process.execPath, [join(packageFolder("typescript"), "bin/
 if (tsc.status !== 0) process.exit(tsc.status ?? 1);
 await embedWorker("runtime/expressions", ["jsonata"]);
 await embedWorker("runtime/executors/http/markup", ["turndown", "@mixmark-io/domino", "@rgrove/parse-xml"]);
+mkdirSync(join(root, "dist/bundle"));
 await compileMetaSchemas();
-await bundleRuntime();
-chmodSync(join(root, "dist/compiler/cli/main.js"), 0o755);
+await bundlePackage();

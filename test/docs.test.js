@@ -1,9 +1,9 @@
 // Keeps README.md and docs/ true. "Examples in the docs" in docs/architecture.md says how to mark an example.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { compile } from "hermes-compile/compiler";
 import { describe, expect, test } from "vitest";
 import { CATALOGUE } from "../dist/compiler/diagnostics/catalogue.js";
-import { compile } from "../dist/compiler/index.js";
 import { cli, diagnosticsOf, root, writeProject } from "./support/project.js";
 import { typeCheck } from "./support/typescript.js";
 

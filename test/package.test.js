@@ -1,5 +1,5 @@
 // The package as a user gets it: packed, then installed in a folder that holds nothing else.
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { build } from "esbuild";
@@ -31,7 +31,7 @@ const hermes = (args, env) => succeed(join(project, "node_modules/.bin/hermes-co
 beforeAll(async () => {
   for (const folder of [staging, project, elsewhere]) mkdirSync(folder);
   // A copy without scripts is packed, as `prepare` would rebuild dist/ under the other tests.
-  for (const path of manifest.files.filter((name) => existsSync(join(root, name))))
+  for (const path of new Set(manifest.files.map((pattern) => pattern.split("/")[0])))
     cpSync(join(root, path), join(staging, path), { recursive: true });
   writeFileSync(join(staging, "package.json"), JSON.stringify({ ...manifest, scripts: {} }));
   const packed = (await npm(["pack", "--silent"], staging)).trim();
@@ -54,6 +54,15 @@ test("every export leads to files that were packed", () => {
   const targets = Object.values(manifest.exports).flatMap((to) => (typeof to === "string" ? to : Object.values(to)));
   const installed = join(project, "node_modules/hermes-compile");
   expect(targets.filter((target) => !existsSync(join(installed, target.replace("*", ""))))).toEqual([]);
+});
+
+test("the package holds one copy of the runtime", () => {
+  const dist = join(project, "node_modules/hermes-compile/dist");
+  const code = readdirSync(dist, { recursive: true }).filter((path) => path.endsWith(".js"));
+  const defining = code.filter((path) =>
+    /ToolFailure = class|class ToolFailure/.test(readFileSync(join(dist, path), "utf8")),
+  );
+  expect(defining).toHaveLength(1);
 });
 
 test("the output passes tsc --strict, which rejects a wrong argument type", async () => {

@@ -32,7 +32,10 @@ export function metaSchema(kind: FileKind): MetaSchema {
 
 /** `scripts/build.mjs` compiles these from `schemas/`, which would otherwise delay every command. */
 export function metaValidator(kind: FileKind): ValidateFunction {
-  validators ??= createRequire(import.meta.url)("./meta-validators.cjs") as Record<FileKind, ValidateFunction>;
+  validators ??= createRequire(import.meta.url)(packageFile("dist/bundle/meta-validators.cjs")) as Record<
+    FileKind,
+    ValidateFunction
+  >;
   return validators[kind];
 }
 

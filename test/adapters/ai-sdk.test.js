@@ -1,8 +1,8 @@
 import { generateText, jsonSchema, stepCountIs, streamText } from "ai";
 import { convertArrayToReadableStream, MockLanguageModelV3 } from "ai/test";
+import { withToolSearch } from "hermes-compile";
+import { aiSdkTools } from "hermes-compile/ai-sdk";
 import { expect, test } from "vitest";
-import { aiSdkTools } from "../../dist/runtime/adapters/ai-sdk.js";
-import { withToolSearch } from "../../dist/runtime/index.js";
 import { GUARDED_CALL, MIXED_CALLS, MIXED_RESULTS, notesRegistry, SEARCHED_CALLS } from "./notes.js";
 
 const usage = { inputTokens: { total: 1 }, outputTokens: { total: 1 } };

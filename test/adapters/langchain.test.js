@@ -1,10 +1,10 @@
 import { convertToOpenAITool } from "@langchain/core/utils/function_calling";
 import { Command, interrupt, MemorySaver, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
 import { ToolNode } from "@langchain/langgraph/prebuilt";
+import { withToolSearch } from "hermes-compile";
+import { langChainTools } from "hermes-compile/langchain";
 import { AIMessage, createAgent, DynamicStructuredTool, FakeToolCallingModel, ToolMessage } from "langchain";
 import { describe, expect, test, vi } from "vitest";
-import { langChainTools } from "../../dist/runtime/adapters/langchain.js";
-import { withToolSearch } from "../../dist/runtime/index.js";
 import { registryOf } from "../support/project.js";
 import { startServer } from "../support/server.js";
 import { GUARDED_CALL, MIXED_CALLS, MIXED_RESULTS, notesRegistry, SEARCHED_CALLS } from "./notes.js";

@@ -1,8 +1,8 @@
 import { Agent, RunContext, Runner, RunState, setTracingDisabled, tool } from "@openai/agents";
 import { assistantMessage, functionCall, ScriptedModel } from "@openai/agents/testing";
+import { withToolSearch } from "hermes-compile";
+import { openAIAgentsTools } from "hermes-compile/openai-agents";
 import { expect, test } from "vitest";
-import { openAIAgentsTools } from "../../dist/runtime/adapters/openai-agents.js";
-import { withToolSearch } from "../../dist/runtime/index.js";
 import { GUARDED_CALL, MIXED_CALLS, MIXED_RESULTS, notesRegistry, SEARCHED_CALLS } from "./notes.js";
 
 setTracingDisabled(true);

@@ -1,6 +1,6 @@
+import { withToolSearch } from "hermes-compile";
+import { runChatCalls } from "hermes-compile/openai";
 import { expect, test } from "vitest";
-import { runChatCalls } from "../../dist/runtime/adapters/openai.js";
-import { withToolSearch } from "../../dist/runtime/index.js";
 import { codeRegistry, gate } from "../support/runtime.js";
 import { notesRegistry } from "./notes.js";
 

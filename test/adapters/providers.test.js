@@ -1,11 +1,11 @@
 // Each official SDK, pointed at a loopback server, through a whole tool loop.
 import Anthropic from "@anthropic-ai/sdk";
 import { GoogleGenAI } from "@google/genai";
+import { anthropicTools, runAnthropicCalls } from "hermes-compile/anthropic";
+import { geminiTools, runGeminiCalls } from "hermes-compile/gemini";
+import { chatTools, responsesTools, runChatCalls, runResponsesCalls } from "hermes-compile/openai";
 import OpenAI from "openai";
 import { expect, test } from "vitest";
-import { anthropicTools, runAnthropicCalls } from "../../dist/runtime/adapters/anthropic.js";
-import { geminiTools, runGeminiCalls } from "../../dist/runtime/adapters/gemini.js";
-import { chatTools, responsesTools, runChatCalls, runResponsesCalls } from "../../dist/runtime/adapters/openai.js";
 import { codeRegistry } from "../support/runtime.js";
 import { startServer } from "../support/server.js";
 import { GUARDED_CALL, MIXED_CALLS, MIXED_RESULTS, notesRegistry } from "./notes.js";

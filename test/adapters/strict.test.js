@@ -1,11 +1,11 @@
 import { Ajv2020 } from "ajv/dist/2020.js";
 import fc from "fast-check";
+import { createRegistry } from "hermes-compile";
+import { chatTools } from "hermes-compile/openai";
 import { toStrictJsonSchema } from "openai/lib/transform";
 import { expect, test } from "vitest";
 import { analyzeFiles, readProjectFiles } from "../../dist/compiler/cli/project-files.js";
-import { chatTools } from "../../dist/runtime/adapters/openai.js";
 import { strictForm } from "../../dist/runtime/adapters/strict-schema.js";
-import { createRegistry } from "../../dist/runtime/index.js";
 import { registryOf, root } from "../support/project.js";
 import { codeRegistry, codeTool, dataOf, echoTool } from "../support/runtime.js";
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { compile } from "hermes-compile/compiler";
 import { expect, test } from "vitest";
-import { compile } from "../../dist/compiler/index.js";
 import { cli, root, sourcesOf, toolFiles, writeProject } from "../support/project.js";
 import { echoTool } from "../support/runtime.js";
 

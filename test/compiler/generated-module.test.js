@@ -1,6 +1,6 @@
 import { join } from "node:path";
+import { compile } from "hermes-compile/compiler";
 import { describe, expect, test, vi } from "vitest";
-import { compile } from "../../dist/compiler/index.js";
 import { loadModule, root, sourcesOf, toolFiles, writeProject } from "../support/project.js";
 import { typeCheck } from "../support/typescript.js";
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { build } from "esbuild";
+import { compile } from "hermes-compile/compiler";
 import { beforeAll, describe, expect, test } from "vitest";
-import { compile } from "../../dist/compiler/index.js";
 import { root, run, sourcesOf, toolFiles, writeProject } from "../support/project.js";
 
 describe("the import graph", () => {
@@ -9,7 +9,7 @@ describe("the import graph", () => {
   beforeAll(async () => {
     const { metafile } = await build({
       absWorkingDir: root,
-      entryPoints: ["dist/**/*.js"],
+      entryPoints: ["dist/compiler/**/*.js", "dist/runtime/**/*.js"],
       bundle: true,
       splitting: true,
       packages: "external",

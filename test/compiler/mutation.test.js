@@ -1,10 +1,10 @@
 // Set MUTATION_RUNS and MUTATION_SEED for a longer hunt.
 import fc from "fast-check";
+import { compile } from "hermes-compile/compiler";
 import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { CATALOGUE } from "../../dist/compiler/diagnostics/catalogue.js";
 import { renderDiagnostic } from "../../dist/compiler/diagnostics/render.js";
-import { compile } from "../../dist/compiler/index.js";
 
 const options = { numRuns: Number(process.env.MUTATION_RUNS ?? 500), seed: Number(process.env.MUTATION_SEED ?? 1) };
 

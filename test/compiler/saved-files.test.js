@@ -1,5 +1,5 @@
+import { compile } from "hermes-compile/compiler";
 import { expect, test } from "vitest";
-import { compile } from "../../dist/compiler/index.js";
 
 const TOOL = `name: t
 description: Größe 搜索

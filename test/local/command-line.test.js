@@ -1,8 +1,8 @@
 import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { compile } from "hermes-compile/compiler";
 import { expect, test } from "vitest";
-import { compile } from "../../dist/compiler/index.js";
 import { cli, root, run, sourcesOf, toolFiles, writeProject } from "../support/project.js";
 import { commandTool, hasBubblewrap, isLinux, STOCK, text } from "./support.js";
 

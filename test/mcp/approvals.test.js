@@ -1,5 +1,5 @@
+import { withToolSearch } from "hermes-compile";
 import { describe, expect, test } from "vitest";
-import { withToolSearch } from "../../dist/runtime/index.js";
 import { registryOf } from "../support/project.js";
 import { startServer } from "../support/server.js";
 import { connect, dataIn, listen, modernCall } from "./support.js";

@@ -1,6 +1,6 @@
+import { compile } from "hermes-compile/compiler";
+import { serveHttp } from "hermes-compile/mcp";
 import { describe, expect, test } from "vitest";
-import { compile } from "../../dist/compiler/index.js";
-import { serveHttp } from "../../dist/runtime/mcp/index.js";
 import { registryOf, sourcesOf, toolFiles, writeProject } from "../support/project.js";
 import { codeRegistry, codeTool, echoTool, gate, never } from "../support/runtime.js";
 import { startServer } from "../support/server.js";

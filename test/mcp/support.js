@@ -8,8 +8,8 @@ import { Client as OldClient } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport as OldStdioTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport as OldHttpTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { ElicitRequestSchema, ToolListChangedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
+import { serveHttp } from "hermes-compile/mcp";
 import { onTestFinished, vi } from "vitest";
-import { serveHttp } from "../../dist/runtime/mcp/index.js";
 import { cliPath } from "../support/project.js";
 
 export const CLIENTS = ["1.x", "2.x legacy", "2.x modern"];

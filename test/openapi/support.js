@@ -1,7 +1,7 @@
 import { pathToFileURL } from "node:url";
+import { compile } from "hermes-compile/compiler";
 import { expect, onTestFinished } from "vitest";
 import { parse } from "yaml";
-import { compile } from "../../dist/compiler/index.js";
 import { definitionsOf } from "../../dist/compiler/openapi/definitions.js";
 import { loadDocument } from "../../dist/compiler/openapi/document.js";
 import { loadModule } from "../support/project.js";

@@ -4,9 +4,9 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { compile } from "hermes-compile/compiler";
 import { afterAll, onTestFinished } from "vitest";
 import { stringify } from "yaml";
-import { compile } from "../../dist/compiler/index.js";
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
 export const cliPath = join(root, "dist/compiler/cli/main.js");

@@ -1,6 +1,7 @@
 // Shorthands for tests of the runtime.
+
+import { createRegistry } from "hermes-compile";
 import { expect, onTestFinished } from "vitest";
-import { createRegistry } from "../../dist/runtime/index.js";
 import { registryOf } from "./project.js";
 import { startServer } from "./server.js";
 

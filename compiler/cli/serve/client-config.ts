@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { fileURLToPath } from "node:url";
 import { stringify } from "yaml";
 import { bracketed, isLoopback } from "../../../runtime/mcp/http-access.js";
 import type { Scope } from "../../../runtime/registry/scope.js";
+import { packageFile } from "../../package-files.js";
 import { type Address, REDIS_VARIABLE, type ServeFlags } from "./flags.js";
 import { neededVariables } from "./needed-variables.js";
 import { type Grant, TOKEN_VARIABLE } from "./tokens.js";
@@ -36,7 +36,7 @@ function commandArguments(flags: ServeFlags): string[] {
   const valued = (flag: string, values: string[] | undefined) => (values ? [flag, values.join(",")] : []);
   const located = (file: string) => [resolve(directory, file)].find(existsSync) ?? resolve(file);
   return [
-    ...[fileURLToPath(new URL("../main.js", import.meta.url)), "serve", "-C", directory],
+    ...[packageFile("dist/compiler/cli/main.js"), "serve", "-C", directory],
     ...valued("--toolset", flags.toolset),
     ...valued("--disable-toolset", flags.disableToolset),
     ...valued("--disable-tool", flags.disableTool),
