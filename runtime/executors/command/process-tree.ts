@@ -2,47 +2,17 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { orElse, statusOf } from "../../local/process-identity.js";
 
 /** A process that is stuck in the kernel cannot die, and must not hold the call for ever. */
 const LONGEST_DYING_MS = 5_000;
 /** Kernels can be built without these lists. */
 const LISTS_CHILDREN = existsSync(`/proc/self/task/${process.pid}/children`);
 
-/** A process can end between any two looks at it. */
-function orElse<Value>(look: () => Value, fallback: Value): Value {
-  try {
-    return look();
-  } catch {
-    return fallback;
-  }
-}
-
 const textOf = (path: string) => orElse(() => readFileSync(path, "latin1"), "");
 const namesIn = (folder: string) => orElse(() => readdirSync(folder), []);
 const targetOf = (pid: number, descriptor: string) => orElse(() => readlinkSync(`/proc/${pid}/fd/${descriptor}`), "");
 const signal = (pid: number, name: NodeJS.Signals | 0) => orElse(() => process.kill(pid, name), false);
-
-interface Status {
-  pid: number;
-  isAlive: boolean;
-  parent: number;
-  session: number;
-  startedAt: number;
-}
-
-function statusOf(pid: number): Status | undefined {
-  const line = textOf(`/proc/${pid}/stat`);
-  if (!line) return undefined;
-  const fields = line.slice(line.lastIndexOf(")") + 2).split(" ");
-  return {
-    pid,
-    // A process whose first thread has ended looks like a zombie while its others run.
-    isAlive: !"ZX".includes(fields[0] as string) || Number(fields[17]) > 1,
-    parent: Number(fields[1]),
-    session: Number(fields[3]),
-    startedAt: Number(fields[19]),
-  };
-}
 
 const allProcesses = () => namesIn("/proc").flatMap((name) => (/^\d/.test(name) && statusOf(Number(name))) || []);
 
