@@ -8,9 +8,9 @@ import type { Definitions, ImportedTool, Skipped } from "./definitions.js";
 import type { ApiDocument } from "./document.js";
 import { ImportError } from "./errors.js";
 import { prefixOf } from "./names.js";
-import { fingerprint, type ImportRecord, type Outcome, outcomeOf } from "./record.js";
+import { fingerprint, type ImportRecord, type Outcome, outcomeOf, withArrived } from "./record.js";
 import { type Member, toolsetsOf } from "./tag.js";
-import { updateToolsets } from "./toolsets-file.js";
+import { toolsetFingerprints, updateToolsets } from "./toolsets-file.js";
 
 export interface FileUpdate {
   path: string;
@@ -35,6 +35,18 @@ export interface Project {
 }
 
 export const isWritten = ({ outcome }: { outcome: Outcome }) => outcome === "created" || outcome === "updated";
+
+const toolsetsPathOf = (sources: Sources) =>
+  TOOLSET_FILES.find((candidate) => sources[candidate] !== undefined) ?? "toolsets.yaml";
+
+/** What an interrupted import got to write into `folder` must not pass for the user's edits. */
+export function afterInterruption({ sources, record }: Project, pending: ImportRecord, folder: string): Project {
+  const files = new Map(
+    [...pending.files.keys()].map((file) => [file, fingerprint(sources[`${folder}/${file}`] ?? "")]),
+  );
+  const toolsets = toolsetFingerprints(decodeFile(sources[toolsetsPathOf(sources)] ?? "").text);
+  return { sources, record: withArrived(record, pending, { files, toolsets }) };
+}
 
 /** Two titles can give one name, and the earlier API's tools and credentials would then go to the new server. */
 function isOfAnotherApi({ operations }: ImportRecord, { keys }: Definitions): boolean {
@@ -126,7 +138,7 @@ export function updateProject(
     if (!holder && !imported.has(tool)) record.files.delete(`${tool}.yaml`);
   }
 
-  const path = TOOLSET_FILES.find((candidate) => sources[candidate] !== undefined) ?? "toolsets.yaml";
+  const path = toolsetsPathOf(sources);
   const current = decodeFile(sources[path] ?? "").text;
   const wanted = toolsetsOf(members, definitions.toolsetNames, prefix, document);
   const { text, outcomes, fingerprints } = updateToolsets(path, current, wanted, earlier.toolsets);

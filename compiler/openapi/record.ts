@@ -7,6 +7,8 @@ import { digest } from "./names.js";
 import { asRecord, asText } from "./values.js";
 
 export const RECORD_FILE = ".import.json";
+/** The record to be. It is written before the files and removed after them, so it outlasts an import that is killed. */
+export const PENDING_FILE = ".import.pending.json";
 
 export interface ImportRecord {
   /** The scheme that --auth chose. */
@@ -48,6 +50,24 @@ export function readRecord(content: Uint8Array | undefined, path: string): Impor
 export function printRecord({ auth, operations, files, toolsets }: ImportRecord): string {
   const sorted = (map: Map<string, string>) => Object.fromEntries([...map].sort(([a], [b]) => (a < b ? -1 : 1)));
   return `${JSON.stringify({ auth, operations: sorted(operations), files: sorted(files), toolsets: sorted(toolsets) }, null, 2)}\n`;
+}
+
+/** Takes into the record those changes of an interrupted import that are `present`, by their fingerprints. */
+export function withArrived(
+  record: ImportRecord,
+  pending: ImportRecord,
+  present: Pick<ImportRecord, "files" | "toolsets">,
+): ImportRecord {
+  const arrived = (section: "files" | "toolsets") =>
+    new Map([...pending[section]].filter(([name, print]) => present[section].get(name) === print));
+  const files = arrived("files");
+  const operations = [...pending.operations].filter(([, tool]) => files.has(`${tool}.yaml`));
+  return {
+    auth: pending.auth,
+    operations: new Map([...record.operations, ...operations]),
+    files: new Map([...record.files, ...files]),
+    toolsets: new Map([...record.toolsets, ...arrived("toolsets")]),
+  };
 }
 
 export type Outcome = "created" | "updated" | "unchanged" | "edited" | "conflict" | "deleted";

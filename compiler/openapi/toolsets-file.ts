@@ -17,6 +17,7 @@ type Changes = Map<string, Fields>;
 
 const parse = (text: string) => parseDocument(text, { merge: true, prettyErrors: false, logLevel: "silent" });
 const toolsetsIn = (text: string) => asRecord(asRecord(parse(text).toJS({ maxAliasCount: -1 })).toolsets);
+const printOf = (entry: unknown) => fingerprint(canonicalJson(entry));
 const nameOf = ({ key }: Pair) => String(isScalar(key) ? key.value : key);
 const startOf = (node: unknown) => (node as Node).range?.[0] ?? 0;
 const lineStart = (text: string, at: number) => text.lastIndexOf("\n", at - 1) + 1;
@@ -74,6 +75,12 @@ function changed(text: string, changes: Changes): string {
     : reprinted(text, changes);
 }
 
+/** The fingerprint of each entry. A file that cannot be read has none. */
+export function toolsetFingerprints(text: string): Map<string, string> {
+  const entries = parse(text).errors.length > 0 ? [] : Object.entries(toolsetsIn(text));
+  return new Map(entries.map(([name, entry]) => [name, printOf(entry)]));
+}
+
 export function updateToolsets(
   path: string,
   current: string,
@@ -89,7 +96,6 @@ export function updateToolsets(
   const block = isMap(contents) ? contents.get("toolsets", true) : undefined;
   const pairs = new Map((isMap(block) ? (block.items as Pair[]) : []).map((pair) => [nameOf(pair), pair]));
   const values = new Map(Object.entries(toolsetsIn(text)));
-  const printOf = (entry: unknown) => fingerprint(canonicalJson(entry));
   const [changes, outcomes, fingerprints]: [Changes, Map<string, Outcome>, Map<string, string>] = [
     new Map(),
     new Map(),

@@ -1,11 +1,18 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { TOOLSET_FILES } from "../../analyze.js";
 import { definitionsOf } from "../../openapi/definitions.js";
 import { loadDocument } from "../../openapi/document.js";
 import { ImportError } from "../../openapi/errors.js";
 import type { Filters } from "../../openapi/filter.js";
-import { isWritten, type Project, type ProjectUpdate, updateProject } from "../../openapi/project-update.js";
-import { printRecord, RECORD_FILE, readRecord } from "../../openapi/record.js";
+import {
+  afterInterruption,
+  isWritten,
+  type Project,
+  type ProjectUpdate,
+  updateProject,
+} from "../../openapi/project-update.js";
+import { PENDING_FILE, printRecord, RECORD_FILE, readRecord } from "../../openapi/record.js";
 import { defaultServiceName } from "../../openapi/service.js";
 import type { FileKind } from "../../parse/meta-schemas.js";
 import { encodeLike } from "../../source/encode.js";
@@ -17,7 +24,7 @@ import type { ProjectOptions } from "../options.js";
 import { readProjectFiles } from "../project-files.js";
 import { addressOf, withReader } from "../read-document.js";
 import { print, UserError, warn } from "../terminal.js";
-import { holds, writeAtomically } from "../write-files.js";
+import { holds, removeLeftovers, writeAtomically } from "../write-files.js";
 
 interface ImportOptions extends ProjectOptions, Filters {
   name?: string;
@@ -38,20 +45,31 @@ function readProject(directory: string, folder: string): Project {
   // A file that cannot be read would pass for a missing one, and be replaced.
   const unreadable = problems.find(({ code }) => code === "unreadable_file");
   if (unreadable) throw new UserError(`${unreadable.file}: ${unreadable.message} Nothing was written.`);
-  const path = join(directory, folder, RECORD_FILE);
-  return { sources, record: readRecord(existsSync(path) ? readFileSync(path) : undefined, `${folder}/${RECORD_FILE}`) };
+  const [record, pending] = [RECORD_FILE, PENDING_FILE].map((file) => {
+    const path = join(directory, folder, file);
+    return existsSync(path) ? readFileSync(path) : undefined;
+  });
+  const project = { sources, record: readRecord(record, `${folder}/${RECORD_FILE}`) };
+  return pending ? afterInterruption(project, readRecord(pending, `${folder}/${PENDING_FILE}`), folder) : project;
 }
 
-function write({ files, record }: ProjectUpdate, { sources }: Project, directory: string, folder: string): void {
+function write({ files, record }: ProjectUpdate, project: Project, directory: string, folder: string): void {
   const comments = new Map<FileKind, string>();
   const contents = files.filter(isWritten).map(({ path, kind, text }): [string, string | Uint8Array] => {
-    const original = sources[path];
+    const original = project.sources[path];
     if (kind === "toolsets" && original) return [join(directory, path), encodeLike(original, text)];
     if (!comments.has(kind)) comments.set(kind, schemaComment(directory, path, kind));
     return [join(directory, path), comments.get(kind) + text];
   });
-  const [recordPath, recordText] = [join(directory, folder, RECORD_FILE), printRecord(record)];
-  writeAtomically(holds(recordPath, recordText) ? contents : [...contents, [recordPath, recordText]]);
+  const [recordPath, pendingPath] = [join(directory, folder, RECORD_FILE), join(directory, folder, PENDING_FILE)];
+  removeLeftovers(join(directory, folder), (name) => /\.(?:yaml|json)$/.test(name));
+  removeLeftovers(directory, (name) => TOOLSET_FILES.includes(name));
+  // What an interrupted import wrote is put on record first, in case this one is interrupted too.
+  if (existsSync(pendingPath)) writeAtomically([[recordPath, printRecord(project.record)]]);
+  const text = printRecord(record);
+  if (contents.length > 0 || !holds(recordPath, text))
+    writeAtomically([[pendingPath, text], ...contents, [recordPath, text]]);
+  rmSync(pendingPath, { force: true });
 }
 
 async function run(options: ImportOptions, source: string): Promise<void> {
