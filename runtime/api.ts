@@ -162,6 +162,8 @@ export interface Policy {
         user_agent?: string | undefined;
         /** Lets an argument or a redirect name a loopback, private or link-local host. */
         allow_private_hosts?: boolean | undefined;
+        /** Connections to one origin at a time. Further requests wait their turn. Default 256. */
+        max_connections?: number | undefined;
       }
     | undefined;
   filesystem?:
@@ -234,7 +236,9 @@ export interface RegistryOptions extends ViewOptions {
   onToken?: ((token: RotatedToken) => unknown) | undefined;
   /** A `redis://` URL. Registries that share it obey each rate limit together. Needs the package ioredis. */
   redis?: string | undefined;
-  /** An undici dispatcher. It stays yours: `close()` leaves it open. */
+  /** Connections to one origin at a time, in place of `policy.web.max_connections`. Default 256. */
+  maxConnections?: number | undefined;
+  /** An undici dispatcher. It stays yours: `close()` leaves it open, and `maxConnections` does not apply to it. */
   dispatcher?: { dispatch(options: never, handler: never): boolean } | undefined;
 }
 

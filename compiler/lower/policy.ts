@@ -43,6 +43,7 @@ export function lowerPolicy(node: Node | undefined, report: Report): Policy | un
         allowed_domains: lowerDomains(field(web, "allowed_domains"), report),
         user_agent: textOf(field(web, "user_agent")),
         allow_private_hosts: flagOf(field(web, "allow_private_hosts")),
+        max_connections: numberOf(field(web, "max_connections")),
       },
       filesystem: files && {
         allowed_paths: lowerPaths(field(files, "allowed_paths"), report),

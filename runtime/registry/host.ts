@@ -45,7 +45,8 @@ export class Host {
     this.local = localSettings(this.policy, options.cwd ?? undefined);
     this.catalog = new Catalog(project, options.external);
     this.probes = new ProbeCache(options.checkTtlMs ?? 30_000);
-    this.transport = new Transport(this.env, options.dispatcher);
+    const maxConnections = options.maxConnections ?? this.policy.web?.max_connections;
+    this.transport = new Transport(this.env, options.dispatcher, maxConnections ?? undefined);
   }
 
   /** Reports each cause once. */

@@ -13,6 +13,7 @@ const NAMES: Rule = [() => true, "a list of names"];
 const OBJECT: Rule = [isRecord, "an object"];
 const FUNCTION: Rule = [(value) => typeof value === "function", "a function"];
 const FLAG: Rule = [(value) => typeof value === "boolean", "true or false"];
+const COUNT: Rule = [(value) => Number.isInteger(value) && (value as number) > 0, "a whole number above 0"];
 const TEXTS: Rule = [
   (value) => Array.isArray(value) && value.every((item) => typeof item === "string"),
   "a list of strings",
@@ -48,6 +49,7 @@ const REGISTRY_RULES: Record<keyof RegistryOptions, Rule> = {
   redis: [isRedisUrl, REDIS_URL_FORM],
   cwd: [(value) => typeof value === "string", "a folder's path"],
   timeoutMs: [(value) => typeof value === "number" && value > 0, "a number of milliseconds above 0"],
+  maxConnections: COUNT,
   dispatcher: [(value) => isRecord(value) && typeof value.dispatch === "function", "an undici dispatcher"],
 };
 
@@ -62,6 +64,7 @@ const WEB_RULES: Record<keyof NonNullable<Policy["web"]>, Rule> = {
   allowed_domains: DOMAINS,
   user_agent: [(value) => typeof value === "string" && /^[ -~]+$/.test(value), "one line of ASCII text"],
   allow_private_hosts: FLAG,
+  max_connections: COUNT,
 };
 
 const POLICY_RULES: Record<keyof Policy, Rule> = {

@@ -3,6 +3,7 @@ import type { CallControl } from "../../dispatch/call-control.js";
 import { ToolFailure } from "../../failure.js";
 import type { RateLimitPlan } from "../../http-plan.js";
 import { counted, describeDuration } from "../../quantities.js";
+import { WaitingLine } from "./waiting-line.js";
 
 const limited = (message: string) => new ToolFailure("rate_limited", message, { retryable: true });
 
@@ -28,7 +29,7 @@ export class RateLimiter implements Limiter {
   readonly #plan: RateLimitPlan;
   /** When each request of the last window started, and when each waiting one will; ascending. */
   readonly #turns: number[] = [];
-  readonly #queue = new Set<() => void>();
+  readonly #line = new WaitingLine();
   #running = 0;
 
   constructor(plan: RateLimitPlan) {
@@ -47,34 +48,15 @@ export class RateLimiter implements Limiter {
   }
 
   release(): void {
-    const [next] = this.#queue;
-    if (next) next();
-    else this.#running--;
+    if (!this.#line.admitNext()) this.#running--;
   }
 
   #takeSlot(control: CallControl): Promise<void> | undefined {
     const { concurrency = Infinity } = this.#plan;
     if (this.#running < concurrency) return void this.#running++;
-    const outer = control.rephrase;
-    control.rephrase = (cause) => {
-      const failure = cause.code === "timeout" ? allBusy(concurrency) : cause;
-      // The call may have written already, and is then not to be repeated.
-      return outer?.(failure) ?? failure;
-    };
-    return new Promise((resolve, reject) => {
-      const leave = (failure: ToolFailure) => {
-        this.#queue.delete(enter);
-        reject(failure);
-      };
-      const enter = () => {
-        this.#queue.delete(enter);
-        control.offStop(leave);
-        control.rephrase = outer;
-        resolve();
-      };
-      this.#queue.add(enter);
-      control.onStop(leave);
-    });
+    return new Promise((enter, leave) =>
+      this.#line.join({ control, explain: () => allBusy(concurrency), enter, leave }),
+    );
   }
 
   async #takeTurn(control: CallControl): Promise<void> {

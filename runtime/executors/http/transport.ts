@@ -1,6 +1,12 @@
 import type { Agent, Dispatcher } from "undici";
 import type { Environment, RegistryOptions } from "../../api.js";
 import { readVariable } from "../../environment.js";
+import type { Agents } from "./agent.js";
+
+/** For each origin. */
+const DEFAULT_MAX_CONNECTIONS = 256;
+/** Of one reply, names and values together. */
+export const MOST_HEADER_BYTES = 256 * 1024;
 
 export interface ProxySettings {
   httpProxy: string;
@@ -20,9 +26,12 @@ export class Transport {
   readonly #env: Environment;
   readonly #given: Dispatcher | undefined;
   /** By proxy settings, which may change while earlier calls are still under way. */
-  readonly #agents = new Map<string, Dispatcher | Promise<Dispatcher>>();
+  readonly #dispatchers = new Map<string, Dispatcher | Promise<Dispatcher>>();
+  readonly #maxConnections: number;
+  #agents: Agents | undefined;
 
-  constructor(env: Environment, given: RegistryOptions["dispatcher"]) {
+  constructor(env: Environment, given: RegistryOptions["dispatcher"], maxConnections = DEFAULT_MAX_CONNECTIONS) {
+    this.#maxConnections = maxConnections;
     this.#env = env;
     this.#given = (given ?? undefined) as Agent | undefined;
   }
@@ -43,22 +52,29 @@ export class Transport {
     if (this.#given) return this.#given;
     const proxies = readProxies(this.#env);
     const key = proxies || guarded ? JSON.stringify([proxies, guarded]) : "";
-    let agent = this.#agents.get(key);
-    if (!agent) {
-      agent = this.#open(key, proxies, guarded);
-      this.#agents.set(key, agent);
+    let dispatcher = this.#dispatchers.get(key);
+    if (!dispatcher) {
+      dispatcher = this.#open(proxies, guarded);
+      this.#dispatchers.set(key, dispatcher);
+      dispatcher.then(
+        (opened) => this.#dispatchers.set(key, opened),
+        // The next request tries again.
+        () => this.#dispatchers.delete(key),
+      );
     }
-    return agent;
+    return dispatcher;
   }
 
-  async #open(key: string, proxies: ProxySettings | undefined, guarded: boolean): Promise<Dispatcher> {
+  async #open(proxies: ProxySettings | undefined, guarded: boolean): Promise<Dispatcher> {
     const lookup = guarded ? (await import("./policy/guard.js")).guardedLookup(this) : undefined;
-    const agent = await (await import("./agent.js")).createAgent(proxies, lookup);
-    this.#agents.set(key, agent);
-    return agent;
+    const { Agents, loadUndici } = await import("./agent.js");
+    const undici = await loadUndici();
+    this.#agents ??= new Agents(undici, this.#maxConnections);
+    return this.#agents.create(proxies, lookup);
   }
 
   async close(): Promise<void> {
-    await Promise.allSettled([...this.#agents.values()].map(async (agent) => (await agent).destroy()));
+    await Promise.allSettled(this.#dispatchers.values());
+    await this.#agents?.close();
   }
 }
