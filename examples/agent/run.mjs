@@ -37,15 +37,16 @@ async function askModel(request) {
     body: JSON.stringify({ model: AGENT_MODEL, ...request }),
   });
   if (!response.ok) throw new Error(`The model answered ${response.status}: ${await response.text()}`);
-  return (await response.json()).choices[0].message;
+  return (await response.json()).choices[0];
 }
 
 async function runAgent(task) {
   const messages = [{ role: "user", content: task }];
   for (let turn = 0; turn < MOST_TURNS; turn++) {
-    const message = await askModel({ messages, tools: await chatTools(registry, { strict: true }) });
+    const choice = await askModel({ messages, tools: await chatTools(registry, { strict: true }) });
+    const { message } = choice;
     for (const { function: call } of message.tool_calls ?? []) console.log(`call:     ${call.name} ${call.arguments}`);
-    const results = await runChatCalls(registry, message);
+    const results = await runChatCalls(registry, choice);
     if (results.length === 0) return message.content;
     for (const { content } of results) console.log(`result:   ${content}`);
     messages.push(message, ...results);

@@ -1,51 +1,53 @@
-// The Vercel AI SDK, version 6 and later.
+// The Vercel AI SDK, version 6 and later. It runs no call of a turn that was cut or refused.
+import type { ToolError } from "../api.js";
+import type { Json } from "../json/value.js";
+import { LIMITS } from "../limits.js";
+import { fitError } from "../result/budget.js";
+import { decisionOn, type Execution } from "./ai-sdk-approval.js";
+import { type PicturesOption, picturesIf, splitBinary } from "./binary.js";
 import { type ApprovalOption, approverFor, mustAsk } from "./framework-approval.js";
 import type { ToolSource } from "./tool-source.js";
 
-interface Options<Schema> extends ApprovalOption {
+export { aiSdkApproval } from "./ai-sdk-approval.js";
+
+interface Options<Schema> extends ApprovalOption, PicturesOption {
   /** `jsonSchema` of the package `ai`. */
   jsonSchema: (schema: object) => Schema;
 }
 
-interface Execution {
-  toolCallId: string;
-  messages?: readonly { content: unknown }[];
-  abortSignal?: AbortSignal | undefined;
-}
+/** `image-data` is the one form of a picture that versions 6 and 7 both take. */
+type Content = ({ type: "text"; text: string } | { type: "image-data"; mediaType: string; data: string })[];
+
+type ModelOutput =
+  { type: "text"; value: string } | { type: "content"; value: Content } | { type: "json"; value: Json };
 
 interface AiSdkTool<Schema> {
   description: string;
   inputSchema: Schema;
   strict: false;
   needsApproval: false | ((input: unknown) => Promise<boolean>);
-  execute(input: unknown, execution: Execution): Promise<string>;
+  execute(input: unknown, execution: Execution): Promise<string | Content>;
+  toModelOutput(result: { output: unknown }): ModelOutput;
 }
 
-interface Part {
-  type: string;
-  toolCallId?: string;
-  approvalId?: string;
-  approved?: boolean;
+/** It goes by the output alone, which may come from a stored conversation, or from a program's own `execute`. */
+function toModelOutput({ output }: { output: unknown }): ModelOutput {
+  if (typeof output === "string") return { type: "text", value: output };
+  if (Array.isArray(output) && output.at(-1)?.type === "image-data") return { type: "content", value: output };
+  return { type: "json", value: (output ?? null) as Json };
 }
 
-const partsOf = (message?: { content: unknown }): Part[] => (Array.isArray(message?.content) ? message.content : []);
-
-/** Being executed proves nothing: `execute` can be called directly, and a setting can turn `needsApproval` off. */
-function decisionIn({ toolCallId, messages = [] }: Execution): boolean | undefined {
-  const request = messages
-    .flatMap(partsOf)
-    .findLast((part) => part.type === "tool-approval-request" && part.toolCallId === toolCallId);
-  if (!request) return undefined;
-  return partsOf(messages.at(-1)).find(
-    (part) => part.type === "tool-approval-response" && part.approvalId === request.approvalId,
-  )?.approved;
+function withApprovalHint(error: ToolError): string {
+  const hint = 'An "approved" of the setting toolApproval counts only if that is wrapped in aiSdkApproval().';
+  return fitError({ ...error, message: `${error.message} ${hint}` }, LIMITS.resultChars);
 }
 
 /** The `tools` of `generateText`, `streamText` or an agent. A `confirm` tool pauses with an approval request. */
 export async function aiSdkTools<Schema>(
   registry: ToolSource,
-  { jsonSchema, approve }: Options<Schema>,
+  options: Options<Schema>,
 ): Promise<Record<string, AiSdkTool<Schema>>> {
+  const { jsonSchema, approve } = options;
   const listed = await registry.tools();
   const tools = listed.map(({ name, description, parameters, confirm }) => {
     const tool: AiSdkTool<Schema> = {
@@ -55,14 +57,22 @@ export async function aiSdkTools<Schema>(
       strict: false,
       needsApproval: confirm && !approve && ((args) => mustAsk(registry, listed, { name, args })),
       async execute(input, execution) {
-        const { ok, text } = await registry.invoke(name, input, {
-          signal: execution.abortSignal,
-          approve: approve ?? approverFor(confirm ? decisionIn(execution) : undefined),
-        });
+        const approver = approve ?? approverFor(confirm ? decisionOn(input, execution) : undefined);
+        const result = await registry.invoke(name, input, { signal: execution.abortSignal, approve: approver });
         // The SDK flags a thrown error as one, and gives the model its message.
-        if (!ok) throw new Error(text);
-        return text;
+        if (!result.ok)
+          throw new Error(
+            !approver && result.error.code === "not_approved" ? withApprovalHint(result.error) : result.text,
+          );
+        const { text, attachments } = splitBinary(result, picturesIf(options));
+        const pictures = attachments.map(({ mimeType, base64 }) => ({
+          type: "image-data" as const,
+          mediaType: mimeType,
+          data: base64,
+        }));
+        return pictures.length > 0 ? [{ type: "text", text }, ...pictures] : text;
       },
+      toModelOutput,
     };
     return [name, tool] as const;
   });

@@ -1,10 +1,13 @@
 // Anthropic's Messages API. Its strict mode is left off: a whole request may have only 24 optional parameters in it.
 import type { CallOptions, ParametersSchema } from "../api.js";
+import { type ModelResult, type PicturesOption, picturesIf, splitBinary } from "./binary.js";
 import { runCalls } from "./run-calls.js";
 import type { ToolSource } from "./tool-source.js";
+import { unlessFinished } from "./unfinished-turn.js";
 
 interface Turn {
   content: string | readonly { type: string }[];
+  stop_reason?: string | null | undefined;
 }
 
 interface ToolUse {
@@ -14,9 +17,13 @@ interface ToolUse {
   input: unknown;
 }
 
+type PictureType = "image/png" | "image/jpeg" | "image/gif" | "image/webp";
+type Block =
+  { type: "text"; text: string } | { type: "image"; source: { type: "base64"; media_type: PictureType; data: string } };
+
 interface ToolResults {
   role: "user";
-  content: { type: "tool_result"; tool_use_id: string; content: string; is_error?: true }[];
+  content: { type: "tool_result"; tool_use_id: string; content: string | Block[]; is_error?: true }[];
 }
 
 /** Anthropic refuses these at the root, where a tool in code may have them. The registry still enforces them. */
@@ -39,21 +46,34 @@ export async function anthropicTools(
   }));
 }
 
-/** Runs the tool calls of a message, and gives what to append after it: one user message, or none if it has no calls. */
+function contentOf({ text, attachments }: ModelResult): string | Block[] {
+  const pictures = attachments.map(
+    ({ mimeType, base64 }): Block => ({
+      type: "image",
+      source: { type: "base64", media_type: mimeType as PictureType, data: base64 },
+    }),
+  );
+  return pictures.length > 0 ? [{ type: "text", text }, ...pictures] : text;
+}
+
+/**
+ * Runs the tool calls of a message, and gives what to append after it: one user message, or none if it has no calls.
+ * Pass the message as the API gave it, since its `stop_reason` tells whether it was cut.
+ */
 export async function runAnthropicCalls(
   registry: ToolSource,
   message: Turn,
-  options?: CallOptions,
+  options?: CallOptions & PicturesOption,
 ): Promise<ToolResults[]> {
   const calls = (typeof message.content === "string" ? [] : message.content)
     .filter((block): block is ToolUse => block.type === "tool_use")
     .map(({ id, name, input }) => ({ id, name, args: input }));
-  const results = await runCalls(registry, calls, options);
-  const content = results.map(([{ id }, { ok, text }]): ToolResults["content"][number] => ({
+  const results = await runCalls(registry, calls, options, unlessFinished(message.stop_reason));
+  const content = results.map(([{ id }, result]): ToolResults["content"][number] => ({
     type: "tool_result",
     tool_use_id: id,
-    content: text,
-    ...(!ok && { is_error: true }),
+    content: contentOf(splitBinary(result, picturesIf(options))),
+    ...(!result.ok && { is_error: true }),
   }));
   return content.length > 0 ? [{ role: "user", content }] : [];
 }

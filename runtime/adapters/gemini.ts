@@ -1,22 +1,34 @@
 // Gemini's generateContent API.
-import type { CallOptions, InvokeResult, JsonSchema } from "../api.js";
+import type { CallOptions, JsonSchema } from "../api.js";
 import { cloneJson } from "../json/value.js";
+import { type Carrier, type ModelResult, PICTURES, type PicturesOption, picturesIf, splitBinary } from "./binary.js";
 import { runCalls } from "./run-calls.js";
 import { subschemas } from "./subschemas.js";
 import type { ToolSource } from "./tool-source.js";
+import { unlessFinished } from "./unfinished-turn.js";
 
 interface Content {
   parts?: readonly { functionCall?: { id?: string; name?: string; args?: unknown } }[] | undefined;
 }
 
 interface Turn {
-  candidates?: readonly { content?: Content | undefined }[] | undefined;
+  candidates?: readonly { content?: Content | undefined; finishReason?: string | undefined }[] | undefined;
+  modelVersion?: string | undefined;
+}
+
+interface Answer {
+  response: Record<string, unknown>;
+  parts?: { inlineData: { mimeType: string; data: string } }[];
 }
 
 interface FunctionResponses {
   role: "user";
-  parts: { functionResponse: { id?: string; name: string; response: Record<string, unknown> } }[];
+  parts: { functionResponse: Answer & { id?: string; name: string } }[];
 }
+
+const GEMINI_PICTURES: Carrier = { ...PICTURES, types: /^image\/(?:png|jpeg|webp)$/ };
+/** These refuse a request that has `parts` in a function response. */
+const BEFORE_GEMINI_3 = /gemini-(?:live-)?[12]\b/;
 
 /** Gemini does not list `const` among the keywords that it honours. */
 function withoutConst(parameters: JsonSchema): JsonSchema {
@@ -42,9 +54,12 @@ export async function geminiTools(
 }
 
 /** Read from the text, which keeps to the tool's budget where the data does not. */
-function responseOf({ ok, text }: InvokeResult): Record<string, unknown> {
-  const value = JSON.parse(text);
-  return ok ? { output: value } : value;
+function answerOf({ ok, text, attachments }: ModelResult): Answer {
+  if (!ok) return { response: JSON.parse(text) };
+  // Gemini takes the key `$ref`, at any depth, for the name of a part, and refuses the request if there is none.
+  const output = text.includes('"$ref":') ? text : JSON.parse(text);
+  const parts = attachments.map(({ mimeType, base64 }) => ({ inlineData: { mimeType, data: base64 } }));
+  return { response: { output }, ...(parts.length > 0 && { parts }) };
 }
 
 /**
@@ -54,13 +69,16 @@ function responseOf({ ok, text }: InvokeResult): Record<string, unknown> {
 export async function runGeminiCalls(
   registry: ToolSource,
   response: Turn,
-  options?: CallOptions,
+  options?: CallOptions & PicturesOption,
 ): Promise<FunctionResponses[]> {
-  const calls = (response.candidates?.[0]?.content?.parts ?? []).flatMap(({ functionCall: call }) =>
+  const candidate = response.candidates?.[0];
+  const calls = (candidate?.content?.parts ?? []).flatMap(({ functionCall: call }) =>
     call ? { id: call.id, name: call.name ?? "", args: call.args } : [],
   );
-  const parts = (await runCalls(registry, calls, options)).map(([{ id, name }, result]) => ({
-    functionResponse: { ...(id !== undefined && { id }), name, response: responseOf(result) },
+  const carrier = BEFORE_GEMINI_3.test(response.modelVersion ?? "") ? undefined : picturesIf(options, GEMINI_PICTURES);
+  const results = await runCalls(registry, calls, options, unlessFinished(candidate?.finishReason));
+  const parts = results.map(([{ id, name }, result]) => ({
+    functionResponse: { ...(id !== undefined && { id }), name, ...answerOf(splitBinary(result, carrier)) },
   }));
   return parts.length > 0 ? [{ role: "user", parts }] : [];
 }

@@ -1,5 +1,5 @@
 // Approval through a LangGraph interrupt.
-import { isRecord } from "../json/value.js";
+import { isCall, type TurnCall, turnOf } from "./langchain-turn.js";
 
 /** As `humanInTheLoopMiddleware` asks, so that one interface can answer both. */
 interface ReviewRequest {
@@ -9,20 +9,10 @@ interface ReviewRequest {
 
 export type Interrupt = (request: ReviewRequest) => unknown;
 
-export interface TurnCall {
-  id?: string | undefined;
-  name: string;
-  args: unknown;
-}
-
 /** The calls of the turn that holds `own`, in the graph's state. Outside a turn, it is the only one. */
-function turnOf(own: TurnCall, state: unknown): TurnCall[] {
-  const messages: unknown = isRecord(state) ? state.messages : state;
-  const isOwn = ({ id, name }: TurnCall) => id !== undefined && id === own.id && name === own.name;
-  const turn = (Array.isArray(messages) ? messages : [])
-    .map((message: { tool_calls?: TurnCall[] } | undefined) => message?.tool_calls ?? [])
-    .findLast((calls) => calls.some(isOwn));
-  return turn?.with(turn.findIndex(isOwn), own) ?? [own];
+function callsBeside(own: TurnCall, state: unknown): TurnCall[] {
+  const calls = turnOf(own, state)?.tool_calls;
+  return calls?.with(calls.findIndex(isCall(own)), own) ?? [own];
 }
 
 /** Gives a decision for each call, or nothing if nobody can be asked. */
@@ -49,7 +39,7 @@ export function turnReviewer(interrupt: Interrupt, mustAsk: (call: TurnCall) => 
   // A ToolNode runs a turn as one task, with one state. A second pause in it would repeat what the first approved.
   const answered = new WeakMap<object, { ids: string; decisions: boolean[] | undefined }>();
   return async (own: TurnCall, state: unknown): Promise<boolean | undefined> => {
-    const turn = turnOf(own, state);
+    const turn = callsBeside(own, state);
     const needs = await Promise.all(turn.map(mustAsk));
     const asked = turn.filter((_, at) => needs[at]);
     if (asked.length === 0) return undefined;

@@ -1,7 +1,10 @@
 // LangChain.js and LangGraph, version 1.
+import { type PicturesOption, picturesIf } from "./binary.js";
 import { type ApprovalOption, approverFor, mustAsk } from "./framework-approval.js";
 import { type Interrupt, turnReviewer } from "./langchain-review.js";
+import { contentFor, type TurnCall, turnOf, whyUnfinished } from "./langchain-turn.js";
 import type { ToolSource } from "./tool-source.js";
+import { unfinishedTurn } from "./unfinished-turn.js";
 
 interface RunConfig {
   signal?: AbortSignal | undefined;
@@ -16,7 +19,7 @@ interface ToolFields {
   func(input: unknown, runManager?: unknown, config?: RunConfig): Promise<unknown>;
 }
 
-interface Options<Tool> extends ApprovalOption {
+interface Options<Tool> extends ApprovalOption, PicturesOption {
   /** The class of that name in `langchain` or `@langchain/core/tools`. */
   DynamicStructuredTool: new (
     fields: ToolFields,
@@ -46,24 +49,29 @@ function leaveValidationToRegistry(tool: { invoke(...args: never[]): unknown }):
 /** The `tools` of `createAgent`, `bindTools` or a `ToolNode`. */
 export async function langChainTools<Tool extends { invoke(...args: never[]): unknown }>(
   registry: ToolSource,
-  { DynamicStructuredTool, ToolMessage, interrupt, approve }: Options<Tool>,
+  options: Options<Tool>,
 ): Promise<Tool[]> {
+  const { DynamicStructuredTool, ToolMessage, interrupt, approve } = options;
   const listed = await registry.tools();
   const review = interrupt && !approve ? turnReviewer(interrupt, (call) => mustAsk(registry, listed, call)) : undefined;
   return listed.map(({ name, description, parameters, confirm, readOnly }) => {
+    const run = async (call: TurnCall, config: RunConfig | undefined) => {
+      // A resumed task runs from its beginning, so no step and no other write of the turn starts before the answer.
+      const decision = confirm || !readOnly ? await review?.(call, config?.state) : undefined;
+      return registry.invoke(name, call.args, { signal: config?.signal, approve: approve ?? approverFor(decision) });
+    };
     const tool = new DynamicStructuredTool({
       name,
       description,
       schema: parameters,
       async func(input, _runManager, config) {
         const id = config?.toolCall?.id;
-        // A resumed task runs from its beginning, so no step and no other write of the turn starts before the answer.
-        const decision = confirm || !readOnly ? await review?.({ id, name, args: input }, config?.state) : undefined;
-        const { ok, text } = await registry.invoke(name, input, {
-          signal: config?.signal,
-          approve: approve ?? approverFor(decision),
-        });
-        return ok || !id ? text : new ToolMessage({ content: text, name, tool_call_id: id, status: "error" });
+        const call = { id, name, args: input };
+        const turn = turnOf(call, config?.state);
+        const unfinished = whyUnfinished(turn);
+        const result = unfinished ? unfinishedTurn(unfinished) : await run(call, config);
+        if (result.ok) return contentFor(turn, result, picturesIf(options));
+        return id ? new ToolMessage({ content: result.text, name, tool_call_id: id, status: "error" }) : result.text;
       },
     });
     leaveValidationToRegistry(tool);

@@ -1,6 +1,7 @@
 import type { CallOptions, InvokeResult } from "../api.js";
 import { hintsOfCall } from "../search/called-tool.js";
 import type { ToolSource } from "./tool-source.js";
+import { unfinishedTurn } from "./unfinished-turn.js";
 
 /** One call of a model's turn. `args` is JSON text or an object, as the provider gave it. */
 export interface ModelCall {
@@ -18,12 +19,15 @@ async function whichAreReads(registry: ToolSource, calls: readonly ModelCall[]):
 /**
  * Runs neighbouring reads together and anything else alone, so each call sees every write that the model put before it.
  * Every call gets a result, also after a failure or a cancellation: providers refuse a turn with one missing.
+ * `unfinished` is why the turn was cut or refused, if it was.
  */
 export async function runCalls<Call extends ModelCall>(
   registry: ToolSource,
   calls: readonly Call[],
   options: CallOptions | undefined,
+  unfinished: string | undefined,
 ): Promise<[Call, InvokeResult][]> {
+  if (unfinished) return calls.map((call) => [call, unfinishedTurn(unfinished)]);
   const reads = calls.length > 1 && !options?.signal?.aborted ? await whichAreReads(registry, calls) : [];
   const run = async (call: Call): Promise<[Call, InvokeResult]> => [
     call,

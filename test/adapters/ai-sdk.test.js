@@ -1,7 +1,7 @@
 import { generateText, jsonSchema, stepCountIs, streamText } from "ai";
 import { convertArrayToReadableStream, MockLanguageModelV3 } from "ai/test";
 import { withToolSearch } from "hermes-compile";
-import { aiSdkTools } from "hermes-compile/ai-sdk";
+import { aiSdkApproval, aiSdkTools } from "hermes-compile/ai-sdk";
 import { expect, test } from "vitest";
 import { GUARDED_CALL, MIXED_CALLS, MIXED_RESULTS, notesRegistry, SEARCHED_CALLS } from "./notes.js";
 
@@ -75,6 +75,35 @@ test("behind tool search, only the call of a confirm tool pauses", async () => {
 test("a confirm tool that is executed without an approval is refused", async () => {
   const { settings } = await agentCalling([]);
   await expect(settings.tools.guarded.execute({}, { toolCallId: "c", messages: [] })).rejects.toThrow("not_approved");
+});
+
+// Version 7 asks `toolApproval` and then calls `execute` with the same input, whether it said "approved" or nothing.
+test.each([
+  ["approved", true],
+  [{ type: "approved", reason: "A small order." }, true],
+  ["not-applicable", false],
+  [undefined, false],
+])("a toolApproval that gives %j lets a confirm tool run once: %s", async (status, runs) => {
+  for (const ask of [
+    (input) => aiSdkApproval({ guarded: status }).guarded?.(input, {}),
+    (input) => aiSdkApproval({ guarded: async () => status }).guarded(input, {}),
+    (input) => aiSdkApproval(() => status)({ toolCall: { input } }),
+  ]) {
+    const { settings, notes } = await agentCalling([]);
+    const execute = (input) => settings.tools.guarded.execute(input, { toolCallId: "c", messages: [] });
+    const input = { text: "hi" };
+    expect(await ask(input)).toEqual(status);
+    await expect(execute({ ...input })).rejects.toThrow("aiSdkApproval");
+    await Promise.allSettled([execute(input), execute(input)]);
+    expect(notes).toHaveLength(runs ? 1 : 0);
+  }
+});
+
+test("a program's own execute may give any value", async () => {
+  const { model, settings } = await agentCalling([MIXED_CALLS[0]]);
+  settings.tools.add.execute = async () => [{ id: 1 }];
+  await generateText({ ...settings, prompt });
+  expect(model.doGenerateCalls[1].prompt.at(-1).content[0].output).toEqual({ type: "json", value: [{ id: 1 }] });
 });
 
 test("approve decides without a pause", async () => {

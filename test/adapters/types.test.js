@@ -36,7 +36,8 @@ const WITH_SDKS = `
   const messages: OpenAI.ChatCompletionMessageParam[] = [];
   const chat = await openai.chat.completions.create({ model, messages, tools: await chatTools(registry.select()) });
   messages.push(...(await runChatCalls(registry, chat.choices[0].message)));
-  // @ts-expect-error The message is wanted, not the completion.
+  messages.push(...(await runChatCalls(registry, chat.choices[0])));
+  // @ts-expect-error The choice is wanted, not the completion.
   await runChatCalls(registry, chat);
 
   const response = await openai.responses.create({ model, tools: await responsesTools(registry, { strict: true }) });
