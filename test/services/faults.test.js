@@ -1,5 +1,8 @@
 import { createHook } from "node:async_hooks";
 import { createHash } from "node:crypto";
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
+import { once } from "node:events";
+import { connect } from "node:net";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { registryOf } from "../support/project.js";
 import { startServer } from "../support/server.js";
@@ -8,7 +11,7 @@ import { oauth, startIssuer } from "../support/services.js";
 const SEED = "faults-1";
 const CALLS = 2000;
 /** The server revokes the token after this many requests. */
-const EXPIRIES = [600, 1800];
+const EXPIRIES = [200, 1800];
 const TOOLS = ["read", "write", "keyed"];
 const FAULTS = ["reset before", "reset after", "stall", "429", "503 before", "503 after", "cut"];
 
@@ -32,6 +35,23 @@ function watchTimers() {
   }).enable();
   onTestFinished(() => hook.disable());
   return live;
+}
+
+/** Every socket that this process dials from now on. */
+function watchSockets() {
+  const sockets = [];
+  const record = ({ socket }) => sockets.push(socket);
+  subscribe("net.client.socket", record);
+  onTestFinished(() => unsubscribe("net.client.socket", record));
+  return sockets;
+}
+
+/**
+ * A server accepts one connection in each turn of the event loop, so on a busy machine hundreds of requests lie
+ * unread after their calls have ended. It accepts in order: once it has closed a new connection, it has seen them all.
+ */
+function caughtUp({ server }) {
+  return once(connect(server.address().port, "127.0.0.1").end().resume(), "close");
 }
 
 test("2,000 concurrent calls through faults all settle, with no write applied twice and nothing left", async () => {
@@ -81,10 +101,11 @@ test("2,000 concurrent calls through faults all settle, with no write applied tw
     },
   );
 
-  const timers = watchTimers();
+  const [timers, sockets] = [watchTimers(), watchSockets()];
   const pending = Array.from({ length: CALLS }, (_, id) => registry.call(TOOLS[id % 3], { id }));
   await vi.waitUntil(() => timers.size > 0, { timeout: 20_000 });
   const results = await Promise.all(pending);
+  await caughtUp(api);
 
   const tally = {};
   for (const [id, { ok, data, error }] of results.entries()) {
@@ -100,14 +121,12 @@ test("2,000 concurrent calls through faults all settle, with no write applied tw
   expect(met.size).toBe(FAULTS.length + 1);
   for (const outcome of ["read ok", "write ok", "keyed ok", "write outcome_unknown"])
     expect(tally[outcome]).toBeGreaterThan(0);
-  expect(valid).toBeGreaterThan(1);
-  expect(issuer.requests).toHaveLength(valid);
+  // The last token may be revoked when no call is left to ask for another.
+  expect(issuer.requests.length).toBeGreaterThan(1);
+  expect(issuer.requests.length).toBeLessThanOrEqual(valid);
 
   await vi.waitFor(() => expect([timers.size, unanswered.size]).toEqual([0, 0]), 2000);
   await registry.close();
-  for (const { server } of [api, issuer])
-    await vi.waitFor(
-      async () => expect(await new Promise((done) => server.getConnections((_, count) => done(count)))).toBe(0),
-      2000,
-    );
+  expect(sockets.length).toBeGreaterThan(100);
+  expect(sockets.filter((socket) => !socket.destroyed)).toHaveLength(0);
 });
