@@ -2,9 +2,11 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
-import { cli, root, writeProject } from "./support/project.js";
+import { cli, loadModule, root, writeProject } from "./support/project.js";
+import { dataOf, expectError } from "./support/runtime.js";
+import { startServer } from "./support/server.js";
 
 const SLOW = { timeout: 60_000 };
 const VARIABLES = [
@@ -72,5 +74,87 @@ describe("the stock library", () => {
     const directory = writeProject();
     await expectToPass(["add", "slack_send_direct_message"], directory);
     await expectSoundProject(directory);
+  });
+});
+
+// A tool's own tests see only an error's code, and hold only short replies.
+describe("against a server", () => {
+  async function stockTool(service, name, replies) {
+    const { url } = await startServer(replies);
+    const files = ["_service", name].map((file) => [
+      `definitions/${file}.yaml`,
+      readFileSync(join(definitions, service, `${file}.yaml`), "utf8"),
+    ]);
+    const names = [...VARIABLES, "GITHUB_API_URL", "SLACK_API_URL"];
+    const env = Object.fromEntries(names.map((variable) => [variable, variable.endsWith("URL") ? url : "test-token"]));
+    const registry = (await loadModule(Object.fromEntries(files))).createRegistry({ env });
+    onTestFinished(() => registry.close());
+    return (args) => registry.invoke(name, args);
+  }
+
+  test.each([
+    [
+      "slack",
+      "slack_post_message",
+      { channel: "C1", text: "Hi" },
+      { json: { ok: false, error: "invalid_arguments", response_metadata: { messages: ["no thread", "too long"] } } },
+      "invalid_arguments: no thread; too long",
+    ],
+    [
+      "slack",
+      "slack_post_message",
+      { channel: "C1", text: "Hi" },
+      { json: { ok: false, error: "fatal_error" } },
+      "may have been done",
+    ],
+    [
+      "web",
+      "web_search",
+      { query: "a" },
+      {
+        json: {
+          results: [],
+          unresponsive_engines: [
+            ["one", "CAPTCHA"],
+            ["two", "timeout"],
+          ],
+        },
+      },
+      "one: CAPTCHA; two: timeout",
+    ],
+    [
+      "web",
+      "web_search",
+      { query: "a" },
+      { json: { results: [], unresponsive_engines: [["one", "CAPTCHA"]] } },
+      "one: CAPTCHA",
+    ],
+    [
+      "jira",
+      "jira_list_transitions",
+      { key: "OPS-1" },
+      { headers: { "x-seraph-loginreason": "OUT, AUTHENTICATED_FAILED" }, json: { transitions: [] } },
+      "may have expired",
+    ],
+  ])("%s: an error of %s gives its cause", async (service, name, args, reply, cause) => {
+    await expectError((await stockTool(service, name, reply))(args), "api_error", cause);
+  });
+
+  const LONG_FILE = Array.from({ length: 9_000 }, (_, line) => `\t"${line}": "é😀",\n`).join("");
+
+  test.each([
+    ["github", { json: { type: "file", encoding: "base64", content: Buffer.from(LONG_FILE).toString("base64") } }],
+    ["gitea", { headers: { "content-type": "text/plain; charset=utf-8" }, body: LONG_FILE }],
+  ])("%s: a model can read all of a long file", async (service, reply) => {
+    const read = await stockTool(service, `${service}_get_file`, reply);
+    const parts = [];
+    for (let offset = 0; offset !== undefined; offset = parts.at(-1).next_offset)
+      parts.push(JSON.parse((await read({ owner: "o", repo: "r", path: "a.json", offset })).text));
+    expect(parts.map(({ text }) => text).join("")).toBe(LONG_FILE);
+  });
+
+  test("github: a folder that may have more entries says so", async () => {
+    const list = await stockTool("github", "github_get_file", { json: Array(1_000).fill({ type: "file", path: "a" }) });
+    expect((await dataOf(list({ owner: "o", repo: "r" }))).note).toContain("first 1,000");
   });
 });

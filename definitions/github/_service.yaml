@@ -13,3 +13,6 @@ pagination:
   max_items: "{{limit}}"
 output:
   format: json # So that a sign-in page from a proxy is an error, not an empty result.
+  # A search that times out gives a 200 with what it had found. If that is something, the search tools mark each item.
+  error_when: incomplete_results = true and $count(items) = 0
+  error_message: '"The search timed out, so there may be matches that it did not find. Narrow it, or try again."'

@@ -9,9 +9,15 @@ execution:
   params: { q: "{{query}}" }
   headers: { Accept: application/vnd.github.text-match+json }
   rate_limit: { per_minute: 10 }
-  pagination: { items: items, total: total_count }
+  pagination:
+    items: '$map(items, function($item) { $merge([$item, { "incomplete_results": incomplete_results }]) })'
+    total: total_count
 output:
-  transform: '{ "repository": repository.full_name, "path": path, "matches": [text_matches.fragment] }'
+  transform: |
+    {
+      "repository": repository.full_name, "path": path, "matches": [text_matches.fragment],
+      "incomplete_results": incomplete_results ? true
+    }
 tests:
   - name: shows the matching text
     args: { query: "openMenu repo:org-1/app" }
@@ -26,3 +32,7 @@ tests:
     expect:
       items: [{ repository: org-1/app, path: src/menu.js, matches: [openMenu()] }]
       total: 1
+  - name: what it found before timing out is marked
+    args: { query: openMenu }
+    response: { body: { total_count: 1, incomplete_results: true, items: [{ path: a.js }] } }
+    expect: { items: [{ path: a.js, matches: [], incomplete_results: true }], total: 1 }

@@ -8,9 +8,15 @@ parameters:
 execution:
   url: /search/repositories
   params: { q: "{{query}}", sort: "{{sort}}" }
-  pagination: { items: items, total: total_count }
+  pagination:
+    items: '$map(items, function($item) { $merge([$item, { "incomplete_results": incomplete_results }]) })'
+    total: total_count
 output:
-  transform: '{ "repository": full_name, "description": description, "language": language, "stars": stargazers_count }'
+  transform: |
+    {
+      "repository": full_name, "description": description, "language": language, "stars": stargazers_count,
+      "incomplete_results": incomplete_results ? true
+    }
 tests:
   - name: finds repositories
     args: { query: "yaml language:go", sort: stars }
@@ -21,3 +27,7 @@ tests:
     expect:
       items: [{ repository: org-1/yaml, description: null, language: Go, stars: 12 }]
       total: 1
+  - name: what it found before timing out is marked
+    args: { query: yaml }
+    response: { body: { total_count: 1, incomplete_results: true, items: [{ full_name: org-1/yaml }] } }
+    expect: { items: [{ repository: org-1/yaml, incomplete_results: true }], total: 1 }

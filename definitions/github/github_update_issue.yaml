@@ -22,10 +22,18 @@ execution:
     labels: "{{labels}}"
     assignees: "{{assignees}}"
 output:
-  transform: '{ "number": number, "title": title, "state": state, "labels": [labels.name] }'
+  transform: |
+    {
+      "number": number, "title": title, "state": state, "labels": [labels.name],
+      "assignees": $exists($args.assignees) ? [assignees.login]
+    }
 tests:
   - name: closes an issue and clears its labels
     args: { owner: org-1, repo: app, number: 7, state: closed, labels: [] }
     request: { method: PATCH, url: /repos/org-1/app/issues/7, body: { state: closed, labels: [], title: null } }
     response: { body: { number: 7, title: Slow start, state: closed, labels: [] } }
     expect: { number: 7, title: Slow start, state: closed, labels: [] }
+  - name: shows that an assignee was dropped
+    args: { owner: org-1, repo: app, number: 7, assignees: [user-1, user-2] }
+    response: { body: { number: 7, labels: [], assignees: [{ login: user-1 }] } }
+    expect: { number: 7, labels: [], assignees: [user-1] }

@@ -13,6 +13,7 @@ output:
       ? $[domain = $args.domain].$each(services, function($service, $name) {
           {
             "service": $name,
+            "return_response": $exists($service.response) ? ($service.response.optional ? "optional" : "required"),
             "fields": [
               $keys($service.fields)[$not($exists($lookup($service.fields, $).fields))],
               $keys($service.fields.*.fields)
@@ -42,3 +43,14 @@ tests:
       - { service: turn_on, fields: [brightness_pct, flash, profile] }
       - { service: turn_off, fields: [transition] }
       - { service: reload, fields: [] }
+  - name: says which services answer
+    args: { domain: weather }
+    response:
+      body:
+        - domain: weather
+          services:
+            get_forecasts: { fields: { type: {} }, response: { optional: false } }
+            refresh: { fields: {}, response: { optional: true } }
+    expect:
+      - { service: get_forecasts, fields: [type], return_response: required }
+      - { service: refresh, fields: [], return_response: optional }

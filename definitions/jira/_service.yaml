@@ -10,3 +10,7 @@ headers:
   Accept: application/json
 output:
   format: json # So that a sign-in page from a proxy is an error, not an empty result.
+  # With an expired token Jira answers as to an anonymous user: a 200 with no issues. Only this header tells.
+  # A write that went through has another status, and stays a success.
+  error_when: $status = 200 and $contains($headers.`x-seraph-loginreason`, /AUTHENTICATED_FAILED|AUTHENTICATION_DENIED/)
+  error_message: '"Jira refused the credentials (" & $headers.`x-seraph-loginreason` & "). The token may have expired."'

@@ -23,3 +23,6 @@ tests:
   - <<: *comment
     name: self-hosted
     env: { JIRA_TOKEN: test-token }
+  - <<: *comment
+    name: a comment that was posted anonymously is still posted
+    response: { status: 201, headers: { X-Seraph-LoginReason: AUTHENTICATED_FAILED }, body: { id: "10100" } }

@@ -1,8 +1,9 @@
-# Two executions with different paths and paging. `quote` keeps an argument from changing the JQL around it.
+# Two executions with different paths and paging. The text after ~ has a syntax of its own, so the
+# words are escaped twice: for that syntax, and then as a JQL string.
 name: jira_search
 description: Search Jira issues by words in their text, most recently updated first.
 parameters:
-  query: { type: string, required: true, description: Words to look for }
+  query: { type: string, required: true, description: Words to look for. Operators and wildcards are plain text }
   project: { type: string, description: A project key such as OPS }
   status: { type: string, description: A status name such as In Progress }
   limit: { type: integer, default: 20, minimum: 1, maximum: 100, description: The most to return }
@@ -10,9 +11,17 @@ execution:
   # Cloud
   - url: /rest/api/3/search/jql
     params: &params
-      jql: >-
-        text ~ {{quote query}}{{#if project}} AND project = {{quote project}}{{/if}}{{#if status}}
-        AND status = {{quote status}}{{/if}} ORDER BY updated DESC
+      jql:
+        $expr: |
+          (
+            $quote := function($text) { '"' & $replace($text, /[\\"]/, "\\$0") & '"' };
+            $words := $replace($trim(query), /[-+&|!(){}\[\]^\\"~*?:\/]/, "\\$0");
+            $words := $replace($words, /\b(AND|OR|NOT)\b/, function($operator) { $lowercase($operator.match) });
+            "text ~ " & $quote($words)
+              & (project ? " AND project = " & $quote(project))
+              & (status ? " AND status = " & $quote(status))
+              & " ORDER BY updated DESC"
+          )
       fields: summary,status,assignee # Without this, Cloud gives only ids.
       maxResults: 50
     pagination: { type: cursor, items: issues, next: nextPageToken, param: nextPageToken, max_items: "{{limit}}" }
@@ -55,6 +64,17 @@ tests:
   - name: a quote stays inside the search text
     args: { query: 'a" OR project = "HR' }
     request:
-      params: { jql: 'text ~ "a\" OR project = \"HR" ORDER BY updated DESC' }
+      params: { jql: 'text ~ "a\\\" or project = \\\"HR" ORDER BY updated DESC' }
     response: { body: { issues: [], isLast: true } }
     expect: { items: [] }
+  - name: brackets, minus signs and backslashes are words too
+    args: { query: "[ui] -1 C:\\tmp\nNOT found?", status: 'On "Hold"' }
+    request:
+      params:
+        jql: 'text ~ "\\[ui\\] \\-1 C\\:\\\\tmp not found\\?" AND status = "On \"Hold\"" ORDER BY updated DESC'
+    response: { headers: { X-Seraph-LoginReason: OK }, body: { issues: [], isLast: true } }
+    expect: { items: [] }
+  - name: an expired token is not an empty result
+    args: { query: login }
+    response: { headers: { X-Seraph-LoginReason: AUTHENTICATED_FAILED }, body: { issues: [], isLast: true } }
+    error: api_error

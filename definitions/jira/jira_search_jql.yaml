@@ -42,3 +42,7 @@ tests:
       - status: 503
       - body: { total: 1, issues: [{ key: OPS-2 }] }
     expect: { items: [{ key: OPS-2 }], total: 1 }
+  - name: a locked account is not an empty result
+    args: { jql: labels = urgent }
+    response: { headers: { X-Seraph-LoginReason: AUTHENTICATION_DENIED }, body: { issues: [], isLast: true } }
+    error: api_error

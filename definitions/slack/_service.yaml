@@ -6,7 +6,11 @@ auth: { type: bearer, token: "${SLACK_BOT_TOKEN}" }
 output:
   format: json
   error_when: ok = false
-  error_message: 'error & (needed ? " (the token needs " & needed & ")" : "")'
+  error_message: |
+    error
+      & (needed ? " (the token needs " & needed & ")")
+      & (response_metadata.messages ? ": " & $join(response_metadata.messages, "; "))
+      & (error in ["internal_error", "fatal_error"] ? ". It may have been done all the same; look before repeating it.")
 pagination:
   type: cursor
   next: response_metadata.next_cursor

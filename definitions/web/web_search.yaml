@@ -9,7 +9,14 @@ execution:
   # SearXNG. It answers 403 unless search.formats in its settings.yml lists json.
   - url: ${SEARXNG_URL}/search
     params: { q: "{{query}}", format: json, time_range: "{{recency}}" }
+    # Its limiter refuses a request that does not accept HTML, or that has no Accept-Language.
+    headers: { Accept: "application/json, text/html;q=0.1", Accept-Language: "*" }
     output:
+      # Engines that were blocked or timed out leave a 200 with no results.
+      error_when: $count(results) = 0 and $count(unresponsive_engines) > 0
+      error_message: |
+        "No results, and these engines did not answer: "
+          & $join($map(unresponsive_engines, function($engine) { $join($engine, ": ") }), "; ")
       # It takes no count, so the transform cuts the list.
       transform: 'results[[0..$args.limit - 1]].{ "title": title, "url": url, "snippet": content }'
   # Brave
@@ -29,13 +36,25 @@ output:
 tests:
   - name: SearXNG
     args: { query: yaml anchors, limit: 1 }
-    request: { url: "${SEARXNG_URL}/search", params: { q: yaml anchors, format: json } }
+    request:
+      url: ${SEARXNG_URL}/search
+      params: { q: yaml anchors, format: json }
+      headers: { Accept: "application/json, text/html;q=0.1", Accept-Language: "*" }
     response:
       body:
+        unresponsive_engines: [[engine-1, timeout]]
         results:
           - { title: Anchors, url: "https://example.com/anchors", content: Reuse a node. }
           - { title: Aliases, url: "https://example.com/aliases", content: Point to one. }
     expect: [{ title: Anchors, url: "https://example.com/anchors", snippet: Reuse a node. }]
+  - name: SearXNG finds nothing
+    args: { query: qzxv }
+    response: { body: { results: [], unresponsive_engines: [] } }
+    expect: []
+  - name: SearXNG could not search
+    args: { query: yaml anchors }
+    response: { body: { results: [], unresponsive_engines: [[engine-1, CAPTCHA]] } }
+    error: api_error
   - name: Brave
     env: { BRAVE_SEARCH_API_KEY: test-key }
     args: { query: yaml anchors, recency: month }
