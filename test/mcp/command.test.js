@@ -203,6 +203,30 @@ describe("--print-config", () => {
     expect(await namesIn(await connect("1.x", { args: entry.args.slice(2), env }))).toEqual(["echo"]);
   });
 
+  test("passes the proxy and certificate variables that are set through Hermes Agent's filter", async () => {
+    const network = {
+      https_proxy: "http://user:value-of-it@127.0.0.1:1",
+      NO_PROXY: "localhost",
+      SSL_CERT_DIR: "/certs",
+    };
+    const args = ["serve", "--print-config", "hermes", "--toolset", "local"];
+    const { stdout, stderr } = await sampleProject().hermes(args, { env: network });
+    expect(parse(stdout).mcp_servers["hermes-compile"].env).toEqual({
+      https_proxy: "${https_proxy}",
+      NO_PROXY: "${NO_PROXY}",
+      SSL_CERT_DIR: "${SSL_CERT_DIR}",
+    });
+    expect(stdout + stderr).not.toContain("value-of");
+  });
+
+  test("has Hermes Agent speak the revision in which HTTP carries approvals", async () => {
+    const { stdout } = await sampleProject().hermes(["serve", "--print-config", "hermes", "--http", "8123"]);
+    expect(parse(stdout).mcp_servers["hermes-compile"]).toEqual({
+      url: "http://127.0.0.1:8123/mcp",
+      protocol: "stateless",
+    });
+  });
+
   test("gives the address and the token's variable for --http", async () => {
     const { stdout } = await sampleProject().hermes(["serve", "--print-config", "claude", "--http", "8123"], { env });
     expect(JSON.parse(stdout).mcpServers["hermes-compile"]).toEqual({

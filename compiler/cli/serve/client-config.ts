@@ -5,7 +5,7 @@ import { bracketed, isLoopback } from "../../../runtime/mcp/http-access.js";
 import type { Scope } from "../../../runtime/registry/scope.js";
 import { packageFile } from "../../package-files.js";
 import { type Address, REDIS_VARIABLE, type ServeFlags } from "./flags.js";
-import { neededVariables } from "./needed-variables.js";
+import { neededVariables, networkVariables } from "./needed-variables.js";
 import { type Grant, TOKEN_VARIABLE } from "./tokens.js";
 
 const SERVER_NAME = "hermes-compile";
@@ -16,10 +16,20 @@ interface Client {
   /** How it refers to a variable of its own environment. */
   refer(name: string, isRequired: boolean): string;
   statesType?: boolean;
+  /** It gives a server that it starts only the variables that its settings name. */
+  filtersEnvironment?: boolean;
+  httpSettings?: Record<string, string>;
 }
 
 const CLIENTS: Record<NonNullable<ServeFlags["printConfig"]>, Client> = {
-  hermes: { file: "~/.hermes/config.yaml", key: "mcp_servers", refer: (name) => `\${${name}}` },
+  hermes: {
+    file: "~/.hermes/config.yaml",
+    key: "mcp_servers",
+    refer: (name) => `\${${name}}`,
+    filtersEnvironment: true,
+    // By default it opens with an older revision of MCP, in which HTTP cannot carry an approval.
+    httpSettings: { protocol: "stateless" },
+  },
   claude: {
     file: ".mcp.json",
     key: "mcpServers",
@@ -52,6 +62,7 @@ function httpEntry({ host, port }: Address, [grant]: readonly Grant[], flags: Se
   return {
     url: `http://${bracketed(reachable)}:${port}/mcp`,
     headers: variable && { Authorization: `Bearer ${client.refer(variable, true)}` },
+    ...client.httpSettings,
   };
 }
 
@@ -64,6 +75,8 @@ export function clientConfig(
   const client = CLIENTS[name];
   const variables = neededVariables(scope);
   if (flags.redis) variables.push({ name: REDIS_VARIABLE, isRequired: true });
+  const passesNetwork = client.filtersEnvironment && !address;
+  if (passesNetwork) variables.push(...networkVariables(process.env));
   const env = Object.fromEntries(variables.map(({ name, isRequired }) => [name, client.refer(name, isRequired)]));
   const entry = {
     type: client.statesType ? (address ? "http" : "stdio") : undefined,
@@ -74,8 +87,11 @@ export function clientConfig(
   const settings = { [client.key]: { [SERVER_NAME]: entry } };
   const names = Object.keys(env).join(", ");
   const where = address ? "the server's" : "the client's";
+  const network = passesNetwork
+    ? " Proxy and certificate variables reach the server only if they are under env; it has those that are set here."
+    : "";
   return {
     snippet: name === "hermes" ? stringify(settings, { lineWidth: 0 }) : `${JSON.stringify(settings, null, 2)}\n`,
-    note: `Add this to ${client.file}.${names && ` The tools read these from ${where} environment or the project's .env: ${names}.`}`,
+    note: `Add this to ${client.file}.${names && ` The tools read these from ${where} environment or the project's .env: ${names}.`}${network}`,
   };
 }

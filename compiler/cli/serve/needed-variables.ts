@@ -1,3 +1,5 @@
+import type { Environment } from "../../../runtime/api.js";
+import { readVariable } from "../../../runtime/environment.js";
 import { isRecord } from "../../../runtime/json/value.js";
 import type { Scope } from "../../../runtime/registry/scope.js";
 import { aliasOf, type Tool } from "../../../runtime/registry/tool.js";
@@ -37,3 +39,12 @@ export function neededVariables({ host: { catalog }, selection }: Scope): { name
   }
   return [...found.keys()].sort().map((name) => ({ name, isRequired: found.get(name) === true }));
 }
+
+const NETWORK_VARIABLES = [
+  ...["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"].flatMap((name) => [name, name.toLowerCase()]),
+  ...["NODE_EXTRA_CA_CERTS", "NODE_USE_SYSTEM_CA", "SSL_CERT_FILE", "SSL_CERT_DIR"],
+];
+
+/** Only those that are set: a client passes an unset one on as the text `${NAME}`, which Node would take for a path. */
+export const networkVariables = (env: Environment) =>
+  NETWORK_VARIABLES.filter((name) => readVariable(env, name)).map((name) => ({ name, isRequired: false }));
