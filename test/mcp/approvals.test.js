@@ -1,5 +1,5 @@
 import { withToolSearch } from "hermes-compile";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { registryOf } from "../support/project.js";
 import { startServer } from "../support/server.js";
 import { connect, dataIn, listen, modernCall } from "./support.js";
@@ -55,6 +55,24 @@ describe("an approval", () => {
       expect(result.resultType).toBe("input_required");
     }
     expect(paths()).toEqual([]);
+  });
+
+  test("lasts ten minutes", async () => {
+    const { url, ask, paths } = await setUp();
+    const states = [await ask({ id: 1 }), await ask({ id: 2 })];
+    const now = performance.now.bind(performance);
+    const clock = vi.spyOn(performance, "now");
+    onTestFinished(() => clock.mockRestore());
+    const answerAfter = (minutes, id) => {
+      clock.mockImplementation(() => now() + minutes * 60_000);
+      return modernCall(url, "publish", { id }, { requestState: states[id - 1], inputResponses: YES });
+    };
+    await answerAfter(9, 1);
+    expect((await answerAfter(10, 2)).error).toMatchObject({
+      code: -32602,
+      message: expect.stringContaining("expired"),
+    });
+    expect(paths()).toEqual(["/publish/1"]);
   });
 
   test("is over after a no", async () => {
