@@ -19,6 +19,8 @@ export interface ModelResult {
   ok: boolean;
   text: string;
   attachments: Attachment[];
+  /** What the text stands for, uncut. */
+  data?: unknown;
 }
 
 export interface PicturesOption {
@@ -91,13 +93,14 @@ function takeOut(binaries: readonly Binary[], carrier: Carrier | undefined): Att
 }
 
 /** Whether the text only tells of the data. A page that was cut is not that: it keeps its shape, with a new cursor. */
-export const hasLostShape = (text: string, json: string) => text !== json && text.startsWith('{"truncated":true');
+export const hasLostShape = (text: string, json: string) => text !== json && JSON.parse(text)?.truncated === true;
 
-/** A result with each `{mime_type, base64}` in it attached, or else described. `data` is what the text was cut from. */
-export function splitBinary(result: InvokeResult, carrier: Carrier | undefined): ModelResult & { data?: unknown } {
+/** A result with each `{mime_type, base64}` in it attached, or else described. */
+export function splitBinary(result: InvokeResult, carrier: Carrier | undefined): ModelResult {
+  if (!result.ok) return { ok: false, text: result.text, attachments: [] };
   const { ok, text } = result;
-  const json = result.ok ? JSON.stringify(result.data) : undefined;
-  if (!result.ok || !json?.includes('"base64":')) return { ok, text, attachments: [], data: result.ok && result.data };
+  const json = JSON.stringify(result.data);
+  if (!json.includes('"base64":')) return { ...result, attachments: [] };
   const split = (source: string) => {
     const data: unknown = JSON.parse(source);
     const binaries = binariesIn(data);
@@ -105,7 +108,7 @@ export function splitBinary(result: InvokeResult, carrier: Carrier | undefined):
     return { data, attachments, rest: JSON.stringify(data), count: binaries.length };
   };
   const whole = split(json);
-  if (whole.rest === json) return { ok, text, attachments: [], data: whole.data };
+  if (whole.rest === json) return { ...result, attachments: [] };
   // The result does not tell its budget, but its text is known to be within it.
   const room =
     text === json ? Infinity : Math.max(text.length, Math.min(whole.count, MOST_ATTACHMENTS) * ROOM_FOR_A_NOTE);

@@ -4,6 +4,7 @@ import type { JsonSchema, ToolInfo } from "../api.js";
 import { cloneJson, isRecord } from "../json/value.js";
 import { hintsBehind, isSearchListing, toolBehind } from "../search/called-tool.js";
 import type { ServedRegistry } from "./api.js";
+import { allowingCut } from "./cut-structure.js";
 import { outputCheckFor } from "./output-schema.js";
 
 /** Older clients refuse the whole list over a property whose schema is `true` or `false`. */
@@ -31,7 +32,7 @@ export function describeTool(tool: ToolInfo, isModern: boolean): Tool {
     inputSchema: withObjectProperties(parameters) as Tool["inputSchema"],
     ...(outputSchema &&
       outputCheckFor(outputSchema) && {
-        outputSchema: withObjectProperties(isModern ? outputSchema : withOpenTuples(outputSchema)),
+        outputSchema: withObjectProperties(allowingCut(isModern ? outputSchema : withOpenTuples(outputSchema))),
       }),
     // Left out, destructiveHint would mean true.
     annotations: { readOnlyHint: readOnly, destructiveHint: destructive, ...(readOnly && { idempotentHint: true }) },

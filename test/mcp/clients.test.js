@@ -67,7 +67,7 @@ describe.each(["stdio", "HTTP"])("over %s", (transport) => {
     expect(wrong.content[1].text).toContain("do not repeat");
     const cut = await client.call("rows");
     expect([cut.isError, dataIn(cut).truncated]).toEqual([undefined, true]);
-    expect(cut.structuredContent).toEqual(kind === "2.x modern" ? ROWS : { result: ROWS });
+    expect(cut.structuredContent).toEqual(kind === "2.x modern" ? dataIn(cut) : { result: dataIn(cut) });
     expect((await client.call("tuple")).isError).toBeUndefined();
     expect(tools.tuple.outputSchema.items).toEqual(kind === "2.x modern" ? { type: "string" } : undefined);
     expect((await client.call("picture")).content).toEqual([

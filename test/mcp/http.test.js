@@ -88,16 +88,6 @@ test("a tool that is registered later is announced", async () => {
   expect(await namesIn(client)).toEqual(["later", "t"]);
 });
 
-test("a result too large for its schema's form reaches the client as text", async () => {
-  const api = await startServer({ json: { text: "x".repeat(2_000_000) } });
-  const schema = { type: "object", properties: { text: { type: "string" } }, required: ["text"] };
-  const registry = await registryOf({ execution: { url: "${API}/x" }, output: { schema } }, { env: { API: api.url } });
-  const client = await connect("1.x", await listen(registry));
-  await client.listTools();
-  const result = await client.call("t");
-  expect([dataIn(result).truncated, result.structuredContent]).toEqual([true, undefined]);
-});
-
 describe("stopping", () => {
   async function callThenClose(work, graceMs) {
     const started = gate();
