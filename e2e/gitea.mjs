@@ -48,7 +48,7 @@ function compileInto(project) {
   return import(pathToFileURL(join(project, "registry.mjs")));
 }
 
-async function runChecks(registry, { url, user }) {
+async function runChecks(registry, { url, user, token: ownToken }) {
   const repository = { owner: user, repo: "app" };
 
   async function dataOf(tool, args) {
@@ -139,6 +139,25 @@ async function runChecks(registry, { url, user }) {
 
   await check("an empty title is a 422 with Gitea's reason", async () => {
     assert.match(await expectStatus(422, "gitea_create_issue", { ...repository, title: "" }), /title/i);
+  });
+
+  await check("after a rename, each write to the old name is reported as what it did", async () => {
+    const renaming = await fetch(`${url}/api/v1/repos/${user}/app`, {
+      method: "PATCH",
+      headers: { authorization: `token ${ownToken}`, "content-type": "application/json" },
+      body: JSON.stringify({ name: "renamed" }),
+    });
+    assert.equal(renaming.status, 200);
+    const renamed = { ...repository, repo: "renamed" };
+    const countIssues = async () => (await dataOf("gitea_list_issues", { ...renamed, state: "all" })).total;
+
+    const message = await expectStatus(301, "gitea_create_issue", { ...repository, title: "Lost" });
+    assert.match(message, /\/renamed\/issues.*Nothing was written/);
+    assert.equal(await countIssues(), ISSUE_COUNT);
+
+    // A PATCH keeps its method and body through a 301, so it is made at the new address.
+    await dataOf("gitea_update_issue", { ...repository, number: 1, title: "Moved" });
+    assert.equal((await dataOf("gitea_get_issue", { ...renamed, number: 1 })).title, "Moved");
   });
 }
 

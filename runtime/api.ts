@@ -204,6 +204,15 @@ export interface RotatedToken {
   env: Environment;
 }
 
+/** Keeps the tokens that are obtained at run time. Its keys are digests and its values are encrypted. */
+export interface TokenStore {
+  get(key: string): string | null | undefined | Promise<string | null | undefined>;
+  /** `undefined` removes the entry. It may also be dropped after `expiresAt`, in milliseconds since 1970, if that is given. */
+  set(key: string, value: string | undefined, expiresAt?: number): unknown;
+  /** Runs `work` while no other process runs its own for this key. `signal` is aborted when nobody waits any more. */
+  lock<Result>(key: string, work: () => Promise<Result>, signal: AbortSignal): Promise<Result>;
+}
+
 export interface ViewOptions {
   /** Read at each use. Defaults to `process.env`, or for a view to its parent's. */
   env?: Environment | undefined;
@@ -234,7 +243,9 @@ export interface RegistryOptions extends ViewOptions {
   policy?: Policy | undefined;
   /** Called when an OAuth server replaces a refresh token, so that you can store the new one. */
   onToken?: ((token: RotatedToken) => unknown) | undefined;
-  /** A `redis://` URL. Registries that share it obey each rate limit together. Needs the package ioredis. */
+  /** Where OAuth tokens are kept. By default in Redis if `redis` is set, and else in memory. */
+  tokenStore?: TokenStore | undefined;
+  /** A `redis://` URL. Registries that share it share tokens and rate limits. Needs the package ioredis. */
   redis?: string | undefined;
   /** Connections to one origin at a time, in place of `policy.web.max_connections`. Default 256. */
   maxConnections?: number | undefined;

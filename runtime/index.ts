@@ -10,6 +10,7 @@ export type {
   Policy,
   Registry,
   RegistryOptions,
+  TokenStore,
   ToolDefinition,
   ToolError,
   ToolInfo,
@@ -25,3 +26,4 @@ export function createRegistry(options?: RegistryOptions): Registry {
 
 export { withToolSearch } from "./search/search-view.js";
 export { telemetry } from "./telemetry.js";
+export { fileTokenStore } from "./tokens/file-store.js";

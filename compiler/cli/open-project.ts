@@ -2,8 +2,10 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { RegistryOptions } from "../../runtime/api.js";
+import { readVariable } from "../../runtime/environment.js";
 import { messageOf } from "../../runtime/failure.js";
 import type { ProjectPlan } from "../../runtime/plan.js";
+import { isRedisUrl } from "../../runtime/redis/address.js";
 import { openScope, registryOver } from "../../runtime/registry/registry.js";
 import type { Scope } from "../../runtime/registry/scope.js";
 import { cleanMessage } from "../../runtime/result/error-message.js";
@@ -16,8 +18,10 @@ import { graphOf } from "../lower/layout.js";
 import { projectEnvironment } from "./env-file.js";
 import type { RunOptions } from "./options.js";
 import { analyzeFiles, readProjectFiles } from "./project-files.js";
+import { REDIS_VARIABLE } from "./serve/flags.js";
 import { showDiagnostics } from "./show-diagnostics.js";
 import { UserError, warn } from "./terminal.js";
+import { projectTokenStore } from "./token-store.js";
 
 export interface OpenProject {
   scope: Scope;
@@ -65,8 +69,12 @@ export async function openRegistry(
     (name) => !known.canonical(name) && name !== "all" && name !== "*",
   );
   const external = plugins.length > 0 ? { toolsets, tools: flags.disableTool } : undefined;
+  const env = projectEnvironment(directory);
+  const redis = readVariable(env, REDIS_VARIABLE);
   const scope = openScope(project, {
-    env: projectEnvironment(directory),
+    env,
+    // A command that spent a refresh token behind the replicas' backs would lock them out.
+    tokenStore: projectTokenStore(directory, isRedisUrl(redis) ? redis : undefined),
     cwd: directory,
     onWarning: ({ message }) => warn(message),
     ...selection,

@@ -108,6 +108,7 @@ export async function runTest(
     policy: policyUnderTest(tested.layout.policy),
     dispatcher: playback,
     approve: () => true,
+    tokenStore: undefined,
     onToken: () => {},
   });
   scope.host.commandStandIn = playCommands(playback);

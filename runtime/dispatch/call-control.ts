@@ -34,6 +34,7 @@ export class CallControl {
   }
 
   startTimer(ms: number, expired: () => ToolFailure): void {
+    clearTimeout(this.#timer);
     this.#expire = () => this.stop(expired());
     this.#arm(ms);
   }

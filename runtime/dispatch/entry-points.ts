@@ -7,6 +7,7 @@ import type { Scope } from "../registry/scope.js";
 import { Secrets } from "../result/secrets.js";
 import { asCallResult, asText, budgetOf, type CallNotes, type Outcome, type Presented, present } from "./outcome.js";
 import { runInvocation } from "./pipeline.js";
+import { WriteRecord } from "./writes.js";
 
 type Shape<Result> = (presented: Presented, budget: number, notes: CallNotes) => Result;
 
@@ -19,6 +20,7 @@ function entryPoint<Result>(shape: Shape<Result>, dryRun = false) {
   return async (scope: Scope, name: unknown, args: unknown, options?: CallOptions): Promise<Result> => {
     const secrets = new Secrets(scope, scope.host.catalog.get(name as string));
     const notes: CallNotes = {};
+    const writes = new WriteRecord();
     let outcome: Outcome;
     try {
       const signal = options?.signal ?? undefined;
@@ -29,6 +31,8 @@ function entryPoint<Result>(shape: Shape<Result>, dryRun = false) {
         approve: options?.approve ?? scope.host.options.approve,
         secrets,
         indirect: false,
+        isForStep: false,
+        writes,
         dryRun,
         notes,
       };
@@ -36,7 +40,7 @@ function entryPoint<Result>(shape: Shape<Result>, dryRun = false) {
     } catch (thrown) {
       outcome = { failure: asFailure(thrown, "invalid_arguments", "The call could not be read") };
     }
-    return shape(present(outcome, secrets), budgetOf(outcome), notes);
+    return shape(present(outcome, { secrets, writes }), budgetOf(outcome), notes);
   };
 }
 

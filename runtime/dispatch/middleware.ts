@@ -26,7 +26,7 @@ export async function runMiddleware(
   invocation: Invocation & { args: Arguments },
   runTool: (scope: Scope, invocation: Invocation) => Promise<Outcome>,
 ): Promise<Outcome> {
-  const { name, secrets } = invocation;
+  const { name, secrets, writes } = invocation;
   const control = scope.host.calls.open(invocation.signal);
   let last: { outcome: Outcome; shown: unknown } | undefined;
   const toolThatRan = () => last?.outcome.tool ?? scope.host.catalog.get(name);
@@ -40,7 +40,7 @@ export async function runMiddleware(
     if (call.tool !== name) secrets.include(scope.host.catalog.get(call.tool));
     const indirect = invocation.indirect && call.tool === name;
     const outcome = await runTool(scope, { ...invocation, name: String(call.tool), args, signal, indirect });
-    const result = asCallResult(present(outcome, secrets));
+    const result = asCallResult(present(outcome, invocation));
     const wasRedacted = result.ok && !outcome.failure && result.data !== outcome.data;
     last = { outcome, shown: wasRedacted ? cloneJson(result.data) : undefined };
     return result;
@@ -59,7 +59,8 @@ export async function runMiddleware(
     return { ...outcome, tool: toolThatRan() };
   } catch (thrown) {
     if (control.failure) await scope.host.calls.released();
-    return { failure: asFailure(thrown, "handler_error", `Middleware failed on ${name}`), tool: toolThatRan() };
+    const failure = writes.explain(asFailure(thrown, "handler_error", `Middleware failed on ${name}`));
+    return { failure, tool: toolThatRan() };
   } finally {
     control.finish();
   }

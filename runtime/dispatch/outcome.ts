@@ -1,5 +1,6 @@
 import type { Approver, Arguments, CallResult, ToolError } from "../api.js";
 import type { Unreadable } from "../arguments/parse.js";
+import { shownOf } from "../expressions/masking.js";
 import { ToolFailure } from "../failure.js";
 import { LIMITS } from "../limits.js";
 import type { Tool } from "../registry/tool.js";
@@ -8,6 +9,7 @@ import { cleanMessage } from "../result/error-message.js";
 import { fitPage, type PagedResult } from "../result/paged-budget.js";
 import type { Secrets } from "../result/secrets.js";
 import type { CallControl } from "./call-control.js";
+import type { WriteRecord } from "./writes.js";
 
 /** What the work leaves for the entry point, beside its data, which middleware may copy. */
 export interface CallNotes {
@@ -32,10 +34,14 @@ export interface Invocation {
   dryRun: boolean;
   /** The call of the tool that made this one. */
   caller?: CallControl;
+  /** A later step may read the result. */
+  isForStep: boolean;
+  /** The record of whoever waits for this call, in which its writes are entered too. */
+  writes: WriteRecord;
   notes: CallNotes;
 }
 
-/** How a call ended, before redaction. `tool` is the one that ran, if any did. */
+/** How a call ended, before redaction. `tool` is the one that ran, if any did. `data` may be `Masked`. */
 export type Outcome = { data: unknown; failure?: undefined; tool?: Tool } | { failure: ToolError; tool?: Tool };
 
 /** An outcome that is safe to show. `json` is the whole of the data. */
@@ -46,16 +52,17 @@ function presentError({ code, message, retryable, status }: ToolError, secrets: 
   return { ok: false, error: status === undefined ? error : { ...error, status } };
 }
 
-export function present(outcome: Outcome, secrets: Secrets): Presented {
+export function present(outcome: Outcome, { secrets, writes }: Pick<Invocation, "secrets" | "writes">): Presented {
   if (outcome.failure) return presentError(outcome.failure, secrets);
   try {
-    const json = JSON.stringify(outcome.data);
-    if (!secrets.occurIn(json)) return { ok: true, data: outcome.data, json };
-    const data = secrets.redactData(outcome.data);
+    const shown = shownOf(outcome.data);
+    const json = JSON.stringify(shown);
+    if (!secrets.occurIn(json)) return { ok: true, data: shown, json };
+    const data = secrets.redactData(shown);
     return { ok: true, data, json: JSON.stringify(data) };
   } catch {
     const failure = new ToolFailure("invalid_response", "The result is too deeply nested or too large to pass on.");
-    return presentError(failure, secrets);
+    return presentError(writes.explain(failure), secrets);
   }
 }
 

@@ -1,4 +1,3 @@
-import type { Arguments } from "../api.js";
 import { checkArguments, withoutRestatedPins } from "../arguments/check.js";
 import { parseArguments, Unreadable } from "../arguments/parse.js";
 import { invalidArguments } from "../arguments/problems.js";
@@ -12,12 +11,13 @@ import { asFailure, messageOf, ToolFailure } from "../failure.js";
 import { LIMITS } from "../limits.js";
 import { describeDuration } from "../quantities.js";
 import type { Scope } from "../registry/scope.js";
-import type { Tool } from "../registry/tool.js";
+import type { Execution, Tool } from "../registry/tool.js";
 import { obtainApproval, refuseStepsInAdvance } from "./approval.js";
 import type { CallControl } from "./call-control.js";
 import { runMiddleware } from "./middleware.js";
 import { asText, budgetOf, type Invocation, type Outcome, present } from "./outcome.js";
 import { unavailable, unknownTool } from "./refusals.js";
+import { WriteRecord } from "./writes.js";
 
 function unusableSchema(tool: Tool, thrown: unknown): ToolFailure {
   return new ToolFailure(
@@ -40,6 +40,7 @@ async function carryOut(
   scope: Scope,
   invocation: Invocation,
   control: CallControl,
+  writes: WriteRecord,
   ran: { tool?: Tool },
 ): Promise<unknown> {
   const { host } = scope;
@@ -70,9 +71,14 @@ async function carryOut(
     hasBigints: checked.hasBigints,
     config: offer.config,
     notes: invocation.notes,
-    script: offer.scriptTools && scriptAccess(scope, invocation, control, offer.scriptTools),
+    script: offer.scriptTools && scriptAccess(scope, invocation, control, writes, offer.scriptTools),
     isRefused: checked.problems.length > 0,
-    callTool: (target, targetArgs) => callFromTool(scope, invocation, control, target, targetArgs),
+    isForStep: invocation.isForStep,
+    writes,
+    callTool: (target, targetArgs) => {
+      const isForStep = invocation.isForStep || offer.execution.type === "steps";
+      return callFromTool(scope, { ...invocation, name: target, args: targetArgs, isForStep }, control, writes);
+    },
   });
   if (control.failure) throw control.failure;
   if (offer.execution.type !== "alias") startTimer(scope, offer, control);
@@ -88,7 +94,38 @@ async function carryOut(
     await control.offTheClock(() => obtainApproval(beforeScript ?? invocation.approve, name, checked.args));
   }
   if (control.failure) throw control.failure;
-  return await prepared.run();
+  return await (tool.readOnly || SEES_ITS_WRITES[offer.execution.type]
+    ? prepared.run()
+    : runAsWrite(prepared, context));
+}
+
+/** Whether a kind enters its own writes in the record, or leaves that to the tools that it calls. */
+const SEES_ITS_WRITES: Record<Execution["type"], boolean> = {
+  http: true,
+  steps: true,
+  alias: true,
+  expression: true,
+  command: false,
+  file: false,
+  handler: false,
+};
+
+/** Work that cannot be seen into is one write, in doubt from its start. Its own failures say how far it got. */
+async function runAsWrite(prepared: PreparedCall, { control, writes }: CallContext): Promise<unknown> {
+  const write = writes.begin();
+  write.sent();
+  control.rephrase = (failure) => {
+    writes.toldBy(writes);
+    return failure.with({ message: `${failure.message} Whatever it had changed by then stays changed.` });
+  };
+  try {
+    return await prepared.run();
+  } catch (thrown) {
+    // These come from reading what the work left, so the work itself was done.
+    if (thrown instanceof ToolFailure && /^(?:transform_error|invalid_response)$/.test(thrown.code)) write.accepted();
+    else writes.toldBy(writes);
+    throw thrown;
+  }
 }
 
 function startTimer(scope: Scope, { tool, execution, longestMs }: Offer, control: CallControl): void {
@@ -97,21 +134,23 @@ function startTimer(scope: Scope, { tool, execution, longestMs }: Offer, control
   control.startTimer(limit, () => {
     const setting = limit === longestMs ? " (policy.code_execution.max_time)" : "";
     const message = `${tool.name} did not finish within its timeout of ${describeDuration(limit)}${setting}.`;
-    return new ToolFailure("timeout", message, { retryable: tool.readOnly === true });
+    return new ToolFailure("timeout", message);
   });
 }
 
 async function runTool(scope: Scope, invocation: Invocation): Promise<Outcome> {
   const control = scope.host.calls.open(invocation.signal);
   control.parent = invocation.caller;
+  const writes = new WriteRecord(invocation.writes);
   const ran: { tool?: Tool } = {};
   try {
     if (control.failure) throw control.failure;
-    const data = await control.race(carryOut(scope, invocation, control, ran));
+    const data = await control.race(carryOut(scope, invocation, control, writes, ran));
+    writes.succeeded();
     return { data, tool: ran.tool };
   } catch (thrown) {
     if (control.failure) await scope.host.calls.released();
-    return { failure: asFailure(thrown, "handler_error", `${invocation.name} failed`), tool: ran.tool };
+    return { failure: writes.explain(asFailure(thrown, "handler_error", `${invocation.name} failed`)), tool: ran.tool };
   } finally {
     control.finish();
   }
@@ -125,30 +164,40 @@ export function runInvocation(scope: Scope, invocation: Invocation): Promise<Out
 }
 
 /** A call that one tool makes to another. It gives unredacted data, or throws the target's failure. */
-async function callFromTool(scope: Scope, outer: Invocation, control: CallControl, name: string, args: Arguments) {
-  outer.secrets.include(scope.host.catalog.get(name));
-  const outcome = await runInvocation(scope, {
-    ...outer,
-    name,
-    args,
-    signal: control.signal,
-    indirect: true,
-    caller: control,
-  });
+async function callFromTool(scope: Scope, call: Invocation, caller: CallControl, callerWrites: WriteRecord) {
+  call.secrets.include(scope.host.catalog.get(call.name));
+  const writes = new WriteRecord(callerWrites);
+  const outcome = await runInvocation(scope, { ...call, signal: caller.signal, indirect: true, caller, writes });
   if (!outcome.failure) return outcome.data;
+  if (!caller.failure) callerWrites.toldBy(writes);
   throw new ToolFailure(outcome.failure.code, outcome.failure.message, outcome.failure);
 }
 
 /** Unlike a step, a script runs only what is on offer, and its results are redacted. */
-function scriptAccess(scope: Scope, outer: Invocation, caller: CallControl, tools: readonly string[]): ScriptAccess {
+function scriptAccess(
+  scope: Scope,
+  outer: Invocation,
+  caller: CallControl,
+  callerWrites: WriteRecord,
+  tools: readonly string[],
+): ScriptAccess {
   return {
     tools,
     async dispatch(name, text, ended) {
       outer.secrets.include(scope.host.catalog.get(name));
-      const signal = AbortSignal.any([ended, caller.signal]);
-      const invocation = { ...outer, name, args: parseArguments(text), signal, indirect: false, caller, notes: {} };
+      const invocation = {
+        ...outer,
+        name,
+        args: parseArguments(text),
+        signal: AbortSignal.any([ended, caller.signal]),
+        indirect: false,
+        isForStep: false,
+        caller,
+        writes: new WriteRecord(callerWrites),
+        notes: {},
+      };
       const outcome = await runInvocation(scope, invocation);
-      return asText(present(outcome, outer.secrets), budgetOf(outcome), invocation.notes);
+      return asText(present(outcome, invocation), budgetOf(outcome), invocation.notes);
     },
   };
 }

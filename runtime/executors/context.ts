@@ -2,6 +2,7 @@ import type { Arguments, Environment } from "../api.js";
 import type { Problem } from "../arguments/problems.js";
 import type { CallControl } from "../dispatch/call-control.js";
 import type { CallNotes } from "../dispatch/outcome.js";
+import { WriteRecord } from "../dispatch/writes.js";
 import type { Fields } from "../json/value.js";
 import type { Host } from "../registry/host.js";
 import type { Scope } from "../registry/scope.js";
@@ -22,6 +23,10 @@ interface CallDetails {
   notes: CallNotes;
   /** The schema has refused the arguments: only look for further problems, as the call will not run. */
   isRefused: boolean;
+  /** A later step may read the result, and so needs its real values. */
+  isForStep: boolean;
+  writes: WriteRecord;
+  /** Gives unredacted data, which is `Masked` if an expression has worked on a secret. */
   callTool(name: string, args: Arguments): Promise<unknown>;
   script?: ScriptAccess | undefined;
 }
@@ -40,21 +45,23 @@ export interface CallContext extends CallDetails {
 
 const noCalls = () => Promise.reject(new Error("A check cannot call tools."));
 
-const PROBE_DETAILS: CallDetails = {
+const probeDetails = (): CallDetails => ({
   args: {},
   hasBigints: false,
   config: {},
   notes: Object.freeze({}),
   isRefused: false,
+  isForStep: false,
+  writes: new WriteRecord(),
   callTool: noCalls,
-};
+});
 
 export function createContext(
   scope: Scope,
   tool: Tool,
   control: CallControl,
   secrets: Secrets,
-  { args, hasBigints, config, notes, isRefused, callTool, script } = PROBE_DETAILS,
+  { args, hasBigints, config, notes, isRefused, isForStep, writes, callTool, script } = probeDetails(),
 ): CallContext {
   return {
     scope,
@@ -69,6 +76,8 @@ export function createContext(
     config,
     notes,
     isRefused,
+    isForStep,
+    writes,
     callTool,
     script,
   };

@@ -1,6 +1,7 @@
 import type { Arguments } from "../api.js";
 import { invalidArguments, type Problem } from "../arguments/problems.js";
 import { computeValues, evaluateExpression } from "../expressions/evaluate.js";
+import { Masked, realOf, shownOf } from "../expressions/masking.js";
 import { isTrue, shapeOutput } from "../expressions/output.js";
 import { renderValue } from "../expressions/value-tree.js";
 import { asFailure, ToolFailure } from "../failure.js";
@@ -34,48 +35,37 @@ async function isWanted({ when }: StepPlan, results: Fields, context: CallContex
   );
 }
 
-/** Only a stop in the middle of a write leaves doubt about what was done. */
-function explainStop(failure: ToolFailure, isWriting: boolean): ToolFailure {
-  const isTimeout = failure.code === "timeout";
-  if (!isWriting) return failure.with({ retryable: isTimeout });
-  return failure.with({
-    code: isTimeout ? "outcome_unknown" : failure.code,
-    message: `${failure.message} The step may have been applied: check before repeating it.`,
-    retryable: false,
-  });
-}
-
 class StepRun {
-  readonly results: Fields = {};
+  /** By step. A result is `Masked` if an expression has worked on a secret. */
+  readonly #results: Fields = {};
   last: unknown = null;
-  /** Whether a step that is done changed something, which calling the tool again would repeat. */
-  #hasWritten = false;
 
   constructor(readonly context: CallContext) {}
 
-  #writes({ tool }: StepPlan): boolean {
-    return this.context.host.catalog.get(tool)?.readOnly !== true;
+  #resultsAs(choose: (result: unknown) => unknown): Fields {
+    return Object.fromEntries(Object.entries(this.#results).map(([id, result]) => [id, choose(result)]));
+  }
+
+  get results(): unknown {
+    const isMasked = Object.values(this.#results).some((result) => result instanceof Masked);
+    return isMasked ? new Masked(this.#resultsAs(shownOf), this.#resultsAs(realOf)) : this.#results;
   }
 
   /** A failure names its step and those already done, so that the caller knows what state things are in. */
   #locate(failure: ToolFailure, step: StepPlan): ToolFailure {
-    const done = Object.keys(this.results);
+    const done = Object.keys(this.#results);
     const progress = done.length > 0 ? `after ${done.join(", ")} had been done` : "before any other was done";
-    const message = `Step "${step.id}" (${step.tool}) failed, ${progress}: ${failure.message}`;
-    return failure.with({ message, retryable: failure.retryable && !this.#hasWritten });
+    return failure.with({ message: `Step "${step.id}" (${step.tool}) failed, ${progress}: ${failure.message}` });
   }
 
   async take(step: StepPlan): Promise<void> {
     const { control, callTool } = this.context;
-    let isWriting = false;
-    control.rephrase = (failure) => this.#locate(explainStop(failure, isWriting), step);
+    const earlier = realOf(this.results) as Fields;
+    control.rephrase = (failure) => this.#locate(failure, step);
     try {
-      if (!(await isWanted(step, this.results, this.context))) return;
-      const args = await argumentsOf(step, this.results, this.context);
-      isWriting = this.#writes(step);
-      this.last = await callTool(step.tool, args);
-      this.results[step.id] = this.last;
-      this.#hasWritten ||= isWriting;
+      if (!(await isWanted(step, earlier, this.context))) return;
+      this.last = await callTool(step.tool, await argumentsOf(step, earlier, this.context));
+      this.#results[step.id] = this.last;
     } catch (thrown) {
       throw control.failure ?? this.#locate(asFailure(thrown, "handler_error", "It broke"), step);
     } finally {

@@ -8,7 +8,7 @@ import type { RenderInput } from "./template.js";
 export function withComputed<Result>(
   { expressions }: ExecutionBase,
   context: CallContext,
-  render: (input: RenderInput) => Result,
+  render: (input: RenderInput) => Soon<Result>,
 ): Soon<Result> {
   const inputWith = (computed?: unknown[]) => ({
     args: context.args,

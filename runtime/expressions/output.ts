@@ -5,6 +5,7 @@ import type { OutputPlan } from "../plan.js";
 import { summarizeBody } from "../result/error-body.js";
 import { andThen, type Soon } from "../soon.js";
 import { evaluateExpression, type Subject } from "./evaluate.js";
+import { evaluateMasked, realOf, shownOf } from "./masking.js";
 
 /** JSONata's own truth: empty things, and lists of nothing but false things, are false. */
 export function isTrue(value: unknown): boolean {
@@ -15,9 +16,14 @@ export function isTrue(value: unknown): boolean {
 /** Throws if `error_when` finds a failure inside a successful reply. */
 export async function checkForApiError(output: OutputPlan, subject: Subject, context: CallContext): Promise<void> {
   const { errorWhen, errorMessage } = output;
-  if (!errorWhen || !isTrue(await evaluateExpression(errorWhen, "error_when", subject, context))) return;
-  const stated = errorMessage && (await evaluateExpression(errorMessage, "error_message", subject, context));
-  const detail = summarizeBody(stated ?? subject.body) || "no message was given";
+  const real = { ...subject, body: realOf(subject.body) };
+  if (!errorWhen || !isTrue(await evaluateExpression(errorWhen, "error_when", real, context))) return;
+  const stated =
+    errorMessage &&
+    (await evaluateMasked([errorMessage], subject, context, (...input) =>
+      evaluateExpression(errorMessage, "error_message", ...input),
+    ));
+  const detail = summarizeBody(shownOf(stated) ?? shownOf(subject.body)) || "no message was given";
   throw new ToolFailure("api_error", `${context.tool.name} failed: ${detail}`);
 }
 
@@ -35,6 +41,6 @@ function transformed({ transform, list }: OutputPlan, subject: Subject, context:
 export function shapeOutput(output: OutputPlan | undefined, subject: Subject, context: CallContext): Soon<unknown> {
   if (!output) return subject.body;
   return andThen(output.errorWhen && checkForApiError(output, subject, context), () =>
-    transformed(output, subject, context),
+    evaluateMasked([output.transform], subject, context, (...input) => transformed(output, ...input)),
   );
 }

@@ -63,6 +63,7 @@ export class Host {
 
   async close(): Promise<void> {
     this.calls.close();
+    if (this.services) await this.services.tokens.settle(this);
     await Promise.all([
       this.calls.released(),
       this.transport.close(),

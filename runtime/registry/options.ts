@@ -45,6 +45,10 @@ const REGISTRY_RULES: Record<keyof RegistryOptions, Rule> = {
   onWarning: FUNCTION,
   approve: FUNCTION,
   onToken: FUNCTION,
+  tokenStore: [
+    (value) => isRecord(value) && [value.get, value.set, value.lock].every(FUNCTION[0]),
+    "an object with the functions get, set and lock",
+  ],
   policy: OBJECT,
   redis: [isRedisUrl, REDIS_URL_FORM],
   cwd: [(value) => typeof value === "string", "a folder's path"],

@@ -28,6 +28,12 @@ describe("decoding", () => {
     ['text/plain; charset="Shift_JIS"', Buffer.from([0x8c, 0xea]), undefined, "語"],
     ["text/plain; charset=nonsense", "é", undefined, "é"],
     ["text/plain", "[1]", undefined, "[1]"],
+    ["text/html; charset=UTF-8", '\ufeff {"a_b":"<b>[c]</b>"}', undefined, { a_b: "<b>[c]</b>" }],
+    ["text/html", "[1]", "html", [1]],
+    ["text/html", "[1] <b>note</b>", undefined, "[1] **note**"],
+    ["application/xml", "[1]", undefined, [1]],
+    ["application/x-amz-json-1.1", "[1]", undefined, [1]],
+    ["application/x-json-stream", "[1]\n[2]", undefined, "[1]\n[2]"],
     ["text/plain", "[1]", "json", [1]],
     ["application/json", "[1]", "text", "[1]"],
     ["text/plain", "hi", "binary", { mime_type: "text/plain", base64: "aGk=" }],
@@ -35,6 +41,10 @@ describe("decoding", () => {
   ])("reads %s (case %#)", async (type, body, format, want) => {
     expect(await dataOf(replyTo(typed(type, body), format && { output: { format } }))).toEqual(want);
   });
+
+  test.each([300, 304, 305])("a %i is no success", (status) =>
+    expectError(replyTo({ status }), "http_error", `${status}`),
+  );
 
   test.each([
     ["broken JSON", { body: '{"a":' }],

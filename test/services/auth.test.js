@@ -1,3 +1,4 @@
+import { gzipSync } from "node:zlib";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { registryOf } from "../support/project.js";
 import { dataOf, expectError, httpTool } from "../support/runtime.js";
@@ -55,11 +56,11 @@ test("concurrent calls share one token, and one renewal when it is revoked", asy
   expect(issuer.requests).toHaveLength(2);
 });
 
-test("a token is replaced once its lifetime is over", async () => {
+test("a token is replaced shortly before its lifetime is over", async () => {
   const { api, call } = await withOAuth();
   vi.useFakeTimers({ toFake: ["Date"] });
   onTestFinished(() => vi.useRealTimers());
-  for (const seconds of [0, 3000, 600]) {
+  for (const seconds of [0, 3560, 20]) {
     vi.setSystemTime(Date.now() + seconds * 1000);
     await dataOf(call());
   }
@@ -75,6 +76,27 @@ test.each([
   await dataOf(call());
   await dataOf(call());
   expect(issuer.requests).toHaveLength(count);
+});
+
+test.each([
+  ["a form", { headers: { "content-type": "text/plain" }, body: "access_token=a%2Bb-token&expires_in=3600\n" }],
+  ["JSON with a byte order mark", { body: '\ufeff{"access_token":"a+b-token"}' }],
+  ["compressed JSON", { headers: { "content-encoding": "gzip" }, body: gzipSync('{"access_token":"a+b-token"}') }],
+])("a token is read from %s", async (_, reply) => {
+  const { issuer, api, call } = await withOAuth();
+  issuer.replies = reply;
+  await dataOf(call());
+  expect(sent(api, "authorization")).toEqual(["Bearer a+b-token"]);
+});
+
+test.each([
+  [undefined, ["1", "2"]],
+  [3600, ["1", "1"]],
+])("after a 403 to a token whose lifetime is %s, two calls use the tokens %j", async (expires_in, tokens) => {
+  const { api, call } = await withOAuth({ issue: () => ({ expires_in }), replies: [{ status: 403 }, { json: 1 }] });
+  await expectError(call(), "http_error", "403");
+  await dataOf(call());
+  expect(sent(api, "authorization").map((value) => value.at(-1))).toEqual(tokens);
 });
 
 test("a second 401 is the answer, also for a write, and shows neither token", async () => {

@@ -112,3 +112,14 @@ test("a page that middleware has filtered is still cut with a cursor that loses 
   expect(pages.length).toBeGreaterThan(1);
   expect(pages.flatMap(({ items }) => items)).toEqual(ROWS.filter(isWanted));
 });
+
+test.each([{ headers: { "X-Tenant": "${TENANT}" } }, { url: "${API}/x?tenant=${TENANT}" }])(
+  "a cursor is refused under another value of a variable that is no secret, in %j",
+  async (execution) => {
+    const { api, registry, call } = await httpTool(toolOf(execution), { replies, env: { TENANT: "a" } });
+    const args = { project: "A", cursor: await cursorOf(call({ project: "A" })) };
+    const callAs = (TENANT) => registry.select({ env: { API: api.url, TENANT } }).call("t", args);
+    await dataOf(callAs("a"));
+    await expectError(callAs("b"), "invalid_arguments", "cursor");
+  },
+);

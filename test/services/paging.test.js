@@ -1,3 +1,4 @@
+import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { dataOf, expectError, httpTool } from "../support/runtime.js";
 import { dispatchAll, PAGINGS, pagedExecution, pagesOf, quickRetry } from "../support/services.js";
@@ -143,4 +144,52 @@ test.each([
   const { api, call } = await httpTool({ execution }, { replies });
   expect(await dataOf(call())).toEqual({ items });
   expect(api.requests).toHaveLength(pages.length);
+});
+
+describe("a failure for a page that nothing promised", () => {
+  const sized = { size: 2, size_param: "per_page" };
+  const rows = (...items) => ({ json: { rows: items, count: 9, more: true } });
+
+  test.each([
+    ["a short page", sized, [rows(1)], [400, 404, 416], [1]],
+    ["a full page", sized, [rows(1, 2)], [404, 416], [1, 2]],
+    ["a page shorter than the one before", {}, [rows(1, 2), rows(3)], [400, 404, 416], [1, 2, 3]],
+    ["a page of unknown length", {}, [rows(1, 2)], [404, 416], [1, 2]],
+    ["a page with a total", { ...sized, total: "count" }, [rows(1, 2)], [], [1, 2]],
+    ["a page that says there is more", { ...sized, next: "more" }, [rows(1, 2)], [], [1, 2]],
+  ])("after %s, is the end for these statuses only", async (_, changes, pages, ends, items) => {
+    // With max_items, the last page is reached by a cursor in a later call.
+    for (const limit of [{}, { max_items: items.length }]) {
+      const { api, registry } = await paged("page", { ...changes, ...limit });
+      for (const status of [400, 403, 404, 416, 500]) {
+        api.replies = ({ query }) => pages[query.get("page") - 1] ?? { status };
+        const walked = itemsOf(registry).then((results) => results.flat());
+        if (ends.includes(status)) expect(await walked).toEqual(items);
+        else await expect(walked).rejects.toThrow(`HTTP ${status}`);
+      }
+    }
+  });
+
+  test("is a failure on the first page", async () => {
+    await expectError((await paged("page", sized, {}, { status: 404 })).call(), "http_error");
+  });
+});
+
+test("a quoted value in a Link header may hold a quote", async () => {
+  const link = String.raw`</x?from=9>; title="a \"b; rel=\"next\", <c>"; rel=last, </x?from=1>; title="5\" disk"; rel="next"`;
+  const { api, call } = await paged("link", {}, {}, [
+    { headers: { link }, json: { rows: [1] } },
+    { json: { rows: [2] } },
+  ]);
+  expect([await dataOf(call()), api.requests[1].url]).toEqual([{ items: [1, 2] }, "/x?from=1"]);
+});
+
+test("a walk ends with a cursor once its replies add up to 16 MB, however well they are compressed", async () => {
+  const pages = pagesOf("cursor", ROWS, 1);
+  const padding = "x".repeat(6 * 2 ** 20);
+  const { registry } = await paged("cursor", {}, {}, (request) => ({
+    headers: { "content-encoding": "gzip" },
+    body: gzipSync(JSON.stringify({ ...pages(request).json, padding }), { level: 1 }),
+  }));
+  expect(await itemsOf(registry)).toEqual([[1, 2, 3], [4, 5, 6], [7]]);
 });

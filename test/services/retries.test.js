@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { dataOf, expectError, httpTool } from "../support/runtime.js";
 import { oauth, quickRetry, sent, startIssuer } from "../support/services.js";
 
@@ -17,6 +17,8 @@ const REQUESTS = {
   POST: [{ method: "POST" }],
   PATCH: [{ method: "PATCH" }],
   "read-only POST": [{ method: "POST" }, { read_only: true }],
+  "read-only PUT": [{ method: "PUT" }, { read_only: true }],
+  "GET that writes": [{}, { read_only: false }],
   "keyed POST": [{ method: "POST", retry: keyed }],
   "GET with 5 attempts": [{ retry: { ...quickRetry, attempts: 5 } }],
   "GET with no retries": [{ retry: false }],
@@ -31,13 +33,15 @@ test.each([
   ["GET", "cut", 3, "network_error", true],
   ["GET with 5 attempts", 503, 5, "http_error", true],
   ["GET with no retries", 503, 1, "http_error", true],
-  ["PUT", "reset", 3, "network_error", true],
-  ["DELETE", 503, 3, "http_error", true],
+  ["PUT", "reset", 3, "outcome_unknown", false],
+  ["DELETE", 503, 3, "http_error", false],
   ["POST", 429, 3, "rate_limited", true],
   ["POST", 503, 1, "http_error", false],
   ["POST", "cut", 1, "outcome_unknown", false],
   ["PATCH", "reset", 1, "outcome_unknown", false],
   ["read-only POST", "reset", 3, "network_error", true],
+  ["GET that writes", "reset", 1, "outcome_unknown", false],
+  ["read-only PUT", "reset", 3, "network_error", true],
   ["keyed POST", 503, 3, "http_error", false],
   ["keyed POST", "reset", 3, "outcome_unknown", false],
 ])("a %s that meets %s is sent %i times and gives %s, retryable %s", async (kind, fault, tries, code, retryable) => {
@@ -50,6 +54,8 @@ test.each([
 test.each([
   ["seconds", () => "1"],
   ["a date", () => new Date(Date.now() + 2000).toUTCString()],
+  ["a Unix time", () => String(Math.floor(Date.now() / 1000) + 2)],
+  ["a Unix time in milliseconds", () => String(Date.now() + 1000)],
 ])("obeys Retry-After as %s", async (_, value) => {
   const times = [];
   const { call } = await retrying({}, () =>
@@ -65,9 +71,28 @@ test("does not start a wait that the deadline would cut, and names it", async ()
   expect(api.requests).toHaveLength(1);
 });
 
-test.each(["soon", "-5", "Thu, 01 Jan 1970 00:00:00 GMT"])("retries despite Retry-After: %s", async (value) => {
-  const { call } = await retrying({}, [{ status: 429, headers: { "retry-after": value } }, ok]);
-  expect(await dataOf(call())).toBe(1);
+test.each(["soon", "-5", "1700000000", "Thu, 01 Jan 1970 00:00:00 GMT"])(
+  "retries despite Retry-After: %s",
+  async (value) => {
+    const { call } = await retrying({}, [{ status: 429, headers: { "retry-after": value } }, ok]);
+    expect(await dataOf(call())).toBe(1);
+  },
+);
+
+test("the wait doubles from try to try, up to 30 s", async () => {
+  const { call } = await retrying({ timeout: "10m", retry: { attempts: 6, backoff: "4100ms" } }, { status: 503 });
+  const { setTimeout } = globalThis;
+  const waits = [];
+  const isWait = (ms) => ms > 4000 && ms <= 70_000 && /CallControl\.sleep/.test(new Error().stack);
+  const spies = [
+    vi.spyOn(Math, "random").mockReturnValue(1),
+    vi.spyOn(globalThis, "setTimeout").mockImplementation((wake, ms, ...rest) => {
+      const isSkipped = isWait(ms) && waits.push(ms);
+      return setTimeout(wake, isSkipped ? 0 : ms, ...rest);
+    }),
+  ];
+  await expectError(call(), "http_error").finally(() => spies.map((spy) => spy.mockRestore()));
+  expect(waits).toEqual([4100, 8200, 16_400, 30_000, 30_000]);
 });
 
 test("an idempotency key is the same on each try and new for each call", async () => {
@@ -109,7 +134,7 @@ test("after a 303, only the GET is retried, and its failure does not invite anot
 
 test.each([
   ["GET", "timeout", true],
-  ["PUT", "timeout", true],
+  ["PUT", "outcome_unknown", false],
   ["POST", "outcome_unknown", false],
 ])("a %s with no answer gives %s", async (method, code, retryable) => {
   const { call } = await retrying({ method, timeout: "500ms" }, { hang: true });

@@ -164,6 +164,12 @@ test.each([
   expect(await expectError(call(), code, `Step "${step}"`)).toMatchObject({ retryable });
 });
 
+test("a step does not start a wait that its tool's deadline would cut", async () => {
+  const { api, call } = await chain({ replies: { status: 429, headers: { "retry-after": "20" } }, timeout: "10s" });
+  await expectError(call(), "rate_limited", 'Step "found"', "20 s");
+  expect(api.requests).toHaveLength(1);
+});
+
 test("a cancelled write step says that it may have been applied", async () => {
   const { api, registry } = await chain({ replies: [found, hang] });
   const aborter = new AbortController();

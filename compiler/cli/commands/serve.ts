@@ -18,6 +18,7 @@ import { reloadOnChange } from "../serve/reload.js";
 import { ServedProject } from "../serve/served-project.js";
 import { type Grant, readGrants, readTokens, TOKEN_VARIABLE } from "../serve/tokens.js";
 import { tell, UserError, warn } from "../terminal.js";
+import { projectTokenStore } from "../token-store.js";
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM"];
 const LISTEN_PROBLEMS: Record<string, string> = {
@@ -50,7 +51,7 @@ function noteMissingSelection({ selection, host: { catalog } }: Scope, grants: r
 async function warnIfUnreachable(url: string): Promise<void> {
   const redis = new RedisConnection(url);
   const problem = await redis.problem();
-  if (problem) warn(`${problem} Calls that are limited or need approval fail until it can.`);
+  if (problem) warn(`${problem} Calls that are limited, need approval or must refresh a token fail until it can.`);
   await redis.close();
 }
 
@@ -86,7 +87,7 @@ export async function serve(flags: ServeFlags): Promise<number> {
       `${address.host} is not a loopback address, so serving on it needs a bearer token. Set ${TOKEN_VARIABLE}, or name other variables with --token-env.`,
       2,
     );
-  const settings = { flags, grants, redis };
+  const settings = { flags, grants, redis, tokenStore: projectTokenStore(flags.directory, redis) };
   let project = await ServedProject.open(compileInMemory(flags.directory).project, settings);
   noteMissingSelection(project.scope, grants);
 

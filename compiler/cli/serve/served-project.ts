@@ -1,4 +1,4 @@
-import type { Registry } from "../../../runtime/api.js";
+import type { Registry, TokenStore } from "../../../runtime/api.js";
 import { telemetry, withToolSearch } from "../../../runtime/index.js";
 import type { ProjectPlan } from "../../../runtime/plan.js";
 import { registryOver } from "../../../runtime/registry/registry.js";
@@ -15,6 +15,7 @@ export interface ServeSettings {
   flags: ServeFlags;
   grants: readonly Grant[];
   redis: string | undefined;
+  tokenStore: TokenStore | undefined;
 }
 
 function viewFor({ variable, toolsets }: Grant, registry: Registry): Registry {
@@ -50,7 +51,8 @@ export class ServedProject {
   }
 
   static async open(plan: ProjectPlan, settings: ServeSettings): Promise<ServedProject> {
-    return new ServedProject(plan, await openRegistry(plan, settings.flags, { redis: settings.redis }), settings);
+    const { flags, redis, tokenStore } = settings;
+    return new ServedProject(plan, await openRegistry(plan, flags, { redis, tokenStore }), settings);
   }
 
   viewOf(caller: string | undefined): Registry {

@@ -94,6 +94,8 @@ export function decodeBody(bytes: Buffer, contentType: string, format: OutputPla
   if (format === "json" || (!format && JSON_TYPE.test(mimeType)))
     return parseJson(isPlainUtf8(bytes, contentType) ? bytes : Buffer.from(decodeText(bytes, contentType)), mimeType);
   if (format === "text" || (!format && TEXT_TYPE.test(mimeType))) return decodeText(bytes, contentType);
+  // Such as application/x-amz-json-1.1. Others, such as application/json-seq, are no single value.
+  if (!format && mimeType.includes("json")) return jsonOrText(decodeText(bytes, contentType));
   if (!format && mimeType === "" && isUtf8(bytes) && !bytes.includes(0)) return jsonOrText(decodeText(bytes, ""));
   if (!format && /charset=/i.test(contentType) && !/^(?:image|audio|video)\/|octet-stream|pdf/.test(mimeType)) {
     return decodeText(bytes, contentType);

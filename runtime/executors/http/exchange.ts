@@ -1,17 +1,20 @@
 import { randomUUID } from "node:crypto";
 import type { Dispatcher } from "undici";
 import type { CallControl } from "../../dispatch/call-control.js";
+import type { Write } from "../../dispatch/writes.js";
 import type { RenderInput } from "../../expressions/template.js";
-import type { ToolFailure } from "../../failure.js";
+import { ToolFailure } from "../../failure.js";
 import type { OAuthPlan } from "../../http-plan.js";
 import { LIMITS } from "../../limits.js";
 import type { HttpPlan } from "../../plan.js";
-import { andThen } from "../../soon.js";
+import type { Tool } from "../../registry/tool.js";
+import { andThen, type Soon } from "../../soon.js";
 import type { CallContext } from "../context.js";
+import type { TokenNeed } from "./auth/renewal.js";
 import { renderGrant } from "./auth/token-request.js";
-import { type HttpReply, type HttpRequest, isWriteMethod } from "./message.js";
+import { type HttpReply, type HttpRequest, isSafeMethod, isWriteMethod } from "./message.js";
 import { followRedirects } from "./redirects.js";
-import { sendWithRetries, UNKNOWN_OUTCOME } from "./retry.js";
+import { sendWithRetries } from "./retry.js";
 import { MOST_ERROR_BYTES, type Sending, sendOnce } from "./send.js";
 import { Services } from "./services.js";
 import { statusFailure } from "./status-error.js";
@@ -19,14 +22,25 @@ import { statusFailure } from "./status-error.js";
 /** Gives a request as it should leave after a wait. */
 type Refresh = () => Promise<HttpRequest>;
 
-/** One call's requests: redirects(retries(oauth(limits(guard(send))))). It also knows how far a write has got. */
+/** A tool whose requests are all reads by their method, and that is not read-only, has been declared a write. */
+function isWrite(request: HttpRequest, { readOnly, executions }: Tool): boolean {
+  if (readOnly) return false;
+  return !isSafeMethod(request) || executions.every((plan) => plan.type === "http" && isSafeMethod(plan));
+}
+
+/** Some APIs answer 200 to everything, and say in the body whether they did it. */
+function judgeByBody(write: Write, { code }: ToolFailure, { graphql, output }: HttpPlan): void {
+  const isUnread = code === "invalid_response" || code === "response_too_large";
+  if (code === "api_error") write.refused();
+  else if (isUnread && (graphql || output?.errorWhen)) write.unclear("Only the reply's body could tell, but:");
+}
+
+/** One call's requests: redirects(retries(oauth(limits(guard(send))))). */
 export class Exchange implements Sending {
   readonly control: CallControl;
   readonly maxBytes: number;
   readonly defaultHeaders: Record<string, string>;
   readonly #services: Services;
-  /** `sent`: a write has left and has no clear answer. `applied`: it was accepted. */
-  #write: "none" | "sent" | "applied" = "none";
 
   constructor(
     readonly plan: HttpPlan,
@@ -37,34 +51,6 @@ export class Exchange implements Sending {
     this.control = context.control;
     this.maxBytes = plan.maxResponseBytes ?? LIMITS.responseBytes;
     this.defaultHeaders = this.#services.policy.defaultHeaders(plan.output?.format);
-    if (!context.tool.readOnly) this.control.rephrase = (failure) => this.#explainStop(failure);
-  }
-
-  #isHarmless(request: HttpRequest): boolean {
-    return !isWriteMethod(request) || this.context.tool.readOnly === true;
-  }
-
-  #explainStop(failure: ToolFailure): ToolFailure {
-    if (this.#write === "none") return failure.code === "timeout" ? failure.with({ retryable: true }) : failure;
-    if (this.#write === "applied") return this.afterWrite(failure);
-    return failure.with({
-      code: failure.code === "timeout" ? "outcome_unknown" : failure.code,
-      message: `${failure.message} ${UNKNOWN_OUTCOME}`,
-      retryable: false,
-    });
-  }
-
-  /** Whatever fails once a write is done, calling again would do it twice. */
-  afterWrite(failure: ToolFailure): ToolFailure {
-    if (this.#write !== "applied" || failure.code === "api_error" || failure === this.control.failure) return failure;
-    return failure.with({
-      message: `The request was accepted, so do not repeat it, but then: ${failure.message}`,
-      retryable: false,
-    });
-  }
-
-  onSent(request: HttpRequest): void {
-    if (this.#write === "none" && !this.#isHarmless(request)) this.#write = "sent";
   }
 
   #sendGuarded(request: HttpRequest, refresh?: Refresh): Promise<HttpReply> {
@@ -95,7 +81,11 @@ export class Exchange implements Sending {
     }
   }
 
-  readonly #fetchToken = async (request: HttpRequest, control: CallControl, harmless: boolean): Promise<HttpReply> => {
+  readonly #fetchToken = async (
+    request: HttpRequest,
+    control: CallControl,
+    isRepeatable: boolean,
+  ): Promise<HttpReply> => {
     const { transport } = this.context.host;
     await this.#services.policy.admit(request, transport);
     const dispatcher = await transport.dispatcher();
@@ -103,63 +93,77 @@ export class Exchange implements Sending {
     const reply = await sendWithRetries((next) => sendOnce(dispatcher, next, sending), request, {
       plan: this.plan.retry,
       control,
-      harmless,
-      keyed: false,
+      isRepeatable,
     });
-    if (reply.status >= 400) throw await statusFailure(reply, true);
+    if (reply.status >= 400) throw await statusFailure(reply);
     return reply;
   };
 
   /** A 401 means that nothing was done, so even a write may go again with a new token. */
   async #sendWithToken(request: HttpRequest, auth: OAuthPlan): Promise<HttpReply> {
-    const grant = renderGrant(auth, this.input);
-    const obtain = (rejected?: string) =>
-      this.#services.tokens.obtain(auth, grant, this.context, this.#fetchToken, rejected);
-    let token: string | undefined;
+    const { tokens } = this.#services;
+    const need = this.#needOf(auth);
+    let token = "";
     const authorized = async (rejected?: string) => {
-      token = await obtain(rejected);
+      token = await tokens.obtain(need, this.#fetchToken, rejected);
       return { ...request, headers: { ...request.headers, authorization: `Bearer ${token}` } };
     };
     // A token may expire while its request waits under a rate limit, so it is read again afterwards.
-    const reply = await this.#sendTracked(await authorized(), authorized);
-    return reply.status === 401 ? this.#sendTracked(await authorized(token), authorized) : reply;
-  }
-
-  #sendTracked(request: HttpRequest, refresh?: Refresh): Promise<HttpReply> {
-    return this.#isHarmless(request) ? this.#sendGuarded(request, refresh) : this.#sendWrite(request, refresh);
-  }
-
-  async #sendWrite(request: HttpRequest, refresh?: Refresh): Promise<HttpReply> {
-    const before = this.#write;
-    const reply = await this.#sendGuarded(request, refresh);
-    if (reply.status <= 303) this.#write = "applied";
-    else if (reply.status < 500) this.#write = before;
+    let reply = await this.#sendGuarded(await authorized(), authorized);
+    if (reply.status === 401) reply = await this.#sendGuarded(await authorized(token), authorized);
+    if (reply.status === 403) await tokens.distrust(need, token);
     return reply;
+  }
+
+  #needOf(plan: OAuthPlan): TokenNeed {
+    return { plan, grant: renderGrant(plan, this.input), context: this.context, store: this.#services.tokenStore };
+  }
+
+  /** What stays the same of a refresh token while it is replaced. Undefined if the tool has none. */
+  async tokenLine(): Promise<string | undefined> {
+    const { auth } = this.plan;
+    if (auth?.type !== "oauth2" || !auth.refreshToken) return undefined;
+    const need = this.#needOf(auth);
+    return need.grant.refreshToken ? this.#services.tokens.identify(need) : undefined;
   }
 
   readonly #sendAuthorized = (request: HttpRequest): Promise<HttpReply> => {
     const { auth } = this.plan;
     const needsToken = auth?.type === "oauth2" && !request.foreign && !request.headers.authorization;
-    return needsToken ? this.#sendWithToken(request, auth) : this.#sendTracked(request);
+    return needsToken ? this.#sendWithToken(request, auth) : this.#sendGuarded(request);
   };
 
   readonly #sendRetried = (request: HttpRequest): Promise<HttpReply> => {
     const { retry } = this.plan;
-    const keyed = retry?.idempotencyHeader !== undefined && Object.hasOwn(request.headers, retry.idempotencyHeader);
-    return sendWithRetries(this.#sendAuthorized, request, {
-      plan: retry,
-      control: this.control,
-      harmless: this.#isHarmless(request),
-      keyed,
-    });
+    const { write, method, headers } = request;
+    const isKeyed = retry?.idempotencyHeader !== undefined && Object.hasOwn(headers, retry.idempotencyHeader);
+    const isRepeatable = !write || isKeyed || method === "PUT" || method === "DELETE";
+    return sendWithRetries(this.#sendAuthorized, request, { plan: retry, control: this.control, isRepeatable });
   };
 
-  /** Sends a request, with its retries and redirects. Throws for a status of 400 or more. */
-  async fetch(first: HttpRequest): Promise<HttpReply> {
-    const key = isWriteMethod(first) ? this.plan.retry?.idempotencyHeader : undefined;
-    const request = key ? { ...first, headers: { [key]: randomUUID(), ...first.headers } } : first;
+  /** Sends a request, with its retries and redirects. Throws unless it ends in a 2xx status. */
+  async fetch(request: HttpRequest): Promise<HttpReply> {
     const reply = await followRedirects(this.#sendRetried, request, this.context);
-    if (reply.status >= 400) throw await statusFailure(reply, this.#isHarmless(reply.request));
+    if (reply.status >= 300) throw await statusFailure(reply);
     return reply;
+  }
+
+  /** Fetches one of the tool's own requests, as a write if it is one, and reads the reply. */
+  async perform<Value>(first: HttpRequest, read: (reply: HttpReply) => Soon<Value>): Promise<Value> {
+    const { plan, context } = this;
+    const write = isWrite(first, context.tool) ? context.writes.begin() : undefined;
+    const key = isWriteMethod(first) ? plan.retry?.idempotencyHeader : undefined;
+    const keyed = key ? { ...first, headers: { [key]: randomUUID(), ...first.headers } } : first;
+    let reply: HttpReply | undefined;
+    try {
+      reply = await this.fetch(write ? { ...keyed, write } : keyed);
+      const value = read(reply);
+      return value instanceof Promise ? await value : value;
+    } catch (thrown) {
+      // After a redirect to a result, the reply is about a read.
+      if (write?.fate === "applied" && thrown instanceof ToolFailure && (!reply || reply.request.write))
+        judgeByBody(write, thrown, plan);
+      throw thrown;
+    }
   }
 }

@@ -1,9 +1,8 @@
 import { withComputed } from "../../expressions/computed.js";
 import { shapeOutput } from "../../expressions/output.js";
 import type { RenderInput } from "../../expressions/template.js";
-import { ToolFailure } from "../../failure.js";
 import type { HttpPlan } from "../../plan.js";
-import { andThen } from "../../soon.js";
+import { andThen, type Soon } from "../../soon.js";
 import type { CallContext } from "../context.js";
 import type { Executor, PreparedCall } from "../executor.js";
 import { Exchange } from "./exchange.js";
@@ -12,22 +11,15 @@ import { previewRequest } from "./preview.js";
 import { readReply } from "./reply.js";
 import { renderRequest } from "./request.js";
 
-function prepare(plan: HttpPlan, context: CallContext, input: RenderInput): PreparedCall {
+function prepare(plan: HttpPlan, context: CallContext, input: RenderInput): Soon<PreparedCall> {
   if (plan.pagination) return preparePaged(plan, plan.pagination, input, context);
   const request = renderRequest(plan, input, context.secrets);
   return {
     preview: () => previewRequest(plan, input, context, (shown) => renderRequest(plan, shown, context.secrets)),
-    async run() {
-      const exchange = new Exchange(plan, input, context);
-      try {
-        const data = andThen(readReply(plan, await exchange.fetch(request), context), (subject) =>
-          shapeOutput(plan.output, subject, context),
-        );
-        return data instanceof Promise ? await data : data;
-      } catch (thrown) {
-        throw thrown instanceof ToolFailure ? exchange.afterWrite(thrown) : thrown;
-      }
-    },
+    run: () =>
+      new Exchange(plan, input, context).perform(request, (reply) =>
+        andThen(readReply(plan, reply, context), (subject) => shapeOutput(plan.output, subject, context)),
+      ),
   };
 }
 

@@ -1,3 +1,5 @@
+import type { Write } from "../../dispatch/writes.js";
+
 export interface HttpRequest {
   method: string;
   origin: string;
@@ -12,6 +14,8 @@ export interface HttpRequest {
   untrusted?: boolean;
   /** The host was reached from one that the author fixed on a private network, so it may be private too. */
   mayBePrivate?: boolean;
+  /** The change that it carries, if it is no mere read. */
+  write?: Write | undefined;
 }
 
 export type ReplyHeaders = Record<string, string | string[] | undefined>;
@@ -25,6 +29,8 @@ export interface HttpReply {
   body: Buffer;
 }
 
+export const REDIRECTS: ReadonlySet<number> = new Set([301, 302, 303, 307, 308]);
+
 export type Send = (request: HttpRequest) => Promise<HttpReply>;
 
 export function headerOf({ headers }: HttpReply, name: string): string | undefined {
@@ -32,6 +38,21 @@ export function headerOf({ headers }: HttpReply, name: string): string | undefin
   return Array.isArray(value) ? value.join(", ") : value;
 }
 
+/** `Retry-After` holds seconds or a date. Some servers send a Unix time, in seconds or milliseconds. */
+export function retryAfterMs(reply: HttpReply): number | undefined {
+  const value = headerOf(reply, "retry-after")?.trim() ?? "";
+  const count = /^\d+(?:\.\d+)?$/.test(value) ? Number(value) : Number.NaN;
+  if (count < 1e9) return count * 1000;
+  const moment = /[a-z]/i.test(value) ? Date.parse(value) : count < 1e12 ? count * 1000 : count;
+  return Number.isNaN(moment) ? undefined : Math.max(0, moment - Date.now());
+}
+
+/** Whether HTTP defines the method as a read. */
+export function isSafeMethod({ method }: { method: string }): boolean {
+  return method === "GET" || method === "HEAD" || method === "OPTIONS";
+}
+
+/** Whether sending it twice may make its change twice. */
 export function isWriteMethod({ method }: { method: string }): boolean {
   return method === "POST" || method === "PATCH";
 }

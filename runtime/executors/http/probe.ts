@@ -4,14 +4,12 @@ import type { CallContext } from "../context.js";
 import { Exchange } from "./exchange.js";
 import { renderRequest } from "./request.js";
 
-/** Runs a `check: {url}`. Gives, or throws, the reason if it fails. */
-export async function probeUrl(plan: HttpPlan, context: CallContext): Promise<string | undefined> {
+/** Runs a `check: {url}`. Throws the reason if it fails. */
+export async function probeUrl(plan: HttpPlan, context: CallContext): Promise<undefined> {
   try {
-    const { status } = await new Exchange(plan, context, context).fetch(renderRequest(plan, context, context.secrets));
-    return status < 300 ? undefined : `HTTP ${status}`;
+    await new Exchange(plan, context, context).fetch(renderRequest(plan, context, context.secrets));
   } catch (thrown) {
     // Only a 2xx reply is ever too large, and its status is all that a check asks about.
-    if (thrown instanceof ToolFailure && thrown.code === "response_too_large") return undefined;
-    throw thrown;
+    if (!(thrown instanceof ToolFailure && thrown.code === "response_too_large")) throw thrown;
   }
 }

@@ -2,20 +2,14 @@ import { readVariable } from "../../environment.js";
 import { ToolFailure } from "../../failure.js";
 import { LIMITS } from "../../limits.js";
 import type { CallContext } from "../context.js";
-import { type HttpReply, type HttpRequest, headerOf, type Send } from "./message.js";
+import { type HttpReply, type HttpRequest, headerOf, isSafeMethod, REDIRECTS, type Send } from "./message.js";
 import { decodePair, joinPath, splitPath } from "./query.js";
 
-const REDIRECTS = new Set([301, 302, 303, 307, 308]);
-
-function targetOf(request: HttpRequest, location: string, status: number): URL {
+function targetOf(request: HttpRequest, location: string): URL | undefined {
   // Header bytes arrive as Latin-1, but a server that puts raw text in Location means UTF-8.
   const text = Buffer.from(location, "latin1").toString();
   const base = request.origin + request.path;
-  if (!URL.canParse(text, base))
-    throw new ToolFailure("http_error", `HTTP ${status} redirects to an invalid address.`, { status });
-  const target = new URL(text, base);
-  if (target.protocol === "http:" || target.protocol === "https:") return target;
-  throw new ToolFailure("blocked", `A redirect to a ${target.protocol} address was not followed.`);
+  return URL.canParse(text, base) ? new URL(text, base) : undefined;
 }
 
 /** A secret too short to search for is still known when it is a whole value. */
@@ -43,26 +37,84 @@ function pathWithoutSecrets(target: URL, context: CallContext): string {
   return joinPath(target.pathname, kept);
 }
 
-function redirected(request: HttpRequest, target: URL, status: number, context: CallContext): HttpRequest {
-  const becomesGet = status === 303 ? request.method !== "HEAD" : status <= 302 && request.method === "POST";
+/**
+ * - `resend`: the same request belongs at another address.
+ * - `moved`: so it does, but following would make a read of it, or might repeat it.
+ * - `result`: it was dealt with, and the outcome can be read there.
+ * - `perhaps_result`: that is what servers mostly mean by it, but it may as well lead to a sign-in page.
+ */
+type Meaning = "resend" | "moved" | "result" | "perhaps_result";
+
+const withoutSlashes = (path: string) => path.split("/").filter(Boolean).join("/");
+
+/** Whether it is another spelling of the same address: with a slash more or less, another scheme or another host. */
+function isRespelled({ origin, path }: HttpRequest, target: URL): boolean {
+  const own = new URL(origin + path);
+  const differs = target.origin !== own.origin || target.pathname !== own.pathname;
+  return differs && withoutSlashes(target.pathname) === withoutSlashes(own.pathname);
+}
+
+function meaningOf(status: number, request: HttpRequest, target: URL | undefined): Meaning {
+  const { method } = request;
+  if (status === 303) return "result";
+  if (status === 301) return method === "POST" ? "moved" : "resend";
+  if (status !== 302) return "resend";
+  if (method !== "POST" && !isSafeMethod(request)) return "moved";
+  const isRespelling = target !== undefined && isRespelled(request, target);
+  if (method === "POST") return isRespelling ? "moved" : "perhaps_result";
+  return request.write && !isRespelling ? "perhaps_result" : "resend";
+}
+
+/** The query is left out, as a server may have copied a key into it. */
+function movedFailure(status: number, { method, write }: HttpRequest, { origin, pathname }: URL): ToolFailure {
+  const effect = write?.fate === "refused" ? " Nothing was written." : "";
+  const message = `HTTP ${status} redirects the ${method} to ${origin}${pathname}, and was not followed.${effect} If that is the right address, make the call with it.`;
+  return new ToolFailure("http_error", message, { status });
+}
+
+function redirected(
+  request: HttpRequest,
+  target: URL,
+  status: number,
+  readsResult: boolean,
+  context: CallContext,
+): HttpRequest {
+  const becomesGet = readsResult && request.method !== "HEAD";
   const method = becomesGet ? "GET" : request.method;
   const body = becomesGet ? undefined : request.body;
+  const write = readsResult ? undefined : request.write;
   const { origin } = target;
   if (origin === request.origin) {
     const headers = Object.entries(request.headers).filter(([name]) => !becomesGet || !name.startsWith("content-"));
-    return {
-      ...request,
-      method,
-      path: pathWithSecrets(target, request, context),
-      headers: Object.fromEntries(headers),
-      body,
-    };
+    const path = pathWithSecrets(target, request, context);
+    return { ...request, method, path, headers: Object.fromEntries(headers), body, write };
   }
   if (body !== undefined) {
     const message = `A redirect (HTTP ${status}) to ${origin} was not followed, as it would send the body to another origin.`;
     throw new ToolFailure("blocked", message);
   }
-  return { method, origin, path: pathWithoutSecrets(target, context), headers: {}, foreign: true, untrusted: true };
+  const path = pathWithoutSecrets(target, context);
+  return { method, origin, path, headers: {}, foreign: true, untrusted: true, write };
+}
+
+/** The request that follows a redirect. What the redirect says of a write is noted even if it cannot be followed. */
+function nextRequest(reply: HttpReply, request: HttpRequest, context: CallContext): HttpRequest {
+  const { status } = reply;
+  const location = headerOf(reply, "location");
+  const target = location ? targetOf(request, location) : undefined;
+  const meaning = meaningOf(status, request, target);
+  if (meaning === "result") request.write?.accepted();
+  else if (meaning === "perhaps_result") request.write?.unclear(`It was answered with a redirect, and then:`);
+  else request.write?.refused();
+
+  if (!target) {
+    const fault = location ? "redirects to an invalid address" : "is a redirect, but names no Location";
+    throw new ToolFailure("http_error", `HTTP ${status} ${fault}.`, { status });
+  }
+  if (target.protocol !== "http:" && target.protocol !== "https:")
+    throw new ToolFailure("blocked", `A redirect to a ${target.protocol} address was not followed.`);
+  if (meaning === "moved") throw movedFailure(status, request, target);
+  return redirected(request, target, status, meaning !== "resend", context);
 }
 
 export async function followRedirects(send: Send, first: HttpRequest, context: CallContext): Promise<HttpReply> {
@@ -71,15 +123,12 @@ export async function followRedirects(send: Send, first: HttpRequest, context: C
     const reply = await send(request);
     const { status } = reply;
     if (!REDIRECTS.has(status)) return reply;
-    const location = headerOf(reply, "location");
-    if (!location)
-      throw new ToolFailure("http_error", `HTTP ${status} is a redirect, but names no Location.`, { status });
+    const next = nextRequest(reply, request, context);
     if (followed === LIMITS.redirects) {
       throw new ToolFailure("http_error", `HTTP ${status}: more redirects than the limit of ${LIMITS.redirects}.`, {
         status,
       });
     }
-    const next = redirected(request, targetOf(request, location, status), status, context);
     if (next.origin !== request.origin && (!request.untrusted || request.mayBePrivate)) {
       next.mayBePrivate = await (await import("./policy/guard.js")).isPrivateOrigin(
         request.origin,

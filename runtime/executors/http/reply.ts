@@ -6,7 +6,7 @@ import type { HttpPlan, OutputPlan } from "../../plan.js";
 import { summarizeBody } from "../../result/error-body.js";
 import { andThen, type Soon } from "../../soon.js";
 import type { CallContext } from "../context.js";
-import { decodeBody, decodeMarkup, markupOf, mimeTypeOf } from "./decode.js";
+import { decodeBody, decodeMarkup, decodeText, jsonOrText, markupOf, mimeTypeOf } from "./decode.js";
 import { decompress } from "./decompress.js";
 import { type HttpReply, headerOf } from "./message.js";
 import { Services } from "./services.js";
@@ -48,6 +48,12 @@ export function readBody(
 ): Soon<unknown> {
   const markup = bytes.length > 0 ? markupOf(contentType, format) : undefined;
   if (!markup) return decodeBody(bytes, contentType, format);
+  // Many servers label whatever they send as HTML.
+  if (format !== "xml" && /^\s*[[{"]/.test(decodeText(bytes.subarray(0, 256), contentType))) {
+    const text = decodeText(bytes, contentType);
+    const value = jsonOrText(text);
+    if (value !== text) return value;
+  }
   // A tool that reads pages also meets plain text, JSON and images, which are not HTML whatever it states.
   const isOtherKind =
     markup === "html" &&
@@ -58,23 +64,21 @@ export function readBody(
     : readMarkup(markup, decodeMarkup(bytes, contentType), address.replace(/\?.*/s, ""), context);
 }
 
+export interface ReadReply extends Subject {
+  /** In bytes, decompressed. */
+  size: number;
+}
+
 /** A successful reply, as expressions see it. */
-export function readReply(plan: HttpPlan, reply: HttpReply, context: CallContext): Soon<Subject> {
+export function readReply(plan: HttpPlan, reply: HttpReply, context: CallContext): Soon<ReadReply> {
+  const { status, headers, request } = reply;
   const encoding = reply.body.length > 0 ? headerOf(reply, "content-encoding") : undefined;
   const bytes = encoding ? decompress(reply.body, encoding, plan.maxResponseBytes ?? LIMITS.responseBytes) : reply.body;
-  return andThen(
-    andThen(bytes, (plain) =>
-      readBody(
-        plain,
-        headerOf(reply, "content-type") ?? "",
-        plan.output?.format,
-        reply.request.origin + reply.request.path,
-        context,
-      ),
-    ),
-    (body) => {
+  const contentType = headerOf(reply, "content-type") ?? "";
+  return andThen(bytes, (plain) =>
+    andThen(readBody(plain, contentType, plan.output?.format, request.origin + request.path, context), (body) => {
       if (plan.graphql && !plan.output?.errorWhen) checkGraphql(body, context);
-      return { body, status: reply.status, headers: reply.headers };
-    },
+      return { body, status, headers, size: plain.length };
+    }),
   );
 }

@@ -2,10 +2,12 @@ import type { Dispatcher } from "undici";
 import type { CallControl } from "../../dispatch/call-control.js";
 import { messageOf, ToolFailure } from "../../failure.js";
 import { describeBytes } from "../../quantities.js";
-import type { HttpReply, HttpRequest, ReplyHeaders } from "./message.js";
+import { type HttpReply, type HttpRequest, REDIRECTS, type ReplyHeaders } from "./message.js";
 
 /** Enough of a failed reply to explain it. Its size is not the caller's problem. */
 export const MOST_ERROR_BYTES = 256 * 1024;
+
+const NOT_IMPLEMENTED = 501;
 
 const NETWORK_CAUSES: Record<string, string> = {
   ECONNREFUSED: "the connection was refused",
@@ -44,8 +46,6 @@ export interface Sending {
   maxBytes: number;
   /** Sent with every request, unless the tool sets the same header. */
   defaultHeaders: Record<string, string>;
-  /** Called as a request leaves, after which it may have had its effect. */
-  onSent?(request: HttpRequest): void;
 }
 
 class ReplyCollector implements Dispatcher.DispatchHandler {
@@ -83,7 +83,7 @@ class ReplyCollector implements Dispatcher.DispatchHandler {
     this.#controller = controller;
     // The call may have ended while the connection was being made; the request must then never leave.
     if (this.#settled) this.#hangUp();
-    else this.sending.onSent?.(this.request);
+    else this.request.write?.sent();
   }
 
   onResponseStart(_: unknown, status: number, headers: ReplyHeaders): void {
@@ -91,14 +91,28 @@ class ReplyCollector implements Dispatcher.DispatchHandler {
     this.#headers = headers;
     const { maxBytes } = this.sending;
     const announcesTooMuch = Number(headers["content-length"]) > maxBytes && this.request.method !== "HEAD";
-    if (status < 300 && announcesTooMuch) this.fail(tooLarge(maxBytes));
+    if (status < 300 && announcesTooMuch) this.#refuseSize();
+  }
+
+  #refuseSize(): void {
+    this.#judgeWrite();
+    this.fail(tooLarge(this.sending.maxBytes));
+  }
+
+  /** What a redirect means for a write depends on where it leads, which `redirects.ts` works out. */
+  #judgeWrite(): void {
+    const { write } = this.request;
+    if (!write || REDIRECTS.has(this.#status)) return;
+    if (this.#status < 300) write.accepted();
+    else if (this.#status < 500 || this.#status === NOT_IMPLEMENTED) write.refused();
+    else write.faulted();
   }
 
   onResponseData(_: unknown, chunk: Buffer): void {
     this.#chunks.push(chunk);
     this.#size += chunk.length;
     if (this.#status < 300) {
-      if (this.#size > this.sending.maxBytes) this.fail(tooLarge(this.sending.maxBytes));
+      if (this.#size > this.sending.maxBytes) this.#refuseSize();
     } else if (this.#size > MOST_ERROR_BYTES) {
       this.onResponseEnd();
       this.#hangUp();
@@ -107,6 +121,7 @@ class ReplyCollector implements Dispatcher.DispatchHandler {
 
   onResponseEnd(): void {
     if (!this.#settle()) return;
+    this.#judgeWrite();
     const body = this.#chunks.length === 1 ? (this.#chunks[0] as Buffer) : Buffer.concat(this.#chunks);
     this.resolve({ request: this.request, status: this.#status, headers: this.#headers, body });
   }

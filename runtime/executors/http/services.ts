@@ -1,15 +1,18 @@
+import type { TokenStore } from "../../api.js";
 import { InterpreterPool } from "../../expressions/interpreter-pool.js";
 import type { RateLimitPlan } from "../../http-plan.js";
 import { RedisConnection } from "../../redis/connection.js";
+import { redisTokenStore } from "../../redis/token-store.js";
 import type { Host } from "../../registry/host.js";
-import { TokenStore } from "./auth/token-store.js";
+import { Tokens } from "./auth/tokens.js";
 import { WebPolicy } from "./policy/web-policy.js";
 import { type Limiter, RateLimiter } from "./rate-limiter.js";
 import { SharedLimiter } from "./shared-limiter.js";
 
 /** What a registry's HTTP tools share, views included. */
 export class Services {
-  readonly tokens: TokenStore;
+  readonly tokens: Tokens;
+  readonly tokenStore: TokenStore | undefined;
   readonly policy: WebPolicy;
   readonly markupReaders = new InterpreterPool(async () => (await import("./markup/worker-source.js")).workerSource);
   readonly #limiters: Map<string, Limiter>;
@@ -18,7 +21,8 @@ export class Services {
   constructor(host: Host, earlier?: Services) {
     const { redis } = host.options;
     this.#redis = redis ? new RedisConnection(redis) : undefined;
-    this.tokens = earlier?.tokens ?? new TokenStore();
+    this.tokens = earlier?.tokens ?? new Tokens();
+    this.tokenStore = host.options.tokenStore ?? (this.#redis && redisTokenStore(this.#redis));
     // A shared limiter keeps its count in Redis, and its connection closes with its registry.
     this.#limiters = earlier && !redis ? earlier.#limiters : new Map();
     this.policy = new WebPolicy(host.policy.web ?? {}, (plan) => this.limiter(plan));

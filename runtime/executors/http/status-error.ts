@@ -3,7 +3,7 @@ import { ToolFailure } from "../../failure.js";
 import { summarizeBody } from "../../result/error-body.js";
 import { decodeText, jsonOrText } from "./decode.js";
 import { decompress } from "./decompress.js";
-import { type HttpReply, headerOf } from "./message.js";
+import { type HttpReply, headerOf, retryAfterMs } from "./message.js";
 import { MOST_ERROR_BYTES } from "./send.js";
 
 export const PASSING_FAULTS: ReadonlySet<number> = new Set([502, 503, 504]);
@@ -20,18 +20,17 @@ async function explanationIn(reply: HttpReply): Promise<string> {
   }
 }
 
-/** The failure for a status of 400 or more. */
-export async function statusFailure(reply: HttpReply, repeatable: boolean): Promise<ToolFailure> {
+/** The failure for a status that is neither a success nor a redirect. It is `retryable` as it would be for a read. */
+export async function statusFailure(reply: HttpReply): Promise<ToolFailure> {
   const { status } = reply;
-  const retryAfter = headerOf(reply, "retry-after");
-  const wait = retryAfter ? ` (retry after ${retryAfter}${/^\d+$/.test(retryAfter) ? " s" : ""})` : "";
+  const waitMs = retryAfterMs(reply);
+  const wait = waitMs === undefined ? "" : ` (retry after ${Math.ceil(waitMs / 1000)} s)`;
   const explanation = await explanationIn(reply);
   const message = `${`HTTP ${status} ${STATUS_CODES[status] ?? ""}`.trim()}${wait}${explanation && `: ${explanation}`}`;
   if (status === 429) return new ToolFailure("rate_limited", message, { status, retryable: true });
-  const passing = PASSING_FAULTS.has(status);
-  const caution = passing && !repeatable ? "The write may have been applied: check before repeating it. " : "";
-  return new ToolFailure("http_error", caution + message, {
+  const isAskedBack = status < 500 && reply.headers["retry-after"] !== undefined;
+  return new ToolFailure("http_error", message, {
     status,
-    retryable: status === 408 || (status < 500 && retryAfter !== undefined) || (passing && repeatable),
+    retryable: status === 408 || isAskedBack || PASSING_FAULTS.has(status),
   });
 }

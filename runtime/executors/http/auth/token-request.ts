@@ -1,11 +1,16 @@
 import type { RenderInput } from "../../../expressions/template.js";
 import { ToolFailure } from "../../../failure.js";
 import type { OAuthPlan } from "../../../http-plan.js";
-import { isRecord } from "../../../json/value.js";
+import { type Fields, isRecord } from "../../../json/value.js";
 import { summarizeBody } from "../../../result/error-body.js";
-import { jsonOrText } from "../decode.js";
-import type { HttpReply, HttpRequest } from "../message.js";
+import { digestOf } from "../../../tokens/sealed-entry.js";
+import type { IssuedToken } from "../../../tokens/token-line.js";
+import type { Credential } from "../../../tokens/token-lines.js";
+import { decodeText, jsonOrText } from "../decode.js";
+import { decompress } from "../decompress.js";
+import { type HttpReply, type HttpRequest, headerOf } from "../message.js";
 import { joinPath } from "../query.js";
+import { MOST_ERROR_BYTES } from "../send.js";
 import { renderUrl } from "../url.js";
 import { basicAuthorization, renderCredential } from "./static-auth.js";
 
@@ -18,12 +23,6 @@ export interface Grant {
   clientInBody: boolean;
   scope: string;
   refreshToken: string;
-}
-
-export interface IssuedToken {
-  accessToken: string;
-  lifetimeMs: number;
-  refreshToken?: string;
 }
 
 export function renderGrant(plan: OAuthPlan, input: RenderInput): Grant {
@@ -44,6 +43,16 @@ export function renderGrant(plan: OAuthPlan, input: RenderInput): Grant {
     refreshToken,
   };
 }
+
+/** A refresh token outlives a client's secret, and serves every scope. Without one, each of those has its own line. */
+export function credentialOf({ origin, path, clientId, clientSecret, scope, refreshToken }: Grant): Credential {
+  const client = [origin + path, clientId, ...(refreshToken ? [] : [clientSecret, scope])];
+  return { client: JSON.stringify(client), refreshToken };
+}
+
+/** Which of a line's access tokens the grant asks for. */
+export const slotOf = ({ scope, clientSecret, refreshToken }: Grant) =>
+  refreshToken ? digestOf(scope, clientSecret) : "only";
 
 export function tokenRequest({
   origin,
@@ -71,15 +80,23 @@ export function tokenRequest({
   return { method: "POST", origin, path, headers, body: form.toString() };
 }
 
-export function readToken({ status, body }: HttpReply): IssuedToken {
-  const parsed = jsonOrText(body.toString());
+/** JSON, or the form that older servers send, whatever either is labelled. */
+async function fieldsIn(reply: HttpReply): Promise<Fields> {
+  const bytes = await decompress(reply.body, headerOf(reply, "content-encoding") ?? "", MOST_ERROR_BYTES);
+  const parsed = jsonOrText(decodeText(bytes, headerOf(reply, "content-type") ?? ""));
+  if (typeof parsed === "string") return Object.fromEntries(new URLSearchParams(parsed.trim()));
+  return isRecord(parsed) ? parsed : {};
+}
+
+export async function readToken(reply: HttpReply): Promise<IssuedToken> {
+  const { status } = reply;
   const {
     access_token: accessToken,
     expires_in: seconds,
     refresh_token: refreshToken,
     error,
     error_description,
-  } = isRecord(parsed) ? parsed : ({} as Record<string, unknown>);
+  } = await fieldsIn(reply);
   if (status >= 300 || typeof accessToken !== "string" || !/^[!-~]+$/.test(accessToken)) {
     // Only the error fields are shown: the rest may hold a token that is not yet known to be secret.
     const detail = error ? ` ${summarizeBody({ error, error_description })}` : "";
@@ -87,7 +104,7 @@ export function readToken({ status, body }: HttpReply): IssuedToken {
   }
   return {
     accessToken,
-    // With no lifetime stated, it lasts until a 401.
+    // With no lifetime stated, it lasts until a 401 or a 403.
     lifetimeMs: /^\d+(?:\.\d+)?$/.test(String(seconds)) ? Number(seconds) * 1000 : Infinity,
     refreshToken: typeof refreshToken === "string" && refreshToken ? refreshToken : undefined,
   };

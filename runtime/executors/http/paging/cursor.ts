@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { readVariable } from "../../../environment.js";
+import { variablesOf } from "../../../expressions/by-variables.js";
 import type { PaginationPlan } from "../../../http-plan.js";
 import { canonicalJson, type Json } from "../../../json/value.js";
 import type { HttpPlan } from "../../../plan.js";
@@ -16,13 +17,15 @@ export interface Bookmark {
   before: number;
   /** How many pages on from `at` the page is. More than 0 only if its own token or link may not go in a cursor. */
   hops: number;
+  /** 1 if the page before was short, so that this one is asked for only to be sure. */
+  afterShort: number;
 }
 
-export const START: Bookmark = { at: null, skip: 0, before: 0, hops: 0 };
+export const START: Bookmark = { at: null, skip: 0, before: 0, hops: 0, afterShort: 0 };
 const SEAL_BYTES = 8;
 
 /**
- * Writes and reads cursors. A cursor is sealed with a digest of the endpoint, the arguments and the credentials, so
+ * Writes and reads cursors. A cursor is sealed with a digest of the endpoint, the arguments and the variables, so
  * it works in any process that has the same, and is refused if it was altered or is used for another query.
  */
 export class CursorCodec {
@@ -35,20 +38,24 @@ export class CursorCodec {
     { freeArgument = "cursor" }: PaginationPlan,
     first: HttpRequest,
     { tool, args, env }: CallContext,
+    tokenLine: string | undefined,
   ) {
-    // A refresh token changes under a cursor's feet.
-    const rotating =
-      plan.auth?.type === "oauth2"
-        ? plan.auth.refreshToken?.flatMap((part) => (typeof part === "object" && "env" in part ? part.env : []))
-        : [];
-    const credentials = (tool.secrets ?? [])
-      .filter((name) => !rotating?.includes(name))
-      .flatMap((name) => readVariable(env, name) ?? []);
+    // A refresh token changes under a cursor's feet, so its line stands for it.
+    const rotating = plan.auth?.type === "oauth2" ? variablesOf(plan.auth.refreshToken) : [];
+    const valuesOf = (names: readonly string[]) =>
+      names.filter((name) => !rotating.includes(name)).flatMap((name) => readVariable(env, name) ?? []);
+    const credentials = valuesOf(tool.secrets ?? []).concat(tokenLine ?? []);
     this.isUnforgeable = credentials.length > 0;
     let identity: string | undefined;
     this.#identity = () => {
+      if (identity !== undefined) return identity;
       const { cursor: _, [freeArgument]: __, ...query } = args;
-      identity ??= canonicalJson([tool.name, first.origin, first.path.replace(/\?.*/s, ""), query, credentials]);
+      // A variable that is no secret may still say whose data it is, as a tenant's header does.
+      const inQuery = plan.url.filter((part) => typeof part === "object" && "at" in part && part.at === "query");
+      const read = variablesOf([inQuery, plan.headers, plan.params, plan.body, plan.auth]);
+      const settings = valuesOf(read.filter((name) => !tool.secrets?.includes(name)));
+      const path = first.path.replace(/\?.*/s, "");
+      identity = canonicalJson([tool.name, first.origin, path, query, credentials, ...settings]);
       return identity;
     };
   }
@@ -57,12 +64,12 @@ export class CursorCodec {
     return createHash("sha256").update(this.#identity()).update(payload).digest().subarray(0, SEAL_BYTES);
   }
 
-  write({ at, skip, before, hops }: Bookmark): string {
+  write({ at, skip, before, hops, afterShort }: Bookmark): string {
     // It counts against the result's budget, so it is kept short.
     const payload = Buffer.from(
-      JSON.stringify([at, skip, before, hops])
+      JSON.stringify([at, skip, before, hops, afterShort])
         .slice(1, -1)
-        .replace(/(?:,0){1,3}$/, ""),
+        .replace(/(?:,0){1,4}$/, ""),
     );
     return Buffer.concat([this.#seal(payload), payload]).toString("base64url");
   }
@@ -74,9 +81,9 @@ export class CursorCodec {
       return undefined;
     try {
       const [at = null, ...counts] = JSON.parse(`[${payload}]`) as [Json, ...number[]];
-      const [skip = 0, before = 0, hops = 0] = counts;
+      const [skip = 0, before = 0, hops = 0, afterShort = 0] = counts;
       return counts.every((count) => Number.isSafeInteger(count) && count >= 0)
-        ? { at, skip, before, hops }
+        ? { at, skip, before, hops, afterShort }
         : undefined;
     } catch {
       return undefined;

@@ -4,10 +4,10 @@ import type { HttpPlan } from "../../../plan.js";
 import type { HttpReply, HttpRequest } from "../message.js";
 import { decodePair, joinPath, splitPath } from "../query.js";
 
-/** The target of the `Link` entry whose relation is `next`. Targets and quoted values may hold commas. */
+/** The target of the `Link` entry whose relation is `next`. Targets and quoted values may hold commas, and the latter escaped quotes. */
 export function nextInLinkHeader(header: string | undefined): string | undefined {
-  for (const [, target, parameters = ""] of header?.matchAll(/<([^<>]*)>((?:"[^"]*"|[^"<])*)/g) ?? []) {
-    const relation = [...parameters.matchAll(/;\s*([\w*-]+)\s*=\s*(?:"([^"]*)"|([^;,\s]*))/g)].find(
+  for (const [, target, parameters = ""] of header?.matchAll(/<([^<>]*)>((?:"(?:[^"\\]|\\.)*"|[^"<])*)/g) ?? []) {
+    const relation = [...parameters.matchAll(/;\s*([\w*-]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^;,\s]*))/g)].find(
       ([, name]) => name?.toLowerCase() === "rel",
     );
     if ((relation?.[2] ?? relation?.[3])?.toLowerCase().split(/\s+/).includes("next")) return target;

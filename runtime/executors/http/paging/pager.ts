@@ -11,17 +11,29 @@ import { summarizeBody } from "../../../result/error-body.js";
 import type { CallContext } from "../../context.js";
 import type { Exchange } from "../exchange.js";
 import { type HttpReply, type HttpRequest, headerOf } from "../message.js";
-import { readReply } from "../reply.js";
+import { type ReadReply, readReply } from "../reply.js";
 import { renderRequest } from "../request.js";
 import { LinkForms, nextInLinkHeader } from "./links.js";
 
 export interface Page {
-  subject: Subject;
+  subject: ReadReply;
   items: unknown[];
   total: number | undefined;
   /** What asks for the page after this one; undefined at the end. */
   next: Json | undefined;
+  isShort: boolean;
 }
+
+/** The page before the one that is asked for. */
+export type Previous = Pick<Page, "total" | "isShort">;
+
+const PAST_THE_END: Page = {
+  subject: { body: null, size: 0 },
+  items: [],
+  total: undefined,
+  next: undefined,
+  isShort: true,
+};
 
 function endsWalk(token: unknown): boolean {
   return (
@@ -39,8 +51,6 @@ export class Pager {
   /** Pages and offsets are counted here; tokens and links come from the server. */
   readonly counts: boolean;
   #longestPage = 0;
-  /** The page before was probably the last, and the next is asked for only to be sure. */
-  #inDoubt = false;
 
   constructor(
     readonly plan: HttpPlan,
@@ -79,8 +89,7 @@ export class Pager {
     return this.paging.type === "link" ? { ...this.first, path: this.links.pathOf(at) } : this.#render(at);
   }
 
-  async #itemsOf(subject: Subject): Promise<unknown[]> {
-    const { body } = subject;
+  #checkIsPage({ body }: Subject): void {
     // A sign-in page in place of the data must not pass for the end of the list.
     if (typeof body === "string" || (isRecord(body) && "base64" in body && "mime_type" in body)) {
       if (!this.plan.output?.format)
@@ -89,17 +98,20 @@ export class Pager {
           `The reply is not a page of items: ${typeof body === "string" ? summarizeBody(body) : "it is binary"}`,
         );
     }
+  }
+
+  async itemsOf(subject: Subject, context: CallContext): Promise<unknown[]> {
     const { items } = this.paging;
     const found = items
-      ? await evaluateExpression(items, "pagination.items", subject, this.context, true)
-      : resultsOf(body);
+      ? await evaluateExpression(items, "pagination.items", subject, context, true)
+      : resultsOf(subject.body);
     return Array.isArray(found) ? found : found === undefined || found === null ? [] : [found];
   }
 
   async #nextOf(
     at: Json,
     before: number,
-    { subject, items, total }: Omit<Page, "next">,
+    { subject, items, total, isShort }: Omit<Page, "next">,
     reply: HttpReply,
   ): Promise<Json | undefined> {
     const { type, next, size, sizeParam } = this.paging;
@@ -108,28 +120,44 @@ export class Pager {
       : this.counts || nextInLinkHeader(headerOf(reply, "link"));
     if (endsWalk(token)) return undefined;
     if (!this.counts) return type === "link" ? this.links.compress(String(token), reply) : (token as Json);
-    const isShort = total === undefined && !next && size !== undefined && items.length < size;
     // A server may cap the size that is asked for, so until a longer page has been seen, a short one proves nothing.
-    this.#inDoubt = isShort && sizeParam !== undefined && items.length >= this.#longestPage;
-    this.#longestPage = Math.max(this.#longestPage, items.length);
-    const isLast = total === undefined ? isShort && !this.#inDoubt : before + items.length >= total;
+    const mayBeCapped = sizeParam !== undefined && items.length >= this.#longestPage;
+    const isLast =
+      total === undefined ? isShort && !next && size !== undefined && !mayBeCapped : before + items.length >= total;
     // A server that filters after paging may give an empty page and say that there are more.
     if (isLast || (items.length === 0 && !(next && type === "page"))) return undefined;
     return Number(this.#position(at)) + (type === "page" ? 1 : items.length);
   }
 
-  /** `before` is how many items came before this page. */
-  async fetch(exchange: Exchange, at: Json, before: number): Promise<Page> {
+  /** Whether a failure only says that there is no such page, after one that did not promise another. */
+  #isPastTheEnd(thrown: unknown, previous: Previous | undefined): boolean {
+    if (!previous || !this.counts || this.paging.next || previous.total !== undefined) return false;
+    const status = thrown instanceof ToolFailure ? thrown.status : undefined;
+    // After a full page, a 400 is more likely a server's limit on how deep one may page.
+    return status === 404 || status === 416 || (status === 400 && previous.isShort);
+  }
+
+  async #read(reply: HttpReply, at: Json, before: number): Promise<Page> {
     const { plan, paging, context } = this;
-    const reply = await exchange.fetch(this.requestFor(at)).catch((thrown: unknown) => {
-      if (!(this.#inDoubt && thrown instanceof ToolFailure && thrown.status === 404)) throw thrown;
-    });
-    if (!reply) return { subject: { body: null }, items: [], total: undefined, next: undefined };
     const subject = await readReply(plan, reply, context);
     if (plan.output) await checkForApiError(plan.output, subject, context);
-    const items = await this.#itemsOf(subject);
+    this.#checkIsPage(subject);
+    const items = await this.itemsOf(subject, context);
     const stated = paging.total && (await evaluateExpression(paging.total, "pagination.total", subject, context));
     const total = /^\d+$/.test(String(stated)) ? Number(stated) : undefined;
-    return { subject, items, total, next: await this.#nextOf(at, before, { subject, items, total }, reply) };
+    const page = { subject, items, total, isShort: items.length < (paging.size ?? this.#longestPage) };
+    const next = await this.#nextOf(at, before, page, reply);
+    this.#longestPage = Math.max(this.#longestPage, items.length);
+    return { ...page, next };
+  }
+
+  /** `before` is how many items came before this page. `previous` is absent if this page is known to exist. */
+  async fetch(exchange: Exchange, at: Json, before: number, previous: Previous | undefined): Promise<Page> {
+    try {
+      return await exchange.perform(this.requestFor(at), (reply) => this.#read(reply, at, before));
+    } catch (thrown) {
+      if (this.#isPastTheEnd(thrown, previous)) return PAST_THE_END;
+      throw thrown;
+    }
   }
 }

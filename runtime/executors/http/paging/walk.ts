@@ -1,15 +1,18 @@
 import { evaluateEach } from "../../../expressions/evaluate.js";
+import { evaluateMasked, Masked, realOf, shownOf } from "../../../expressions/masking.js";
 import { evaluateOperand, type RenderInput, sourceOf } from "../../../expressions/template.js";
 import { ToolFailure } from "../../../failure.js";
 import type { PaginationPlan } from "../../../http-plan.js";
 import { compact, type Json } from "../../../json/value.js";
+import { LIMITS } from "../../../limits.js";
 import type { HttpPlan } from "../../../plan.js";
+import { REDACTED } from "../../../result/secrets.js";
 import type { CallContext } from "../../context.js";
 import type { PreparedCall } from "../../executor.js";
 import { Exchange } from "../exchange.js";
 import { previewRequest } from "../preview.js";
 import { type Bookmark, CursorCodec, START } from "./cursor.js";
-import { type Page, Pager } from "./pager.js";
+import { type Page, Pager, type Previous } from "./pager.js";
 
 const DEFAULT_MAX_ITEMS = 100;
 const DEFAULT_MAX_PAGES = 10;
@@ -25,7 +28,8 @@ function maxItemsOf({ maxItems = DEFAULT_MAX_ITEMS }: PaginationPlan, input: Ren
 
 /** One call's way through the pages. */
 class Walk {
-  readonly items: unknown[] = [];
+  /** An item is `Masked` if it is for a step and an expression has worked on a secret. */
+  readonly #items: unknown[] = [];
   /** Where each item came from, so that the result can be cut before any of them. */
   readonly #origins: { page: Bookmark; index: number }[] = [];
   #total: number | undefined;
@@ -47,15 +51,18 @@ class Walk {
 
   /** Takes a page's items from `skip` on. Gives the index of the first that there was no room for. */
   async #take(page: Page, bookmark: Bookmark, skip: number): Promise<number | undefined> {
-    const { plan, context } = this.pager;
-    const raw = page.items.slice(skip);
+    const { plan, paging, context } = this.pager;
     const transform = plan.output?.transform;
-    const shaped =
-      transform && raw.length > 0 ? await evaluateEach(transform, "transform", raw, page.subject, context) : raw;
-    for (const [offset, item] of shaped.entries()) {
+    const shaped = await evaluateMasked([paging.items, transform], page.subject, context, async (subject, seen) => {
+      const raw = (subject === page.subject ? page.items : await this.pager.itemsOf(subject, seen)).slice(skip);
+      return transform && raw.length > 0 ? evaluateEach(transform, "transform", raw, subject, seen) : raw;
+    });
+    const shown = shownOf(shaped);
+    for (const [offset, item] of (realOf(shaped) as unknown[]).entries()) {
       if (item === undefined) continue;
-      if (this.items.length >= this.maxItems) return skip + offset;
-      this.items.push(item);
+      if (this.#items.length >= this.maxItems) return skip + offset;
+      const safe = (Array.isArray(shown) ? shown[offset] : undefined) ?? REDACTED;
+      this.#items.push(shaped instanceof Masked ? new Masked(safe, item) : item);
       this.#origins.push({ page: bookmark, index: skip + offset });
     }
     return undefined;
@@ -63,21 +70,26 @@ class Walk {
 
   /** Gives the place to resume from, unless the end was reached. */
   async #walk(exchange: Exchange, from: Bookmark): Promise<Bookmark | undefined> {
-    const { counts, paging } = this.pager;
+    const { counts, paging, plan } = this.pager;
     const { maxPages = DEFAULT_MAX_PAGES } = paging;
     const visited = new Set([null, from.at].map((at) => this.pager.identityOf(at)));
     let { at } = from;
     let bookmark = { ...from, skip: 0, hops: 0 };
-    let previous: string | undefined;
+    let previousContent: string | undefined;
+    const followsPage = at !== null && from.skip === 0 && !paging.total;
+    let previous: Previous | undefined = followsPage ? { total: undefined, isShort: from.afterShort > 0 } : undefined;
+    let bytesLeft = Math.max(LIMITS.walkBytes, plan.maxResponseBytes ?? 0);
     // Pages below 0 are only passed through, on the way to the one that the cursor means.
     for (let count = -from.hops; ; count++) {
       this.#pageNumber++;
-      const page = await this.pager.fetch(exchange, at, bookmark.before);
+      const page: Page = await this.pager.fetch(exchange, at, bookmark.before, previous);
+      previous = page;
+      bytesLeft -= page.subject.size;
       // A server that ignores the page parameter gives the same page for ever.
       const content =
         counts && page.total === undefined && page.items.length > 0 ? JSON.stringify(page.items) : undefined;
-      if (content !== undefined && content === previous) return undefined;
-      previous = content;
+      if (content !== undefined && content === previousContent) return undefined;
+      previousContent = content;
       this.#total = page.total ?? this.#total;
       const rest = count < 0 ? undefined : await this.#take(page, bookmark, count === 0 ? from.skip : 0);
       if (rest !== undefined) return { ...bookmark, skip: rest };
@@ -85,14 +97,17 @@ class Walk {
       at = page.next;
       visited.add(this.pager.identityOf(at));
       const before = counts && paging.total ? bookmark.before + page.items.length : 0;
-      bookmark = this.mayGoInCursor(at) ? { at, skip: 0, before, hops: 0 } : { ...bookmark, hops: bookmark.hops + 1 };
-      if (this.items.length >= this.maxItems || count + 1 >= maxPages) return bookmark;
+      const afterShort = counts && page.isShort && !paging.total && !paging.next ? 1 : 0;
+      bookmark = this.mayGoInCursor(at)
+        ? { at, skip: 0, before, hops: 0, afterShort }
+        : { ...bookmark, hops: bookmark.hops + 1 };
+      if (this.#items.length >= this.maxItems || count + 1 >= maxPages || (bytesLeft <= 0 && count >= 0))
+        return bookmark;
     }
   }
 
-  async run(from: Bookmark): Promise<unknown> {
-    const { plan, input, context } = this.pager;
-    const exchange = new Exchange(plan, input, context);
+  async run(exchange: Exchange, from: Bookmark): Promise<unknown> {
+    const { context } = this.pager;
     const resume = await this.#walk(exchange, from).catch((thrown: unknown) => {
       if (!(thrown instanceof ToolFailure) || this.#pageNumber === 1) throw thrown;
       throw thrown.with({ message: `Page ${this.#pageNumber} failed, so no items are returned: ${thrown.message}` });
@@ -102,19 +117,24 @@ class Walk {
       const { page = from, index = 0 } = this.#origins[position] ?? {};
       return this.codec.write({ ...page, skip: index });
     };
-    context.notes.paged = { items: [...this.items], nextCursor, cursorAt };
-    return compact({ items: this.items, total: this.#total, next_cursor: nextCursor });
+    const resultOf = (items: unknown[]) => compact({ items, total: this.#total, next_cursor: nextCursor });
+    const items = this.#items.map(shownOf);
+    context.notes.paged = { items: [...items], nextCursor, cursorAt };
+    const isMasked = this.#items.some((item) => item instanceof Masked);
+    return isMasked ? new Masked(resultOf(items), resultOf(this.#items.map(realOf))) : resultOf(items);
   }
 }
 
-export function preparePaged(
+export async function preparePaged(
   plan: HttpPlan,
   paging: PaginationPlan,
   input: RenderInput,
   context: CallContext,
-): PreparedCall {
+): Promise<PreparedCall> {
   const pager = new Pager(plan, paging, input, context);
-  const walk = new Walk(pager, new CursorCodec(plan, paging, pager.first, context), maxItemsOf(paging, input));
+  const exchange = new Exchange(plan, input, context);
+  const codec = new CursorCodec(plan, paging, pager.first, context, await exchange.tokenLine());
+  const walk = new Walk(pager, codec, maxItemsOf(paging, input));
   const { cursor } = context.args;
   // With other arguments refused, the seal cannot match, and saying so would mislead.
   const isJudged = typeof cursor === "string" && cursor !== "" && !context.isRefused && input.problems.length === 0;
@@ -125,6 +145,6 @@ export function preparePaged(
       previewRequest(plan, input, context, (shown) =>
         new Pager(plan, paging, shown, context).requestFor(from?.at ?? null),
       ),
-    run: () => walk.run(from ?? START),
+    run: () => walk.run(exchange, from ?? START),
   };
 }

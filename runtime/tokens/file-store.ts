@@ -1,0 +1,60 @@
+import { mkdir, open, readFile, rename, writeFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import type { TokenStore } from "../api.js";
+import { getOwn, isRecord } from "../json/value.js";
+import { withFileLock } from "../local/file-lock.js";
+
+export const STATE_FOLDER = ".hermes-compile";
+
+type Entries = Record<string, { value: string; expiresAt?: number }>;
+
+async function readEntries(path: string): Promise<Entries> {
+  const text = await readFile(path, "utf8").catch((thrown: NodeJS.ErrnoException) => {
+    if (thrown.code !== "ENOENT") throw thrown;
+  });
+  if (text === undefined) return {};
+  let file: unknown;
+  try {
+    file = JSON.parse(text.trim());
+  } catch {
+    // Worded below: the parser's message would quote the file.
+  }
+  if (!isRecord(file) || file.version !== 1 || !isRecord(file.entries))
+    throw new Error(`${path} is damaged, or from a later version. Restore it, or delete it and set new refresh tokens`);
+  const entries = Object.entries(file.entries as Entries);
+  return Object.fromEntries(entries.filter(([, { expiresAt = Infinity }]) => expiresAt > Date.now()));
+}
+
+/** On the disk before it returns, as the token that it replaces is spent. */
+async function writeEntries(path: string, entries: Entries): Promise<void> {
+  const staged = await open(`${path}.new`, "w", 0o600);
+  try {
+    await staged.writeFile(`${JSON.stringify({ version: 1, entries }, null, 2)}\n`);
+    await staged.sync();
+  } finally {
+    await staged.close();
+  }
+  await rename(`${path}.new`, path);
+}
+
+/** The store that the command line and `serve` use: a file in the project's folder that only its owner can read. */
+export function fileTokenStore(projectFolder: string): TokenStore {
+  const folder = resolve(projectFolder, STATE_FOLDER);
+  const path = join(folder, "tokens.json");
+
+  async function locked<Result>(name: string, work: () => Promise<Result>, signal?: AbortSignal): Promise<Result> {
+    await mkdir(folder, { recursive: true, mode: 0o700 });
+    return withFileLock(join(folder, `${name}.lock`), work, signal);
+  }
+
+  return {
+    get: async (key) => getOwn(await readEntries(path), key)?.value,
+    set: (key, value, expiresAt) =>
+      locked("tokens", async () => {
+        const { [key]: _, ...others } = await readEntries(path);
+        await writeFile(join(folder, ".gitignore"), "*\n");
+        await writeEntries(path, value === undefined ? others : { ...others, [key]: { value, expiresAt } });
+      }),
+    lock: locked,
+  };
+}
