@@ -1,18 +1,6 @@
-// Modules in the field must go on working. Never rebuild or edit a frozen fixture: add a folder beside it.
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { loadModule, root, writeProject } from "./support/project.js";
+import { frozen } from "./support/frozen.js";
 import { startServer } from "./support/server.js";
-
-const folder = join(root, "test/fixtures/frozen/v1");
-const read = (path) => readFileSync(join(folder, path), "utf8");
-const sources = Object.fromEntries(
-  readdirSync(folder, { recursive: true })
-    .filter((path) => path.endsWith(".yaml"))
-    .map((path) => [path.replaceAll("\\", "/"), read(path)]),
-);
 
 const REPLIES = {
   "GET /v1/health": () => ({ json: {} }),
@@ -28,16 +16,7 @@ const REPLIES = {
   "GET /page": () => ({ body: `<h1>Title</h1><p>${"word ".repeat(50)}</p>`, headers: { "content-type": "text/html" } }),
 };
 
-describe.each([
-  [
-    "the frozen module",
-    () =>
-      import(
-        pathToFileURL(join(writeProject({ "registry.mjs": read("generated/registry.mjs") }), "registry.mjs")).href
-      ),
-  ],
-  ["the frozen project, compiled today", () => loadModule(sources)],
-])("%s", (_, load) => {
+describe.each(frozen("v1").ways)("%s", (_, load) => {
   async function open(options) {
     const api = await startServer(
       (request) => REPLIES[`${request.method} ${request.path}`]?.(request) ?? { status: 404 },
