@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { basename, dirname, join, relative } from "node:path";
+import { basename, dirname, join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import standaloneCode from "ajv/dist/standalone/index.js";
@@ -61,6 +61,15 @@ async function compileMetaSchemas() {
   writeFileSync(join(root, "dist/bundle/meta-validators.cjs"), standaloneCode(ajv, Object.fromEntries(names)));
 }
 
+/** A file's source. In the runtime, each `import("...")` goes through runtime/lazy-import.ts, which says why. */
+function withLazyImports(path) {
+  const source = readFileSync(path, "utf8");
+  if (!path.startsWith(join(root, "runtime", sep))) return source;
+  const changed = source.replace(/(?<!typeof )\bimport\("(?!node:)[^"]+"\)/g, "lazily(() => $&)");
+  const loader = JSON.stringify(join(root, "runtime/lazy-import.ts"));
+  return changed === source ? source : `${changed}\nimport { importLazily as lazily } from ${loader};`;
+}
+
 /**
  * Node pays for each file that it loads, so the package is joined into a few. Heavy parts still load on first use.
  * Every export and the command are built together: with two copies of a class, `instanceof` would fail between them.
@@ -91,9 +100,10 @@ async function bundlePackage() {
         if (kind === "dynamic-import") parts.add(join(resolveDir, path.replace(/\.js$/, ".ts")));
       });
       const core = JSON.stringify(join(root, "runtime/registry/registry.ts"));
-      bundler.onLoad({ filter: /\.ts$/ }, ({ path }) =>
-        parts.has(path) ? { contents: `${readFileSync(path, "utf8")}\nimport ${core};`, loader: "ts" } : undefined,
-      );
+      bundler.onLoad({ filter: /\.ts$/ }, ({ path }) => ({
+        contents: `${withLazyImports(path)}${parts.has(path) ? `\nimport ${core};` : ""}`,
+        loader: "ts",
+      }));
     },
   };
   await build({

@@ -104,7 +104,7 @@ export class InterpreterPool {
         this.#fail(member, error.code === "ERR_WORKER_OUT_OF_MEMORY" ? TOO_LARGE : error.message),
       );
     } catch (thrown) {
-      this.#fail(member, `a worker could not start (${messageOf(thrown)})`);
+      this.#fail(member, `a worker could not start (${messageOf(thrown).replace(/\.$/, "")})`);
     }
   }
 
@@ -126,9 +126,10 @@ export class InterpreterPool {
 
   #fail(member: Member, why: string): void {
     if (!this.#members.has(member)) return;
-    // A worker that never started would be hired again and again, so the waiting tasks fail with it.
-    const victims = member.ready ? [member.task] : [...this.#waiting];
-    if (!member.ready) this.#waiting.clear();
+    // If no worker can start, one would be hired again and again, so the waiting tasks fail with it.
+    const isHopeless = ![...this.#members].some(({ ready }) => ready);
+    const victims = isHopeless ? [...this.#waiting] : [member.task];
+    if (isHopeless) this.#waiting.clear();
     this.#dismiss(member);
     for (const task of victims) task?.settle(new Error(why));
     this.#assign();

@@ -13,8 +13,7 @@ function entryOf({ name, description, parameters, toolsets, category = "" }: Too
   return { id: name, description, details: [...Object.keys(parameters.properties), ...toolsets, category].join(" ") };
 }
 
-async function build(entries: Entry[]): Promise<MiniSearch<Entry>> {
-  const { default: Index } = await import("minisearch");
+function build(Index: typeof MiniSearch, entries: Entry[]): MiniSearch<Entry> {
   const searchOptions = {
     boost: { id: 2, details: 0.4 },
     prefix: (term: string) => term.length > 3,
@@ -32,11 +31,12 @@ async function build(entries: Entry[]): Promise<MiniSearch<Entry>> {
 
 /** BM25 over whatever is on offer. An index is kept by its content, so a change to the tools is never missed. */
 export class ToolIndex {
-  readonly #indexes = new BoundedCache<string, Promise<MiniSearch<Entry>>>(8);
+  readonly #indexes = new BoundedCache<string, MiniSearch<Entry>>(8);
 
   async search(tools: readonly ToolInfo[], query: string, limit: number): Promise<ToolInfo[]> {
     const entries = tools.map(entryOf);
-    const index = await this.#indexes.obtain(JSON.stringify(entries), () => build(entries));
+    const { default: Index } = await import("minisearch");
+    const index = this.#indexes.obtain(JSON.stringify(entries), () => build(Index, entries));
     const byName = new Map(tools.map((tool) => [tool.name, tool]));
     const names = new Set([query.trim(), ...index.search(query).map(({ id }) => id as string)]);
     return [...names].flatMap((name) => byName.get(name) ?? []).slice(0, limit);
