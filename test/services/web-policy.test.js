@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { classifyAddress } from "../../dist/runtime/executors/http/policy/addresses.js";
 import { dataOf, expectError } from "../support/runtime.js";
@@ -81,6 +82,24 @@ test("behind a proxy the target is judged, and plain http goes in absolute form"
   proxy.replies = { status: 302, headers: { location: at("inner.test") } };
   await expectError(fetch(at("public.test")), "blocked");
   expect(proxy.requests).toHaveLength(2);
+});
+
+test("guarded and trusted requests to an origin share its cap", async () => {
+  const {
+    other: proxy,
+    at,
+    fetch,
+    fixed,
+  } = await guarded({ host: "public.test", viaProxy: true, web: { max_connections: 2 } });
+  let [open, most] = [0, 0];
+  proxy.replies = async () => {
+    most = Math.max(most, ++open);
+    await sleep(20);
+    open--;
+    return { json: 1 };
+  };
+  await Promise.all(Array.from({ length: 12 }, (_, n) => dataOf(n % 2 ? fixed() : fetch(at("public.test")))));
+  expect(most).toBeLessThanOrEqual(2);
 });
 
 test("a host from an argument never gets a secret", async () => {
