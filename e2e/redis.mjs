@@ -1,15 +1,23 @@
-// Two replicas of `serve` that share a real Redis, which then hangs, dies and comes back.
-// Needs a built package, and redis-server in REDIS_SERVER_BIN or on PATH.
+// Two replicas of `serve` that share a real Redis, which then hangs, is demoted, dies and comes back.
+// Needs a built package, openssl, and redis-server in REDIS_SERVER_BIN or on PATH.
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { connect, createServer as createTcpServer } from "node:net";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { buildScratch, start, startServe, writeScratch } from "./scratch.mjs";
+import { createServer as createTlsServer } from "node:tls";
+import { pathToFileURL } from "node:url";
+import { Redis } from "ioredis";
+import { buildScratch, scratch, start, startServe, writeScratch } from "./scratch.mjs";
 import { check, runAndReport } from "./tally.mjs";
 
 const PASSWORD = randomUUID();
 const YES = { approval: { action: "accept" } };
+
+const urlAt = (port) => `redis://:${PASSWORD}@127.0.0.1:${port}`;
 
 const tool = (name, execution, more) => ({
   [`definitions/${name}.yaml`]: {
@@ -19,7 +27,12 @@ const tool = (name, execution, more) => ({
     ...more,
   },
 });
+const numbered = (name, execution) =>
+  tool(name, { params: { n: "{{n}}" }, ...execution }, { parameters: { n: { type: "integer" } } });
 const PROJECT = {
+  ...numbered("single", { rate_limit: { concurrency: 1 } }),
+  ...numbered("metered", { rate_limit: { per_second: 100 } }),
+  ...tool("gated", { rate_limit: { concurrency: 2 }, timeout: 5 }),
   ...tool("free"),
   ...tool("scarce", { rate_limit: { per_minute: 5 }, timeout: 10 }),
   ...tool("paced", { rate_limit: { per_second: 4 } }),
@@ -34,13 +47,36 @@ async function listening(server) {
   return server.address().port;
 }
 
-/** The first request for /held is never answered. */
+async function freePort() {
+  const placeholder = createServer();
+  const port = await listening(placeholder);
+  await once(placeholder.close(), "close");
+  return port;
+}
+
+async function until(condition) {
+  for (let waited = 0; !condition(); waited += 20) {
+    assert.ok(waited < 30_000, `never came true: ${condition}`);
+    await sleep(20);
+  }
+}
+
+function forward(socket, port) {
+  const upstream = connect(port, "127.0.0.1");
+  for (const end of [socket, upstream]) end.on("error", () => {});
+  socket.pipe(upstream).pipe(socket);
+}
+
+/** The first request for /held is never answered, and those for /gated wait for `gate`. */
 async function startApi() {
-  const api = { requests: [], running: 0, mostRunning: 0 };
+  const api = { requests: [], running: 0, mostRunning: 0, gate: undefined };
+  api.numbers = (name) => api.requests.filter((url) => url.startsWith(`/${name}?`)).map((url) => +url.split("=")[1]);
   api.count = (name) => api.requests.filter((url) => url === `/${name}`).length;
   const server = createServer(async ({ url }, response) => {
     api.requests.push(url);
     if (url === "/held" && api.count("held") === 1) return;
+    if (url === "/gated") await api.gate;
+    if (url.startsWith("/single")) await sleep(5);
     if (url === "/slow") {
       api.mostRunning = Math.max(api.mostRunning, ++api.running);
       await sleep(150);
@@ -51,8 +87,8 @@ async function startApi() {
   return Object.assign(api, { url: `http://127.0.0.1:${await listening(server)}` });
 }
 
-function startRedis(port) {
-  const args = ["--bind", "127.0.0.1", "--port", String(port), "--save", "", "--requirepass", PASSWORD];
+function startRedis(port, ...more) {
+  const args = ["--bind", "127.0.0.1", "--port", String(port), "--save", "", "--requirepass", PASSWORD, ...more];
   return start(process.env.REDIS_SERVER_BIN || "redis-server", args, { ready: /Ready to accept/ }).catch((error) => {
     throw new Error(`${error.message}\nInstall redis-server, and put it on PATH or in REDIS_SERVER_BIN.`);
   });
@@ -81,14 +117,133 @@ async function call({ url }, name, more) {
   return { outcome, text, requestState: result?.requestState };
 }
 
+const outcomeOf = async (pending) => (await pending).error?.message ?? "ok";
+const upTo = (count) => Array.from({ length: count }, (_, n) => n);
+
+async function allSucceed(calls) {
+  assert.deepEqual([...new Set(await Promise.all(calls.map(outcomeOf)))], ["ok"]);
+}
+
+/** Each registry has its own connection, and so stands for a process. */
+async function checkOrder(api, open) {
+  const [busy, other] = [open(), open()];
+  const burst = (name, count) => upTo(count).map((n) => busy.call(name, { n }));
+  await allSucceed([busy.call("free"), other.call("free")]);
+  await check("calls get a slot in their order, and another process gets its turn meanwhile", async () => {
+    const calls = burst("single", 300);
+    await until(() => api.numbers("single").length > 0);
+    await allSucceed([...calls, other.call("single", { n: -1 })]);
+    const numbers = api.numbers("single");
+    assert.ok(numbers.indexOf(-1) < 150, `the other process came after ${numbers.indexOf(-1)} calls`);
+    assert.deepEqual(
+      numbers.filter((n) => n >= 0),
+      upTo(300),
+    );
+  });
+  await check("calls pass a rate limit in their order, and another process gets its turn meanwhile", async () => {
+    const calls = burst("metered", 600);
+    await until(() => api.numbers("metered").length > 0);
+    await allSucceed([...calls, other.call("metered", { n: -1 })]);
+    const numbers = api.numbers("metered");
+    assert.ok(numbers.indexOf(-1) < 400, `the other process came after ${numbers.indexOf(-1)} calls`);
+    // Those of one second leave together, on different connections.
+    const slip = Math.max(...numbers.filter((n) => n >= 0).map((n, place) => Math.abs(place - n)));
+    assert.ok(slip <= 100, `a call came ${slip} places from its own`);
+  });
+}
+
+/** `gated` times out long before a lease would run out. */
+async function checkRecovery(api, open, redis, url) {
+  const other = open();
+  /** Gives the way to let the requests go, once `count` of them are at the server together. */
+  const hold = async (registry, count) => {
+    let letGo;
+    api.gate = new Promise((resolve) => {
+      letGo = resolve;
+    });
+    const before = api.count("gated");
+    let settled = 0;
+    const calls = upTo(count).map(() => registry.call("gated").finally(() => settled++));
+    await until(() => settled > 0 || api.count("gated") === before + count);
+    return () => {
+      letGo();
+      return allSucceed(calls);
+    };
+  };
+  const bothSlotsAreFree = async () => (await hold(other, 2))();
+  const admin = new Redis(url);
+  const pauses = {
+    "is stopped": () => {
+      redis.signal("SIGSTOP");
+      return sleep(2000).then(() => redis.signal("SIGCONT"));
+    },
+    "pauses its clients": () => admin.client("PAUSE", 2000).then(() => sleep(2000)),
+  };
+  for (const [way, pause] of Object.entries(pauses))
+    await check(`slots taken or freed while Redis ${way} for 2 s are free afterwards`, async () => {
+      const registry = open();
+      const letGo = await hold(registry, 1);
+      const over = pause();
+      await sleep(100);
+      const refused = outcomeOf(registry.call("gated"));
+      await sleep(100);
+      await Promise.all([letGo(), over]);
+      assert.match(await refused, /Redis at/);
+      await bothSlotsAreFree();
+    });
+  admin.disconnect();
+  await check("close() frees the slots of the calls that it cancels", async () => {
+    const registry = open();
+    await hold(registry, 2);
+    await registry.close();
+    await bothSlotsAreFree();
+  });
+}
+
+async function checkAddresses(open, port, env) {
+  await check("a demoted primary is left for the one that its address leads to", async () => {
+    const oldPort = await freePort();
+    const old = await startRedis(oldPort, "--masterauth", PASSWORD);
+    let primary = oldPort;
+    const registry = open(urlAt(await listening(createTcpServer((socket) => forward(socket, primary)))));
+    const limitedCalls = () => ["ample", "ample", "slow"].map((name) => registry.call(name));
+    await allSucceed(limitedCalls());
+    const admin = new Redis(urlAt(oldPort));
+    await admin.replicaof("127.0.0.1", port);
+    admin.disconnect();
+    assert.match(await outcomeOf(registry.call("ample")), /READONLY/);
+    const warned = await startServe(["--redis", urlAt(oldPort)], env);
+    await until(() => warned.output.includes("READONLY"));
+    primary = port;
+    await allSucceed(limitedCalls());
+    await old.kill();
+  });
+  await check("rediss:// names the host in the handshake", async () => {
+    const subject = ["-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost"];
+    const files = ["-keyout", "key.pem", "-out", "cert.pem"];
+    await start("openssl", ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "1", ...subject, ...files]);
+    const [key, cert] = ["key.pem", "cert.pem"].map((name) => readFileSync(join(scratch, name)));
+    const front = createTlsServer({ key, cert }, (socket) =>
+      socket.servername === "localhost" ? forward(socket, port) : socket.destroy(),
+    );
+    const address = `rediss://:${PASSWORD}@localhost:${await listening(front)}`;
+    const replica = await startServe(["--redis", address], { ...env, NODE_EXTRA_CA_CERTS: "cert.pem" });
+    assert.equal((await call(replica, "ample")).outcome, "ok");
+  });
+  await check("a Cluster is named as the cause", async () => {
+    const [nodePort, busPort] = [await freePort(), await freePort()];
+    const node = await startRedis(nodePort, "--cluster-enabled", "yes", "--cluster-port", String(busPort));
+    assert.match(await outcomeOf(open(urlAt(nodePort)).call("ample")), /Redis Cluster is not supported/);
+    await node.kill();
+  });
+}
+
 async function main() {
   writeScratch(PROJECT);
   const api = await startApi();
-  const placeholder = createServer();
-  const port = await listening(placeholder);
-  await once(placeholder.close(), "close");
+  const port = await freePort();
   let redis = await startRedis(port);
-  const url = `redis://:${PASSWORD}@127.0.0.1:${port}`;
+  const url = urlAt(port);
   const env = { API: api.url };
   const startPair = async (args = []) => [
     await startServe([...args, "--redis", url], env),
@@ -144,7 +299,7 @@ async function main() {
   await check("the slot of a replica that was killed comes free", async () => {
     const doomed = await startServe(["--redis", url], env);
     call(doomed, "held").catch(() => {});
-    for (let waited = 0; api.count("held") === 0 && waited < 30_000; waited += 20) await sleep(20);
+    await until(() => api.count("held") > 0);
     const waiting = call(first, "held");
     await sleep(300);
     assert.equal(api.count("held"), 1);
@@ -158,6 +313,12 @@ async function main() {
     assert.match(text, /WRONGPASS/);
     assert.ok(!(text + replica.output).includes(PASSWORD));
   });
+
+  const { createRegistry } = await import(pathToFileURL(join(scratch, "registry.mjs")));
+  const open = (address = url) => createRegistry({ env, redis: address });
+  await checkOrder(api, open);
+  await checkRecovery(api, open, redis, url);
+  await checkAddresses(open, port, env);
 
   const used = { requestState: (await call(first, "remove")).requestState, inputResponses: YES };
   await call(first, "remove", used);

@@ -1,54 +1,44 @@
-import type { Redis } from "ioredis";
-import type { RateLimiterRedis } from "rate-limiter-flexible";
+import { randomUUID } from "node:crypto";
 import { KEY_PREFIX, type RedisConnection } from "./connection.js";
+import { type Grant, grantOf, keyBeside, POLL_MS, type SharedLimit, TAKING_TURNS } from "./turns.js";
 
-/**
- * The library's own script counts in fixed windows, which lets twice the limit through around a window's end. This
- * one keeps the time of each request, by Redis's clock. It gets the limit and the seconds, and gives [count, wait].
- */
-const SLIDING_WINDOW = `
-local limit, window = tonumber(ARGV[3]), tonumber(ARGV[4]) * 1000
-local time = redis.call('time')
-local now = time[1] * 1000 + math.floor(time[2] / 1000)
-local oldest = redis.call('lindex', KEYS[1], limit - 1)
-if oldest and oldest + window > now then return {limit + 1, math.ceil(oldest + window - now)} end
-redis.call('lpush', KEYS[1], now)
-redis.call('ltrim', KEYS[1], 0, limit - 1)
-redis.call('pexpire', KEYS[1], math.ceil(window))
-return {1, 0}`;
+/** Keeps the time of each request, by Redis's clock: fixed windows would let twice the limit through around their ends. */
+const TAKE = `${TAKING_TURNS}
+local limit, window = tonumber(ARGV[4]), tonumber(ARGV[5])
+local function wait()
+  local oldest = redis.call('lindex', KEYS[1], limit - 1)
+  return oldest and math.max(0, math.ceil(oldest + window - now)) or 0
+end
+if not may_take then return answer(0, math.max(wait(), ${POLL_MS})) end
+local granted = 0
+while granted < wanted and wait() == 0 do
+  redis.call('lpush', KEYS[1], now)
+  granted = granted + 1
+end
+if granted > 0 then
+  redis.call('ltrim', KEYS[1], 0, limit - 1)
+  redis.call('pexpire', KEYS[1], math.ceil(window))
+end
+return answer(granted, wait())`;
 
 /** So many requests in any window, over every process that uses this Redis. */
-export class SharedWindow {
-  readonly #limiters = new WeakMap<Redis, RateLimiterRedis>();
+export class SharedWindow implements SharedLimit {
+  readonly #process = randomUUID();
+  readonly #keys: string[];
 
   constructor(
     readonly redis: RedisConnection,
-    readonly key: string,
+    key: string,
     readonly requests: number,
     readonly windowMs: number,
-  ) {}
-
-  /** Takes a turn and gives 0, or else gives the milliseconds until one is free. */
-  tryTurn(): Promise<number> {
-    return this.redis.run("its rate limit", async (client) => {
-      const limiter = this.#limiters.get(client) ?? (await this.#limiterOn(client));
-      return limiter.consume(this.key).then(
-        () => 0,
-        (refusal) => (refusal instanceof Error ? Promise.reject(refusal) : Math.max(1, refusal.msBeforeNext)),
-      );
-    });
+  ) {
+    // With the rule in the key, replicas that disagree during a rollout do not trim each other's record.
+    const record = `${KEY_PREFIX}:rate:${key}:${requests}/${windowMs}`;
+    this.#keys = [record, keyBeside(record, "next")];
   }
 
-  async #limiterOn(client: Redis): Promise<RateLimiterRedis> {
-    const { default: Limiter } = await import("rate-limiter-flexible/lib/RateLimiterRedis.js");
-    const limiter = new Limiter({
-      storeClient: client,
-      keyPrefix: `${KEY_PREFIX}:rate`,
-      points: this.requests,
-      duration: this.windowMs / 1000,
-      customIncrTtlLuaScript: SLIDING_WINDOW,
-    });
-    this.#limiters.set(client, limiter);
-    return limiter;
+  async take(wanted: number, starving: boolean): Promise<Grant> {
+    const values = [this.#process, wanted, String(starving), this.requests, this.windowMs];
+    return grantOf(await this.redis.run("its rate limit", (client) => client.eval(TAKE, 2, ...this.#keys, ...values)));
   }
 }
