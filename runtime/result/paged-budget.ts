@@ -47,6 +47,6 @@ export function fitPage(data: unknown, paged: PagedResult, budget: number): stri
   if (first === undefined || length + frame("", texts.length).length <= budget)
     return frame(texts.join(","), texts.length);
   // The cursor must move on, or the caller would ask for this item for ever. So it is shown in part.
-  const preview = fitResult(null, first, budget - frame("", 1).length);
+  const preview = fitResult(isRecord(data.items[0]) ? data.items[0] : null, first, budget - frame("", 1).length);
   return frame(preview.length < first.length ? preview : first, 1);
 }
