@@ -1,56 +1,81 @@
 import { isRecord } from "../json/value.js";
+import { LIMITS } from "../limits.js";
+import { decodeEntity } from "./decodings.js";
+import { fieldErrorsIn } from "./field-errors.js";
 
 /** A body this short is all worth reading. */
 const SHORT_BODY = 600;
-const LEVELS_SEARCHED = 4;
+/** Within a longer one, a value this short stays whatever it is called. */
+const SHORT_VALUE = 80;
+const LONGEST_PLAIN_TEXT = 300;
+/** What a message has left beside the status and a caution. */
+const ROOM = LIMITS.errorChars - 200;
+const DEEPEST = 12;
+const LEFT_OUT = "…";
 const TELLING_KEY = /message|error|detail|title|reason|description|^code$|^msg$|hint/i;
 const NOISY_KEY = /stack|trace|debug/i;
-const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", nbsp: " " };
-
-function decodeEntity(entity: string, name: string): string {
-  if (name[0] !== "#") return ENTITIES[name] ?? entity;
-  const code = Number(`0${name.slice(1)}`);
-  return code <= 0x10ffff ? String.fromCodePoint(code) : entity;
-}
+/** Under these, a validator repeats what it was sent. */
+const ECHO_KEY = /^(?:input|request|payload|received|arguments|(?:rejected|invalid|attempted)?_?value)$/i;
 
 /** The words on an error page. */
 function pageText(html: string): string {
   return html
     .replace(/<(script|style|svg)\b(?:[\s\S]*?<\/\1>|[\s\S]*)/gi, " ")
     .replace(/<[^<>]*>/g, " ")
-    .replace(/&(#\d{1,7}|#x[\da-fA-F]{1,6}|amp|lt|gt|quot|apos|nbsp);/g, decodeEntity)
+    .replace(/&(?:#\d{1,7}|#x[\da-fA-F]{1,6}|[a-z]{2,4});/g, decodeEntity)
     .replace(/\s+/g, " ");
 }
 
 const isTelling = (key: string) => TELLING_KEY.test(key) && !NOISY_KEY.test(key);
 const sizeOf = (value: unknown) => JSON.stringify(value).length;
 
-/** The telling fields of a long value, shortest first so that a cut spares the most; undefined if it has none. */
-function tellingPart(value: unknown, levels: number): unknown {
-  if (levels === 0 || typeof value !== "object" || value === null) return undefined;
-  if (Array.isArray(value)) {
-    const parts = value.map((item) => tellingPart(item, levels - 1)).filter((part) => part !== undefined);
-    return parts.length > 0 ? parts : undefined;
-  }
-  const fields = Object.entries(value).filter(([key]) => !NOISY_KEY.test(key));
-  const telling = fields.filter(([key]) => isTelling(key));
-  const parts = (telling.length > 0 ? telling : fields).flatMap(([key, field]) => {
-    const inner = sizeOf(field) > SHORT_BODY || !isTelling(key) ? tellingPart(field, levels - 1) : undefined;
-    const part = inner ?? (isTelling(key) ? field : undefined);
-    return part === undefined ? [] : [{ key, part, size: sizeOf(part) }];
+/**
+ * The value with every key, but without traces, echoes and long texts that explain nothing. Short and telling fields
+ * come first, so that a cut spares the most.
+ */
+function withoutBulk(value: unknown, isExplanation: boolean, depth: number): unknown {
+  if (typeof value === "string") return isExplanation || value.length <= LONGEST_PLAIN_TEXT ? value : LEFT_OUT;
+  if (typeof value !== "object" || value === null) return value;
+  if (depth > DEEPEST) return LEFT_OUT;
+  if (Array.isArray(value)) return value.map((item) => withoutBulk(item, isExplanation, depth + 1));
+  const explains = Object.keys(value).some(isTelling);
+  const fields = Object.entries(value).map(([key, field]) => {
+    const isBulk = (NOISY_KEY.test(key) || (explains && ECHO_KEY.test(key))) && sizeOf(field) > SHORT_VALUE;
+    // Where nothing is named as the explanation, any text may be it.
+    const part = isBulk ? LEFT_OUT : withoutBulk(field, isTelling(key) || !explains, depth + 1);
+    const size = sizeOf(part);
+    return { key, part, size, rank: size <= SHORT_BODY ? (isTelling(key) ? 0 : 1) : isTelling(key) ? 2 : 3 };
   });
-  if (parts.length === 0) return undefined;
-  return Object.fromEntries(parts.sort((a, b) => a.size - b.size).map(({ key, part }) => [key, part]));
+  fields.sort((a, b) => a.rank - b.rank || (a.rank < 2 ? 0 : a.size - b.size));
+  return Object.fromEntries(fields.map(({ key, part }) => [key, part]));
 }
 
-/** The part of a failed reply that says what went wrong. It is not cut: that must wait until after redaction. */
+/** The fields at fault in few words. If even those are too many for a message, the bare names come first. */
+function describeFields(body: unknown): string {
+  const errors = [...fieldErrorsIn(body)].map(([remark, places]) => ({ remark, places: [...places] }));
+  const described = errors.map(({ remark, places }) => `${places.join(", ")}${remark && `: ${remark}`}`).join("; ");
+  if (described.length <= ROOM) return described;
+  return `At fault: ${[...new Set(errors.flatMap(({ places }) => places))].join(", ")}. ${described}`;
+}
+
+function summarizeLongBody(body: unknown): string {
+  const shortened = JSON.stringify(withoutBulk(body, true, 0));
+  const fields = shortened.length > SHORT_BODY ? describeFields(body) : "";
+  if (!fields) return shortened;
+  const headline = Object.entries(body as object).find(
+    ([key, field]) => /message|^title$/i.test(key) && typeof field === "string" && field.length <= LONGEST_PLAIN_TEXT,
+  );
+  return [headline?.[1], fields, shortened].filter(Boolean).join(" | ");
+}
+
+/** The part of a failed reply that says what went wrong. No text in it is cut: that must wait until after redaction. */
 export function summarizeBody(body: unknown): string {
   if (body === null || body === undefined) return "";
   if (typeof body === "string")
-    return (/^\s*<(?:!doctype html|html|head|body)/i.test(body) ? pageText(body) : body).trim();
+    return (/^\s*<(?:!doctype html|html|head|body)\b/i.test(body) ? pageText(body) : body).trim();
   if (Array.isArray(body) && body.every((item) => typeof item === "string")) return body.join("; ");
   const whole = JSON.stringify(body);
   const [only, second] = isRecord(body) ? Object.entries(body) : [];
   if (only && !second && isTelling(only[0]) && typeof only[1] === "string") return only[1];
-  return whole.length <= SHORT_BODY ? whole : (JSON.stringify(tellingPart(body, LEVELS_SEARCHED)) ?? whole);
+  return whole.length <= SHORT_BODY ? whole : summarizeLongBody(body);
 }
