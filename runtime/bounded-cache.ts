@@ -2,6 +2,8 @@
 export class BoundedCache<Key, Value> {
   readonly #entries = new Map<Key, Value>();
   readonly #capacity: number;
+  /** Kept between evictions: a new iterator would first step over every entry that was deleted. */
+  #oldest: Iterator<Key> | undefined;
 
   constructor(capacity: number) {
     this.#capacity = capacity;
@@ -11,7 +13,10 @@ export class BoundedCache<Key, Value> {
     const known = this.#entries.get(key);
     if (known !== undefined) return known;
     const value = create(key);
-    if (this.#entries.size >= this.#capacity) this.#entries.delete(this.#entries.keys().next().value as Key);
+    if (this.#entries.size >= this.#capacity) {
+      this.#oldest ??= this.#entries.keys();
+      this.#entries.delete(this.#oldest.next().value as Key);
+    }
     this.#entries.set(key, value);
     return value;
   }

@@ -36,7 +36,7 @@ export function checkMentions(tools: readonly LoweredTool[], toolNames: Readonly
 
 /** A variable that any tool holds secret is secret in every description. */
 export function checkDescriptions(tools: readonly LoweredTool[], report: Report): void {
-  const secrets = new Set(tools.flatMap(({ plan }) => plan.secrets ?? []));
+  const secrets = new Set(tools.flatMap(({ certainSecrets }) => certainSecrets));
   for (const { plan, describedVariables } of tools) {
     for (const { name, place } of describedVariables) {
       if (!secrets.has(name) || plan.public?.includes(name)) continue;

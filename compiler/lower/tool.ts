@@ -1,4 +1,4 @@
-import { hasSecretName } from "../../runtime/environment.js";
+import { hasSecretName, spellsOutSecret } from "../../runtime/environment.js";
 import type { Template, ToolPlan } from "../../runtime/plan.js";
 import type { Report } from "../diagnostics/reporter.js";
 import {
@@ -51,6 +51,8 @@ export interface LoweredTool {
   source: ToolSource;
   toolMentions: Mention[];
   describedVariables: Mention[];
+  /** The secrets that are so beyond doubt. One that is guessed from a name such as `DB_PASS` fails no build. */
+  certainSecrets: string[];
   stepUses: StepUse[];
   statedHints: Hints;
   /** As written. They are no part of the plan. */
@@ -65,12 +67,12 @@ function staticText(template: Template): string {
     .join("");
 }
 
-function secretsOf(node: Mapping, uses: VariableUse[]): string[] {
+function secretsOf(node: Mapping, uses: VariableUse[], isSecretName: (name: string) => boolean): string[] {
   const open = namesOf(field(node, "public")) ?? [];
-  const used = uses.filter(({ name, credential }) => credential || hasSecretName(name));
+  const used = uses.filter(({ name, credential }) => credential || isSecretName(name));
   const implied = [
     ...used.map(({ name }) => name),
-    ...(namesOf(field(node, "requires_env")) ?? []).filter(hasSecretName),
+    ...(namesOf(field(node, "requires_env")) ?? []).filter(isSecretName),
   ];
   return [...new Set([...implied.filter((name) => !open.includes(name)), ...(namesOf(field(node, "secrets")) ?? [])])];
 }
@@ -109,7 +111,7 @@ function lowerPlan(
   { node, written, service }: ToolSource,
   context: ToolContext,
   hasErrors: () => boolean,
-): Pick<LoweredTool, "plan" | "describedVariables"> {
+): Pick<LoweredTool, "plan" | "describedVariables" | "certainSecrets"> {
   const { report, parameters } = context;
   const describing = partOf(context);
   const text = scalarOf(field(node, "description"));
@@ -121,11 +123,10 @@ function lowerPlan(
     lowerExecution(settings, node, partOf(context)),
   );
   if (!hasErrors() && !isDamaged(service)) checkReachable(alternatives, report);
-  const secrets = secretsOf(
-    node,
-    [describing, ...alternatives].flatMap(({ variables }) => variables),
-  );
-  for (const alternative of alternatives) checkSandboxSecrets(alternative, secrets, report);
+  const uses = [describing, ...alternatives].flatMap(({ variables }) => variables);
+  const secrets = secretsOf(node, uses, hasSecretName);
+  const certainSecrets = secretsOf(node, uses, spellsOutSecret);
+  for (const alternative of alternatives) checkSandboxSecrets(alternative, certainSecrets, report);
   const finished = alternatives.map((alternative) => finishExecution(alternative, secrets));
   const executions = finished.map(({ execution }) => execution);
   const requires = [...(namesOf(field(node, "requires_env")) ?? []), ...requiredVariables(describing.variables)];
@@ -154,7 +155,7 @@ function lowerPlan(
     overrides: unlessEmpty(overrides),
     executions,
   };
-  return { plan, describedVariables: describing.variables };
+  return { plan, describedVariables: describing.variables, certainSecrets };
 }
 
 /** `hasErrors` says whether anything about this tool has been an error so far. */

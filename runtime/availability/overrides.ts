@@ -1,14 +1,15 @@
 import type { Environment, JsonSchema, ParametersSchema, Reason, SchemaOverride } from "../api.js";
 import { missingVariables, readVariable } from "../environment.js";
+import { variablesOf } from "../expressions/by-variables.js";
 import { renderText, variablesOnly } from "../expressions/template.js";
 import { messageOf } from "../failure.js";
 import { getOwn, isRecord } from "../json/value.js";
-import type { OverridePlan, ParameterPatch } from "../plan.js";
+import type { OverridePlan, ParameterPatch, Template } from "../plan.js";
 import { completeParameters, isParametersSchema } from "../registry/registration.js";
 import type { Scope } from "../registry/scope.js";
-import type { Tool } from "../registry/tool.js";
+import { isSecretOf, type Tool } from "../registry/tool.js";
 import { cleanMessage } from "../result/error-message.js";
-import { Secrets } from "../result/secrets.js";
+import { REDACTED, Secrets, withoutPasswords } from "../result/secrets.js";
 import { missingVariablesReason } from "./reasons.js";
 
 /** How a tool presents itself. */
@@ -66,6 +67,15 @@ function hiddenReason(tool: Tool, override: OverridePlan, position: number): Rea
   };
 }
 
+/** The variables of a description as a model may see them. Only their values tell which hold a password. */
+function shownVariables(tool: Tool, description: Template, env: Environment): Environment {
+  const shown = variablesOf(description).map((name) => {
+    const value = readVariable(env, name);
+    return [name, value && (isSecretOf(tool, name) ? REDACTED : withoutPasswords(value))];
+  });
+  return Object.fromEntries(shown);
+}
+
 /** The face after the definition's own overrides, or why the tool has none. */
 export function applyPlannedOverrides(tool: Tool, surroundings: Surroundings): Face | Reason {
   let { parameters, descriptionTemplate } = tool;
@@ -83,7 +93,8 @@ export function applyPlannedOverrides(tool: Tool, surroundings: Surroundings): F
   if (hidden) return hidden;
   if (missing.length > 0) return missingVariablesReason(tool.name, [missing]);
   if (!descriptionTemplate) return { description: tool.description, parameters };
-  const input = { ...variablesOnly(surroundings.env), available: surroundings.available };
+  const env = shownVariables(tool, descriptionTemplate, surroundings.env);
+  const input = { ...variablesOnly(env), available: surroundings.available };
   return { description: renderText(descriptionTemplate, input), parameters };
 }
 

@@ -2,13 +2,20 @@ import type { RegistryOptions } from "../api.js";
 import { byName } from "../names.js";
 import type { LayoutPlan, ProjectPlan } from "../plan.js";
 import { type Membership, ToolsetGraph } from "../selection/toolset-graph.js";
-import { aliasOf, type Tool } from "./tool.js";
+import { aliasOf, allVariablesOf, isSecretOf, requiredVariablesOf, type Tool } from "./tool.js";
+
+/** Names of variables. A setting is no secret, but may hold a password. */
+export interface Variables {
+  secrets: ReadonlySet<string>;
+  settings: ReadonlySet<string>;
+}
 
 interface Derived {
   graph?: ToolsetGraph;
   graphWithHistory?: ToolsetGraph;
   sorted?: Tool[];
-  secretNames?: string[];
+  variables?: Variables;
+  variablesByTool?: Map<Tool, Variables>;
 }
 
 /** The tools of one registry and its views. */
@@ -40,10 +47,35 @@ export class Catalog {
     return this.#derived.sorted;
   }
 
-  /** The variables that any tool treats as secret. */
-  get secretNames(): readonly string[] {
-    this.#derived.secretNames ??= [...new Set([...this.#tools.values()].flatMap((tool) => tool.secrets ?? []))];
-    return this.#derived.secretNames;
+  /** The variables that any tool needs or treats as secret. */
+  get #variables(): Variables {
+    if (this.#derived.variables) return this.#derived.variables;
+    const [secrets, settings] = [new Set<string>(), new Set<string>()];
+    for (const tool of this.#tools.values()) {
+      for (const name of [...(tool.secrets ?? []), ...requiredVariablesOf(tool)])
+        (isSecretOf(tool, name) ? secrets : settings).add(name);
+    }
+    for (const name of secrets) settings.delete(name);
+    this.#derived.variables = { secrets, settings };
+    return this.#derived.variables;
+  }
+
+  /** Those of all tools, with this one's optional variables, and with what it calls public as a mere setting. */
+  variablesMetBy(tool: Tool | undefined): Variables {
+    if (!tool) return this.#variables;
+    this.#derived.variablesByTool ??= new Map();
+    const known = this.#derived.variablesByTool.get(tool);
+    if (known) return known;
+    const shared = this.#variables;
+    const names = [...shared.secrets, ...shared.settings, ...allVariablesOf(tool)];
+    const isSecret = (name: string) =>
+      shared.secrets.has(name) ? !tool.public?.includes(name) : !shared.settings.has(name) && isSecretOf(tool, name);
+    const variables = {
+      secrets: new Set(names.filter(isSecret)),
+      settings: new Set(names.filter((name) => !isSecret(name))),
+    };
+    this.#derived.variablesByTool.set(tool, variables);
+    return variables;
   }
 
   get graph(): ToolsetGraph {

@@ -1,4 +1,6 @@
 import type { Arguments, AvailabilityCheck, HandlerContext, SchemaOverride } from "../api.js";
+import { hasSecretName } from "../environment.js";
+import { variablesOf } from "../expressions/by-variables.js";
 import type { ExecutionPlan, ToolPlan } from "../plan.js";
 
 export interface HandlerExecution {
@@ -37,4 +39,21 @@ export function isCodeTool(tool: Tool | undefined): boolean {
 /** It can come upon any secret of the machine, not only those that tools declare. */
 export function reachesMachine(tool: Tool | undefined): boolean {
   return tool?.executions.some(({ type }) => type === "handler" || type === "command" || type === "file") ?? false;
+}
+
+/** The variables that a tool needs, which are known without loading its executions. */
+export function requiredVariablesOf({ requires = [], executions }: Tool): string[] {
+  return requires.concat(...executions.map((execution) => ("requires" in execution && execution.requires) || []));
+}
+
+/** Those, and the optional ones. */
+export function allVariablesOf(tool: Tool): string[] {
+  tool.loadExecutions?.();
+  const planned = tool.executions.filter(({ type }) => type !== "alias");
+  return [...requiredVariablesOf(tool), ...variablesOf([planned, tool.checks])];
+}
+
+/** The name is judged here too, as the compiler that built a module may have known fewer names. */
+export function isSecretOf(tool: Tool, name: string): boolean {
+  return tool.secrets?.includes(name) || (hasSecretName(name) && !tool.public?.includes(name));
 }

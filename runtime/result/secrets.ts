@@ -1,48 +1,58 @@
 import type { Environment } from "../api.js";
 import { BoundedCache } from "../bounded-cache.js";
-import { hasSecretName, readVariable } from "../environment.js";
+import { describesSecret, hasSecretName, readVariable } from "../environment.js";
 import { type Fields, setOwn } from "../json/value.js";
 import type { Scope } from "../registry/scope.js";
 import { reachesMachine, type Tool } from "../registry/tool.js";
-import { SecretPattern } from "./secret-pattern.js";
+import type { Span } from "./decodings.js";
+import { mayHoldPassword, passwordsIn } from "./embedded-passwords.js";
+import { partsOf, SHORTEST_SECRET, type ValueKind } from "./secret-parts.js";
+import { replaceSpans, SecretSearch } from "./secret-search.js";
+import type { SecretSpellings } from "./secret-spellings.js";
 
+export { SHORTEST_SECRET };
 export const REDACTED = "[redacted]";
-/** Shorter values would match ordinary text. */
-export const SHORTEST_SECRET = 8;
 
-/** A server may echo a webhook's path, or the password in a connection string, without the rest of the URL. */
-function partsOf(secret: string): string[] {
-  const parts = [secret, secret.trim()];
-  if (secret.includes("://") && URL.canParse(secret)) {
-    const { pathname, search, password } = new URL(secret);
-    parts.push(pathname + search, search.slice(1), password);
-  }
-  return parts.filter((part) => part.length >= SHORTEST_SECRET);
+/** Of each kind. A value that is not remembered costs a few microseconds more. */
+const MOST_REMEMBERED_VALUES = 1_024;
+
+/** An address or a connection string, with the marker for each password in it. */
+export function withoutPasswords(text: string): string {
+  const spans = passwordsIn(text).map(({ start, password }): Span => [start, start + password.length]);
+  return replaceSpans(text, spans, REDACTED);
 }
 
-/** Compiled patterns, by the secrets they find. */
+/** What a registry's calls have worked out about their secrets. */
 export class Redactors {
-  readonly #patterns = new BoundedCache<string, SecretPattern>(256);
-  #last: { secrets: string[]; pattern: SecretPattern } | undefined;
+  readonly #parts: Partial<Record<ValueKind, BoundedCache<string, SecretSpellings[]>>> = {};
+  readonly #kindByName = new BoundedCache<string, ValueKind>(4_096);
+  #last = new SecretSearch([]);
 
-  patternFor(secrets: readonly string[]): SecretPattern {
-    const last = this.#last;
-    if (last?.secrets.length === secrets.length && last.secrets.every((secret, index) => secret === secrets[index]))
-      return last.pattern;
-    const pattern = this.#patterns.obtain(
-      secrets.join("\0"),
-      () => new SecretPattern([...new Set(secrets.flatMap(partsOf))]),
+  partsOf(value: string, kind: ValueKind): SecretSpellings[] {
+    this.#parts[kind] ??= new BoundedCache(MOST_REMEMBERED_VALUES);
+    return this.#parts[kind].obtain(value, () => partsOf(value, kind));
+  }
+
+  /** For a variable that no tool uses, of which only the name is known. */
+  kindOf(name: string): ValueKind {
+    return this.#kindByName.obtain(name, () =>
+      hasSecretName(name) ? (describesSecret(name) ? "unusedFact" : "unusedSecret") : "unusedSetting",
     );
-    this.#last = { secrets: [...secrets], pattern };
-    return pattern;
+  }
+
+  searchFor(secrets: readonly SecretSpellings[]): SecretSearch {
+    const known = this.#last.secrets;
+    if (known.length !== secrets.length || known.some((secret, index) => secret !== secrets[index]))
+      this.#last = new SecretSearch(secrets);
+    return this.#last;
   }
 }
 
 /** The secrets that one call could meet: those of every tool, as one API may well echo another's. */
 export class Secrets {
   readonly #scope: Scope;
-  readonly #values: string[] = [];
-  #pattern: SecretPattern | undefined;
+  readonly #parts = new Set<SecretSpellings>();
+  #search: SecretSearch | undefined;
 
   constructor(scope: Scope, tool?: Tool) {
     this.#scope = scope;
@@ -57,40 +67,48 @@ export class Secrets {
   }
 
   #read(env: Environment, tool: Tool | undefined): void {
-    for (const name of this.#scope.host.catalog.secretNames) {
-      if (!tool?.public?.includes(name)) this.add(readVariable(env, name));
+    const { catalog, obtainedSecrets, redactors } = this.#scope.host;
+    const { secrets, settings } = catalog.variablesMetBy(tool);
+    for (const name of secrets) this.#add(readVariable(env, name), "secret");
+    for (const name of settings) this.#add(readVariable(env, name), "setting");
+    for (const token of obtainedSecrets.get(env) ?? []) this.add(token);
+    if (!reachesMachine(tool)) return;
+    for (const name of Object.keys(env)) {
+      if (secrets.has(name)) continue;
+      this.#add(readVariable(env, name), tool?.public?.includes(name) ? "unusedSetting" : redactors.kindOf(name));
     }
-    for (const token of this.#scope.host.obtainedSecrets.get(env) ?? []) this.add(token);
-    if (reachesMachine(tool))
-      for (const name of Object.keys(env))
-        if (hasSecretName(name) && !tool?.public?.includes(name)) this.add(readVariable(env, name));
   }
 
   add(value: string | undefined): void {
-    if (value === undefined || value.length < SHORTEST_SECRET || this.#values.includes(value)) return;
-    this.#values.push(value);
-    this.#pattern = undefined;
+    this.#add(value, "secret");
   }
 
-  #compiled(): SecretPattern | undefined {
-    if (this.#values.length > 0) this.#pattern ??= this.#scope.host.redactors.patternFor(this.#values);
-    return this.#pattern;
+  #add(value: string | undefined, kind: ValueKind): void {
+    if (value === undefined || value.length < SHORTEST_SECRET) return;
+    if ((kind === "setting" || kind === "unusedSetting") && !mayHoldPassword(value)) return;
+    const { size } = this.#parts;
+    for (const part of this.#scope.host.redactors.partsOf(value, kind)) this.#parts.add(part);
+    if (this.#parts.size > size) this.#search = undefined;
+  }
+
+  #searchIn(text: string): SecretSearch | undefined {
+    if (this.#parts.size === 0 || text.length < SHORTEST_SECRET) return undefined;
+    this.#search ??= this.#scope.host.redactors.searchFor([...this.#parts]);
+    return this.#search;
   }
 
   /** Works on plain text and on JSON text alike. */
   occurIn(text: string): boolean {
-    const pattern = this.#compiled()?.toSearch(text);
-    return pattern !== undefined && text.search(pattern) >= 0;
+    return this.#searchIn(text)?.occursIn(text) ?? false;
   }
 
   redactText(text: string): string {
-    const pattern = this.#compiled()?.toSearch(text);
-    return pattern ? text.replace(pattern, REDACTED) : text;
+    return this.#searchIn(text)?.replace(text, REDACTED) ?? text;
   }
 
   /** For text that was cut short. Its end could be the start of a secret, so that is dropped too. */
   redactCut(text: string): string {
-    const longest = Math.max(0, ...this.#values.map(({ length }) => length));
+    const longest = [...this.#parts].reduce((most, { length }) => Math.max(most, length), 0);
     const redacted = this.redactText(text);
     // Percent-encoding makes three characters of one.
     return redacted.slice(0, Math.max(0, redacted.length - 3 * longest));

@@ -1,5 +1,6 @@
+import { createHash } from "node:crypto";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { cli, toolFiles, writeProject } from "../support/project.js";
 import { codeRegistry, dataOf, expectError, httpTool, schemaIn } from "../support/runtime.js";
 import { startServer } from "../support/server.js";
@@ -38,6 +39,15 @@ test.each(["u:", "us:", "use:"])("a secret is found within the base64 of %s and 
 test.each([
   ["MY_API_KEY", {}, "X-V", true],
   ["SLACK_WEBHOOK_URL", {}, "X-V", true],
+  ["PGPASSWORD", {}, "X-V", true],
+  ["DB_PASSWD", {}, "X-V", true],
+  ["SMTP_PASS", {}, "X-V", true],
+  ["MYSQL_PWD", {}, "X-V", true],
+  ["SSH_PASSPHRASE", {}, "X-V", true],
+  ["NGROK_AUTHTOKEN", {}, "X-V", true],
+  ["PWD", {}, "X-V", false],
+  ["CACHE_BYPASS", {}, "X-V", false],
+  ["MAX_TOKENS", {}, "X-V", false],
   ["PROJECT_KEY", {}, "X-V", false],
   ["TOKENIZER", {}, "X-V", false],
   ["PLAIN", {}, "Authorization", true],
@@ -111,5 +121,112 @@ test("any secret is found in each of its encodings, whatever letters it has or l
         expect((await dataOf(view.call("t"))).text).toContain("[redacted]");
     }),
     { seed: 1, numRuns: 40 },
+  );
+});
+
+test("a secret that comes back as a JSON number is redacted", async () => {
+  const replies = { body: '{"pin":48151623,"within":[94815162342],"other":48151624}' };
+  const { call } = await httpTool(tool, { env: { API_TOKEN: "48151623" }, replies });
+  expect(await dataOf(call())).toEqual({ pin: "[redacted]", within: ["[redacted]"], other: 48151624 });
+});
+
+/** What a model gets of a text, on a machine with these variables. `requiresEnv` names those that a tool uses. */
+async function shown(text, variables, requiresEnv) {
+  const registry = codeRegistry({ handler: () => ({ text }), requiresEnv }, { env: variables });
+  return (await dataOf(registry.call("t"))).text;
+}
+
+test("a secret that holds what looks like an escape is found under any two encodings, and no more is taken", async () => {
+  const encodings = fc.constantFrom(
+    (text) => text,
+    encodeURIComponent,
+    (text) => JSON.stringify(text).slice(1, -1),
+    (text) => text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`),
+  );
+  const unit = fc.constantFrom(...'aZ7/"&é😀 \\%', "%2F", "\\n", "&amp;");
+  const secrets = fc.string({ unit, minLength: 8, maxLength: 20 }).map((middle) => `k3y${middle}k3y`);
+  await fc.assert(
+    fc.asyncProperty(secrets, encodings, encodings, async (secret, inner, outer) => {
+      const text = `a%20\\" ${outer(inner(secret))} &lt;\n`;
+      expect(await shown(text, { API_TOKEN: secret })).toBe('a%20\\" [redacted] &lt;\n');
+    }),
+    { seed: 1, numRuns: 150 },
+  );
+});
+
+test.each([
+  ["LIKE '%", '41abc"def-9'],
+  ["DOMAIN\\", "tok&en/12345"],
+])("a secret is found after %s, with which it forms an escape", async (lead, secret) => {
+  const written = secret.replace("&", "&amp;");
+  expect(await shown(lead + written, { API_TOKEN: secret })).toMatch(/^(?:LIKE '%?|DOMAIN\\?)\[redacted\]$/);
+});
+
+describe("with long or many secrets", () => {
+  const random = (seed, length) =>
+    createHash("shake256", { outputLength: length }).update(`${seed}`).digest("base64url");
+  const pem = `-----BEGIN PRIVATE KEY-----\n${random(0, 1_200).replace(/.{64}/g, "$&\n")}-----END PRIVATE KEY-----`;
+
+  test.each([
+    ["in JSON", JSON.stringify(pem).slice(1, -1)],
+    ["with CRLF", pem.replaceAll("\n", "\r\n")],
+    ["indented", pem.replaceAll("\n", "\n    ")],
+    ["in base64", base64(pem).replace(/.{76}/g, "$&\n")],
+  ])("a PEM key is found %s", async (_, text) => {
+    expect(await shown(`(${text})`, { PRIVATE_KEY: pem })).toMatch(/^\((?:\[redacted\].{0,3})+\)$/s);
+  });
+
+  test("each of 2,000 is found in a large text that has a word of every one", async () => {
+    const variables = Array.from({ length: 2_000 }, (_, n) => [`T${n}_TOKEN`, `eyJhbGci.${random(n, 750)}`]);
+    const harmless = "all checks pass, eyJhbGci\n".repeat(20_000);
+    const text = `${harmless}${variables[7][1]} my-ci-pass ${encodeURIComponent(variables[1_999][1])}`;
+    expect(await shown(text, { ...Object.fromEntries(variables), CI_PASSWORD: "my-ci-pass" })).toBe(
+      `${harmless}[redacted] [redacted] [redacted]`,
+    );
+  });
+
+  test("each of 3,000 tenants has its own secret redacted, and no other's", async () => {
+    const registry = codeRegistry({ handler: () => [random(0, 20), random(2_999, 20)] });
+    const seen = [];
+    for (const tenant of [...Array(3_000).keys(), 0])
+      seen.push(await dataOf(registry.select({ env: { API_TOKEN: random(tenant, 20) } }).call("t")));
+    expect(seen.flat().flatMap((text, at) => (text === "[redacted]" ? at : []))).toEqual([0, 5_999, 6_000]);
+  });
+});
+
+describe("a variable that no tool uses", () => {
+  test.each([
+    ["POSTGRES_PASSWORD", "postgres"],
+    ["ADMIN_PASSWORD", "Administrator"],
+    ["ACCESS_TOKEN_TTL", "86400000"],
+    ["SESSION_SECRET", "12345678"],
+    ["TOKEN_GRANT_TYPE", "client_credentials"],
+    ["DB_PASSWORD_FILE", "/run/secrets/db"],
+  ])("is left alone if it is ordinary, as %s=%s", async (name, value) => {
+    expect(await shown(`use ${value}`, { [name]: value })).toBe(`use ${value}`);
+    expect(await shown(`use ${value}`, { [name]: value }, [name])).toBe("use [redacted]");
+  });
+
+  test.each([
+    ["CI_PASSWORD", "my-ci-pass"],
+    ["PGPASSWORD", "hunter22"],
+    ["MAIL_PASSWORD", "aleoinuretasimop"],
+    ["DB_PASSWORD", "xkcdqwrtz"],
+    ["API_TOKEN", "4815162342481516"],
+    ["TOKEN_HEADER", "Bearer Zq81vLm4Tx7"],
+  ])("is redacted if it is not, as %s=%s", async (name, value) => {
+    expect(await shown(`use ${value}`, { [name]: value })).toBe("use [redacted]");
+  });
+});
+
+test.each([
+  ["/webhooks", false],
+  ["/api/v1/webhooks/incoming?wait=true", false],
+  ["/services/T024/B9F1/Zq81vLm4Tx7", true],
+  ["/hooks/48151623", true],
+])("of a secret address, the path %s is a secret: %s", async (path, isSecret) => {
+  const address = `https://chat.example${path}`;
+  expect(await shown(`${address} ${path}`, { WEBHOOK_URL: address }, ["WEBHOOK_URL"])).toBe(
+    `[redacted] ${isSecret ? "[redacted]" : path}`,
   );
 });

@@ -24,7 +24,7 @@ export function previewRequest(
   render: (input: RenderInput) => HttpRequest,
 ): unknown {
   const isShort = (name: string) => (readVariable(input.env, name)?.length ?? Infinity) < SHORTEST_SECRET;
-  const standIns = (tool.secrets ?? []).filter(isShort).map((name) => [name, STAND_IN]);
+  const standIns = [...host.catalog.variablesMetBy(tool).secrets].filter(isShort).map((name) => [name, STAND_IN]);
   secrets.add(STAND_IN);
   const { method, origin, path, headers, body, foreign } = render({
     ...input,
