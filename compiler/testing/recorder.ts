@@ -2,27 +2,25 @@
 import { isUtf8 } from "node:buffer";
 import type { Dispatcher } from "undici";
 import type { CallResult, Environment } from "../../runtime/api.js";
-import { settleNumber } from "../../runtime/arguments/scalar-repair.js";
 import { callTool } from "../../runtime/dispatch/entry-points.js";
 import { readVariable } from "../../runtime/environment.js";
 import { decodeMarkup, jsonOrText } from "../../runtime/executors/http/decode.js";
 import { decompress } from "../../runtime/executors/http/decompress.js";
 import type { ReplyHeaders } from "../../runtime/executors/http/message.js";
-import { parseKeepingSpelling, SpelledNumber } from "../../runtime/json/exact-numbers.js";
+import { parseKeepingSpelling } from "../../runtime/json/exact-numbers.js";
 import { compact, isRecord } from "../../runtime/json/value.js";
 import { LIMITS } from "../../runtime/limits.js";
-import type { ProjectPlan } from "../../runtime/plan.js";
+import type { ProjectPlan, ToolPlan } from "../../runtime/plan.js";
 import type { Scope } from "../../runtime/registry/scope.js";
-import { REDACTED, Secrets } from "../../runtime/result/secrets.js";
+import { isOrdinary } from "../../runtime/result/secret-parts.js";
+import { REDACTED, Secrets, withoutPasswords } from "../../runtime/result/secrets.js";
+import { CredentialFields } from "./credential-fields.js";
 import { isTokenRequest } from "./playback.js";
 import { type OpenScope, projectUnderTest, usesOAuth } from "./run-test.js";
 import { addressVariables, offlineEnvironment, toolsBehind } from "./stand-ins.js";
 import type { ScriptedReply, TestCase } from "./test-case.js";
 
 const NEEDED_HEADERS = ["content-type", "link", "location", "retry-after"];
-/** Credentials that an API hands out, which no variable could have told us about. */
-const SECRET_FIELD =
-  /^(?:\w*(?:password|secret)|(?:access|refresh|id|auth|session|api)?_?token|(?:api|private|secret)_?key)$/i;
 
 interface Captured {
   status: number;
@@ -74,7 +72,7 @@ function addressRewriter(test: TestCase, project: ProjectPlan, live: Environment
         URL.canParse(real) && URL.canParse(replacement)
           ? [[new URL(real).origin, new URL(replacement).origin] as [string, string]]
           : [];
-      return [[real, replacement], ...origins];
+      return [[withoutPasswords(real), replacement], ...origins];
     },
   );
   return (text) => pairs.reduce((current, [real, replacement]) => current.replaceAll(real, replacement), text);
@@ -82,41 +80,47 @@ function addressRewriter(test: TestCase, project: ProjectPlan, live: Environment
 
 function scrub(value: unknown, clean: (text: string) => string): unknown {
   if (typeof value === "string") return clean(value);
-  if (value instanceof SpelledNumber || typeof value === "number") {
-    const number = typeof value === "number" ? value : settleNumber(value);
-    return clean(String(number)) === String(number) ? number : REDACTED;
-  }
+  if (Buffer.isBuffer(value)) return Buffer.from(clean(value.toString("latin1")), "latin1");
+  if (typeof value === "number" || typeof value === "bigint")
+    return clean(String(value)) === String(value) ? value : REDACTED;
   if (Array.isArray(value)) return value.map((item) => scrub(item, clean));
   if (!isRecord(value)) return value;
-  return Object.fromEntries(
-    Object.entries(value).map(([key, inner]) => [
-      clean(key),
-      SECRET_FIELD.test(key) && typeof inner === "string" && inner ? REDACTED : scrub(inner, clean),
-    ]),
-  );
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [clean(key), scrub(inner, clean)]));
 }
 
+/** A reply as a test has it, without the credentials that their names give away. */
 async function scripted(
   { status, headers, chunks }: Captured,
   planText: string,
-  clean: (text: string) => string,
+  credentials: CredentialFields,
 ): Promise<ScriptedReply> {
   const kept = Object.entries(headers).filter(
     ([name]) => NEEDED_HEADERS.includes(name) || (planText.includes(name) && !/cookie|^content-|^date$/.test(name)),
   );
   const reply = {
     status,
-    headers: Object.fromEntries(kept.map(([name, value]) => [name, clean([value].flat().join(", "))])),
+    headers: Object.fromEntries(
+      kept.map(([name, value]) => [name, credentials.inValue([value].flat().join(", "), name) as string]),
+    ),
   };
   const raw = Buffer.concat(chunks);
   if (raw.length === 0) return reply;
   const bytes = await decompress(raw, String(headers["content-encoding"] ?? ""), LIMITS.responseBytes);
   const contentType = String(headers["content-type"] ?? "");
   if (!/charset|^text|xml/.test(contentType) && (!isUtf8(bytes) || bytes.includes(0)))
-    return { ...reply, body: Buffer.from(clean(bytes.toString("latin1")), "latin1") };
+    return { ...reply, body: Buffer.from(credentials.inText(bytes.toString("latin1")), "latin1") };
   const text = decodeMarkup(bytes, contentType);
   const isJson = /json/.test(contentType) && typeof jsonOrText(text) === "object" && text.trim() !== "null";
-  return compact({ ...reply, body: isJson ? scrub(parseKeepingSpelling(text), clean) : clean(text) });
+  return compact({ ...reply, body: credentials.inValue(isJson ? parseKeepingSpelling(text) : text) });
+}
+
+/** Whether a field holds the way to the next page, though it may be called a token. */
+function cursorTest(tools: readonly ToolPlan[]): (name: string) => boolean {
+  const pagings = tools.flatMap(({ executions }) =>
+    executions.flatMap((execution) => (execution.type === "http" && execution.pagination) || []),
+  );
+  const lastNames = pagings.map(({ next }) => next?.jsonata.match(/[\w-]+/g)?.at(-1));
+  return (name) => lastNames.includes(name);
 }
 
 export async function recordReplies(
@@ -135,14 +139,23 @@ export async function recordReplies(
     const result = await callTool(scope, test.tool.name, test.args);
     // Tokens that the call obtained are known only now.
     secrets.include(undefined);
-    const rewrite = addressRewriter(test, project, live);
-    const clean = (text: string) => rewrite(secrets.redactText(text));
-    const planText = (
-      JSON.stringify(toolsBehind(test.tool, project)).match(/\$headers\.`?[\w-]+|\$lookup\(\$headers[^)]*/g) ?? []
-    )
+    const tools = toolsBehind(test.tool, project);
+    for (const { name } of tools) secrets.include(scope.host.catalog.get(name));
+    const planText = (JSON.stringify(tools).match(/\$headers\.`?[\w-]+|\$lookup\(\$headers[^)]*/g) ?? [])
       .join()
       .toLowerCase();
-    return { result, replies: await Promise.all(captured.map((reply) => scripted(reply, planText, clean))) };
+    const credentials = new CredentialFields(cursorTest(tools));
+    const replies = await Promise.all(captured.map((reply) => scripted(reply, planText, credentials)));
+    // A credential may come again under a name that tells nothing.
+    for (const value of credentials.found) if (!isOrdinary(value) && !/\s/.test(value)) secrets.add(value);
+    const rewrite = addressRewriter(test, project, live);
+    const clean = (text: string) => rewrite(secrets.redactText(text));
+    return {
+      result,
+      replies: replies.map(({ status, headers, body }) =>
+        compact({ status, headers: scrub(headers, clean) as typeof headers, body: scrub(body, clean) }),
+      ),
+    };
   } finally {
     await scope.host.close();
   }

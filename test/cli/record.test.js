@@ -1,7 +1,7 @@
-import { readFileSync } from "node:fs";
+import { chmodSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { cli, writeProject } from "../support/project.js";
 import { startServer } from "../support/server.js";
@@ -163,4 +163,85 @@ tests:
   const { status, text } = await record(tool("", steps), [{ json: [1] }, { json: [2] }]);
   expect(text).toContain("response:\n      - body:\n          - 1\n      - body:\n          - 2\n");
   expect(status).toBe(0);
+});
+
+describe("a credential that the API hands out", () => {
+  const names =
+    `bot_token SecretAccessKey api-key X-Api-Key accessToken SessionToken client.secret private_key passwd pwd
+    passphrase jwt Authorization signing_key AccountKey SecretString password_hash credentials webhook_url key`.split(
+      /\s+/,
+    );
+  const kept = { next_page_token: "page-2", NextToken: "page-3", token_type: "bearer", secret_id: "id-12345678" };
+  const fields = { ...Object.fromEntries(names.map((name, n) => [name, `handed0out0${n}0aaaaaaaaaaaaaa`])), ...kept };
+  const each = (write) => Object.entries(fields).map(write).join("");
+  const typed = (type, body) => ({ headers: { "content-type": type }, body });
+
+  const bodies = [
+    ["JSON", { json: { deep: [fields] } }],
+    ["JSON within JSON", { json: { payload: JSON.stringify(fields) } }],
+    ["JSON labelled as text", typed("text/plain", JSON.stringify(fields))],
+    ["a form", typed("application/x-www-form-urlencoded", `${new URLSearchParams(fields)}`)],
+    ["XML elements", typed("text/xml", `<r xmlns:a="a">${each(([k, v]) => `<a:${k} t="s">${v}</a:${k}>`)}</r>`)],
+    ["CDATA", typed("text/xml", `<r>${each(([k, v]) => `<${k}><![CDATA[${v}]]></${k}>`)}</r>`)],
+    ["XML attributes", typed("text/xml", `<r${each(([k, v]) => ` ${k}="${v}"`)}/>`)],
+    ["named elements", typed("text/xml", `<r>${each(([k, v]) => `<entry name="${k}" value="${v}"/>`)}</r>`)],
+    [
+      "lines",
+      typed(
+        "text/plain",
+        each(([k, v]) => `${k}: ${v}\n`),
+      ),
+    ],
+  ];
+
+  test("is not written, whatever kind of body it is in", async () => {
+    const tests = `tests:\n${bodies.map(([name]) => `  - name: ${name}\n`).join("")}`;
+    const { status, text } = await record(
+      tool("", tests),
+      bodies.map(([, reply]) => reply),
+    );
+    for (const { name, response, expect: expected } of parse(text).tests) {
+      expect(JSON.stringify([response, expected]), name).not.toContain("handed0out");
+      for (const value of Object.values(kept)) expect(JSON.stringify(response), name).toContain(value);
+    }
+    expect(status).toBe(0);
+  });
+
+  test("is not written from lists, numbers, pairs or addresses, nor where it is repeated", async () => {
+    const json = {
+      api_keys: ["hidden-1"],
+      otp: 481516,
+      token: { value: "hidden-2", scope: "read" },
+      variables: [{ name: "DB_PASSWORD", value: "hidden-3" }],
+      database: "postgres://app:hidden-4@db/shop",
+      download: "https://files.example/a?access_token=hidden-5&v=1",
+      note: "Your token is hidden-2.",
+      total_tokens: 12_345,
+      key: "OPS-1",
+    };
+    const { text } = await record(tool(""), { json });
+    const expected = JSON.stringify(json)
+      .replace(/hidden-\d/g, "[redacted]")
+      .replace("481516", '"[redacted]"');
+    expect(parse(text).tests[0].response.body).toEqual(JSON.parse(expected));
+  });
+
+  test("is told from a cursor that is called a token", async () => {
+    const paging = "  pagination: { type: cursor, items: rows, next: token, param: at }\n";
+    const pages = [{ rows: [1], token: "second" }, { rows: [2], token: "third" }, { rows: [3] }];
+    const { text } = await record(
+      tool(paging),
+      pages.map((json) => ({ json })),
+    );
+    expect(parse(text).tests[0].expect).toEqual({ items: [1, 2, 3] });
+  });
+});
+
+test("the file keeps its mode", async () => {
+  const api = await startServer();
+  const cwd = writeProject({ [PATH]: tool("") });
+  chmodSync(join(cwd, PATH), 0o600);
+  await cli(["test", "--record"], { cwd, env: { API: api.url } });
+  expect(readFileSync(join(cwd, PATH), "utf8")).toContain("response:");
+  expect(statSync(join(cwd, PATH)).mode & 0o777).toBe(0o600);
 });
