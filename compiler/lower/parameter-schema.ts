@@ -40,7 +40,8 @@ function statedTypes(node: Node): string[] {
   if (stated.length > 0 || field(node, "anyOf")) return [...new Set(stated)];
   if (field(node, "properties")) return ["object"];
   if (field(node, "items")) return ["array"];
-  const members = itemsOf(field(node, "enum") ?? field(node, "const")).map(plainValue);
+  const constant = field(node, "const");
+  const members = (constant ? [constant] : itemsOf(field(node, "enum"))).map(plainValue);
   if (members.length > 0 && members.every(Number.isInteger)) return ["integer"];
   return ["string", "number", "boolean"].filter(
     (type) => members.length > 0 && members.every((member) => typeof member === type),
@@ -88,6 +89,10 @@ function lowerObject(node: Node, report: Report): JsonSchema {
 
 function allowNull(schema: JsonSchema): void {
   const types = typesOf(schema);
+  if ("const" in schema) {
+    schema.enum = [schema.const];
+    delete schema.const;
+  }
   if (Array.isArray(schema.enum) && !schema.enum.includes(null)) schema.enum.push(null);
   if (types.length > 0 && !types.includes("null")) schema.type = [...types, "null"];
   if (Array.isArray(schema.anyOf) && !schema.anyOf.some(allowsNull)) schema.anyOf.push({ type: "null" });

@@ -1,7 +1,6 @@
-import type { JsonSchema } from "../api.js";
 import { parseKeepingSpelling, SpelledNumber } from "../json/exact-numbers.js";
+import { looksLikeList } from "./list-text.js";
 import { convertScalar, settleNumber } from "./scalar-repair.js";
-import { allowedValues, typesOf } from "./schema-shape.js";
 
 export function typeOf(value: unknown): string {
   if (value instanceof SpelledNumber) return typeOf(settleNumber(value));
@@ -10,27 +9,32 @@ export function typeOf(value: unknown): string {
 }
 
 export function fitsType(value: unknown, types: readonly string[]): boolean {
+  if (types.length === 0) return true;
   const type = typeOf(value);
-  return types.length === 0 || types.includes(type) || (type === "integer" && types.includes("number"));
+  return types.includes(type) || (type === "integer" && types.includes("number"));
 }
 
-function parseContainer(value: unknown, types: readonly string[]): unknown {
-  if (typeof value !== "string" || !/^\s*[[{]/.test(value)) return undefined;
+function parseOrUndefined(text: string): unknown {
   try {
-    const parsed = parseKeepingSpelling(value);
-    return fitsType(parsed, types) ? parsed : undefined;
+    return parseKeepingSpelling(text);
   } catch {
     return undefined;
   }
 }
 
+function containerFrom(text: string, types: readonly string[]): unknown {
+  const object = types.includes("object") && /^\s*\{\s*["}]/.test(text) ? parseOrUndefined(text) : undefined;
+  if (object !== undefined || !types.includes("array") || text === "" || text === "null") return object;
+  if (!looksLikeList(text)) return [text];
+  const list = parseOrUndefined(text);
+  return Array.isArray(list) ? list : undefined;
+}
+
 /** A value of one of the types that says the same, or the value as it is for validation to refuse. */
 export function convert(value: unknown, types: readonly string[]): unknown {
   if (value === null || fitsType(value, types)) return value;
-  return convertScalar(value, types) ?? parseContainer(value, types) ?? (types.includes("array") ? [value] : value);
-}
-
-/** The types to repair towards. A bare `enum` or `const` states them by its values. */
-export function wantedTypes(schema: JsonSchema): readonly string[] {
-  return schema.type === undefined ? (allowedValues(schema)?.map(typeOf) ?? []) : typesOf(schema);
+  const scalar = convertScalar(value, types);
+  if (scalar !== undefined) return scalar;
+  if (typeof value === "string") return containerFrom(value, types) ?? value;
+  return types.includes("array") ? [value] : value;
 }

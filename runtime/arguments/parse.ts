@@ -1,6 +1,7 @@
 import type { Arguments } from "../api.js";
 import { messageOf } from "../failure.js";
 import { parseKeepingSpelling, SpelledNumber } from "../json/exact-numbers.js";
+import { nestsDeeperThan } from "../json/nesting.js";
 import { type Fields, isRecord } from "../json/value.js";
 import { LIMITS } from "../limits.js";
 import { describeBytes } from "../quantities.js";
@@ -19,7 +20,8 @@ export class Unreadable implements Problem {
 function roomLeft(value: unknown, room: number, depth: number): number {
   if (typeof value === "string") return room - Buffer.byteLength(value) - 2;
   if (typeof value === "number") return room - String(value).length;
-  if (typeof value !== "object" || value === null || value instanceof SpelledNumber) return room - 4;
+  if (value instanceof SpelledNumber) return room - value.text.length;
+  if (typeof value !== "object" || value === null) return room - 4;
   if (depth > LIMITS.nesting) return Number.NaN;
   let left = room - 1;
   if (Array.isArray(value)) {
@@ -36,6 +38,7 @@ function roomLeft(value: unknown, room: number, depth: number): number {
 function parseText(text: string): unknown {
   if (Buffer.byteLength(text) > LIMITS.argumentBytes) return new Unreadable(TOO_LARGE);
   if (text.trim() === "") return {};
+  if (nestsDeeperThan(LIMITS.nesting, text)) return new Unreadable(`are ${TOO_DEEP}`);
   try {
     return parseKeepingSpelling(text);
   } catch (thrown) {
@@ -50,7 +53,7 @@ export function parseArguments(given: unknown): Arguments | Unreadable {
   if (typeof value === "string" && value.trimStart().startsWith("{")) value = parseText(value);
   if (value instanceof Unreadable) return value;
   if (value === undefined || value === null) return {};
-  const left = roomLeft(value, LIMITS.argumentBytes, 1);
+  const left = typeof given === "string" ? 0 : roomLeft(value, LIMITS.argumentBytes, 1);
   if (!(left >= 0)) return new Unreadable(Number.isNaN(left) ? `are ${TOO_DEEP}` : TOO_LARGE);
   if (isRecord(value) && !(value instanceof SpelledNumber)) return value;
   return new Unreadable(`must be a JSON object, got ${describeValue(value)}`);

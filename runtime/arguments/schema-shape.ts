@@ -26,17 +26,13 @@ export function propertiesOf({ properties }: JsonSchema): Record<string, JsonSch
   return asSchema(properties) as Record<string, JsonSchema>;
 }
 
-export function itemSchema({ prefixItems, items }: JsonSchema, index: number): JsonSchema {
-  return asSchema(Array.isArray(prefixItems) && index < prefixItems.length ? prefixItems[index] : items);
-}
-
 export function isRequired({ required }: JsonSchema, key: string): boolean {
   return Array.isArray(required) && required.includes(key);
 }
 
 export function allowsNull(schema: JsonSchema): boolean {
   if (typesOf(schema).includes("null") || schema.nullable === true) return true;
-  return branchesOf(schema)?.some(allowsNull) ?? (Array.isArray(schema.enum) && schema.enum.includes(null));
+  return branchesOf(schema)?.some(allowsNull) ?? allowedValues(schema)?.includes(null) ?? false;
 }
 
 /** Follows a `$ref` within the same schema, as generated schemas of tools in code often have. */
@@ -45,7 +41,7 @@ export function dereference(schema: JsonSchema, root: JsonSchema): JsonSchema {
   const { allOf } = schema;
   const { $ref } =
     schema.type === undefined && Array.isArray(allOf) && allOf.length === 1 ? asSchema(allOf[0]) : schema;
-  if (typeof $ref !== "string" || !$ref.startsWith("#")) return schema;
+  if (typeof $ref !== "string" || !/^#(?:\/|$)/.test($ref)) return schema;
   const steps = $ref.split("/").slice(1);
   return steps.reduce(
     (current, step) => asSchema(getOwn(current, step.replaceAll("~1", "/").replaceAll("~0", "~"))),

@@ -1,8 +1,8 @@
 import type { ErrorObject } from "ajv";
 import { type Fields, getOwn } from "../json/value.js";
-import { counted } from "../quantities.js";
 import { cutText } from "../result/budget.js";
-import { describeValue, type Path, type Problem } from "./problems.js";
+import { looksLikeList } from "./list-text.js";
+import { describeValue, MOST_FAULTS, type Path, type Problem, sizeRule } from "./problems.js";
 import { asSchema, describeSchema, propertiesOf } from "./schema-shape.js";
 
 const MOST_OF_ONE_RULE = 100;
@@ -30,19 +30,22 @@ export function locate(pointer: string, root: unknown): { path: Path; value: unk
   return { path, value: current };
 }
 
-function sizeRule({ keyword, params, data }: ErrorObject): string {
-  const bound = keyword.startsWith("min") ? "at least" : "at most";
-  const unit = keyword.endsWith("Length") ? "character" : keyword.endsWith("Items") ? "item" : "field";
-  const size = typeof data === "string" ? [...data].length : Object.keys(data as object).length;
-  return `must have ${bound} ${counted(params.limit, unit)}, got ${size}`;
+function sizeOf(data: unknown): number {
+  if (typeof data !== "string") return (Array.isArray(data) ? data : Object.keys(data as object)).length;
+  let characters = 0;
+  for (let at = 0; at < data.length; characters++) at += (data.codePointAt(at) as number) > 0xffff ? 2 : 1;
+  return characters;
 }
 
 function ruleOf(error: ErrorObject): string {
-  const { keyword, params } = error;
-  const got = `got ${describeValue(error.data)}`;
-  if (/^(?:type|enum|const|anyOf|oneOf)$/.test(keyword))
-    return `must be ${describeSchema(asSchema(error.parentSchema))}, ${got}`;
-  if (/^(?:min|max)(?:Length|Items|Properties)$/.test(keyword)) return sizeRule(error);
+  const { keyword, params, data } = error;
+  if (/^(?:min|max)(?:Length|Items|Properties)$/.test(keyword)) return sizeRule(keyword, params.limit, sizeOf(data));
+  const got = `got ${describeValue(data)}`;
+  if (/^(?:type|enum|const|anyOf|oneOf)$/.test(keyword)) {
+    const wanted = describeSchema(asSchema(error.parentSchema));
+    const isListAsText = typeof data === "string" && wanted.includes("an array") && looksLikeList(data);
+    return `must be ${wanted}, ${got}${isListAsText ? ', which is text: send a JSON array, as in ["a", "b"]' : ""}`;
+  }
   if (params.comparison) return `must be ${BOUNDS[params.comparison]} ${params.limit}, ${got}`;
   if (keyword === "pattern") return `must match the pattern ${params.pattern}, ${got}`;
   if (keyword === "uniqueItems") return "must not hold the same item twice";
@@ -69,13 +72,14 @@ export function describeViolations(errors: readonly ErrorObject[], root: unknown
   const problems: Problem[] = [];
   const seen = new Map<string, { count: number; last?: Problem }>();
   for (const error of errors) {
-    const kind = seen.get(error.schemaPath) ?? { count: 0 };
-    seen.set(error.schemaPath, kind);
-    // Wording a million wrong items would hold up the host, for a message that shows one of them.
-    if (++kind.count > MOST_OF_ONE_RULE && error.keyword !== "required") {
+    const rule = error.keyword === "required" ? error.schemaPath + error.params.missingProperty : error.schemaPath;
+    const kind = seen.get(rule) ?? { count: 0 };
+    seen.set(rule, kind);
+    // Wording thousands of wrong items would hold up the host, for a message that shows one of them.
+    if (++kind.count > MOST_OF_ONE_RULE) {
       if (kind.last) kind.last.unlisted = kind.count - MOST_OF_ONE_RULE;
     } else if (error.keyword !== "if" && !isBranchMismatch(error)) {
-      kind.last = problemOf(error, root);
+      kind.last = { ...problemOf(error, root), isPartial: errors.length > MOST_FAULTS };
       problems.push(kind.last);
     }
   }

@@ -1,5 +1,5 @@
 import type { Arguments, Environment } from "../api.js";
-import type { Path, Problem } from "../arguments/problems.js";
+import { MOST_FAULTS, type Path, type Problem } from "../arguments/problems.js";
 import { readVariable } from "../environment.js";
 import { type Fields, isRecord } from "../json/value.js";
 import type { Operand, PlaceholderPart, Template, ValuePlan, VariablePart } from "../plan.js";
@@ -21,10 +21,10 @@ export interface RenderInput {
 export interface Sink {
   literal(text: string): void;
   variable(value: string, part: VariablePart): void;
-  argument(value: unknown, part: PlaceholderPart, path: Path): void;
+  argument(value: unknown, part: PlaceholderPart, path: Path, loops: readonly Loop[]): void;
 }
 
-interface Loop {
+export interface Loop {
   item: unknown;
   key: string | number;
   index: number;
@@ -87,14 +87,17 @@ export function walkTemplate(template: Template, input: RenderInput, sink: Sink,
     else if ("put" in part) {
       const value = evaluateOperand(part.put, input, loops);
       const path = sourceOf(part.put, input, loops);
-      if (value !== undefined) sink.argument(value, part, path);
+      if (value !== undefined) sink.argument(value, part, path, loops);
       else input.problems.push({ path, text: "is needed for this call, but was not given" });
     } else if ("if" in part) {
       const branch = isTruthy(evaluateOperand(part.if, input, loops)) ? part.do : part.else;
       if (branch) walkTemplate(branch, input, sink, loops);
     } else {
       const rounds = loopsOver(evaluateOperand(part.each, input, loops), sourceOf(part.each, input, loops));
-      for (const round of rounds) walkTemplate(part.do, input, sink, [...loops, round]);
+      for (const round of rounds) {
+        if (input.problems.length > MOST_FAULTS) break;
+        walkTemplate(part.do, input, sink, [...loops, round]);
+      }
       if (rounds.length === 0 && part.else) walkTemplate(part.else, input, sink, loops);
     }
   }

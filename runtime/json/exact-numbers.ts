@@ -17,7 +17,7 @@ export function isUnsafeInteger(text: string): boolean {
   return text.length >= SHORTEST_UNSAFE && INTEGER.test(text) && !Number.isSafeInteger(Number(text));
 }
 
-function endOfString(text: string, from: number): number {
+export function endOfString(text: string, from: number): number {
   for (let quote = text.indexOf('"', from); quote >= 0; quote = text.indexOf('"', quote + 1)) {
     let backslashes = 0;
     while (text[quote - backslashes - 1] === "\\") backslashes++;
@@ -27,7 +27,8 @@ function endOfString(text: string, from: number): number {
 }
 
 function quoteNumbers(text: string, wanted: (token: string) => boolean): string {
-  const tokens = /"|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/g;
+  // A short integer is always exact, so the search passes over it.
+  const tokens = /"|-?(?:\d{16,}|\d{1,15}(?=[.eE]))(?:\.\d+)?(?:[eE][+-]?\d+)?/g;
   let quoted = "";
   let copied = 0;
   for (let match = tokens.exec(text); match; match = tokens.exec(text)) {
@@ -59,12 +60,13 @@ export function parseKeepingDigits(text: string, utf8: Uint8Array = Buffer.from(
   return JSON.parse(mayHoldLongInteger(utf8) ? quoteNumbers(text, isUnsafeInteger) : text);
 }
 
-/** Parses JSON; a number that parsing would respell becomes a `SpelledNumber`. */
-export function parseKeepingSpelling(text: string): unknown {
-  const plain: unknown = JSON.parse(text);
+/** Parses JSON; a number that parsing would respell becomes a `SpelledNumber`. `plain` is not changed. */
+export function parseKeepingSpelling(text: string, plain: unknown = JSON.parse(text)): unknown {
   if (!MAYBE_RESPELLED.test(text)) return plain;
   const respelled = (token: string) => isUnsafeInteger(token) || String(Number(token)) !== token;
-  return mergeLeaves(plain, JSON.parse(quoteNumbers(text, respelled)), (number, spelling) =>
+  const quoted = quoteNumbers(text, respelled);
+  if (quoted.length === text.length) return plain;
+  return mergeLeaves(plain, JSON.parse(quoted), (number, spelling) =>
     typeof number === "number" && typeof spelling === "string" ? new SpelledNumber(spelling) : number,
   );
 }
@@ -84,10 +86,15 @@ function mergeLeaves(
 ): unknown {
   if (depth > LIMITS.nesting) return value;
   if (Array.isArray(value)) {
-    const items = value.map((item, at) =>
-      mergeLeaves(item, Array.isArray(twin) ? twin[at] : undefined, merge, depth + 1),
-    );
-    return items.every((item, at) => item === value[at]) ? value : items;
+    const twins: unknown[] = Array.isArray(twin) ? twin : [];
+    let items = value;
+    for (let at = 0; at < value.length; at++) {
+      const item = mergeLeaves(value[at], twins[at], merge, depth + 1);
+      if (item === value[at]) continue;
+      if (items === value) items = value.slice();
+      items[at] = item;
+    }
+    return items;
   }
   if (!isBranch(value)) return merge(value, twin);
   let copy: Fields | undefined;

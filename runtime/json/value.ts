@@ -23,7 +23,8 @@ export function asJsonWouldSee(value: unknown): unknown {
 
 /** It copies every schema at start-up, before the engine has optimised anything, so it makes few calls. */
 export function cloneJson<Value>(given: Value): Value {
-  const value = (given as Fields | undefined)?.toJSON ? (asJsonWouldSee(given) as Value) : given;
+  if (typeof given !== "object" || given === null) return given;
+  const value = (given as Fields).toJSON ? (asJsonWouldSee(given) as Value) : given;
   if (typeof value !== "object" || value === null) return value;
   if (Array.isArray(value)) return value.map(cloneJson) as Value;
   // Spreading makes `__proto__` an own key, which is then safe to assign.

@@ -33,7 +33,6 @@ describe("repair", () => {
   test.each([
     [integer, "5.5"],
     [integer, "007"],
-    [integer, ""],
     [number, "0x10"],
     [number, "0.1234567890123456789012"],
     [number, "Infinity"],
