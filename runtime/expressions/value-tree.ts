@@ -4,6 +4,7 @@ import type { EntryPlan, FilePlan, ValuePlan } from "../plan.js";
 import { toText } from "./helpers.js";
 import { evaluateOperand, isAbsentText, type RenderInput, renderText, sourceOf, type TextRule } from "./template.js";
 import { isWellFormed, NOT_UNICODE } from "./unicode.js";
+import { isXmlType, renderXml } from "./xml-text.js";
 
 /** A value with its type kept; undefined when its entry is to be left out. `rule` judges arguments within text. */
 export function renderValue(plan: ValuePlan, input: RenderInput, rule?: TextRule): unknown {
@@ -17,6 +18,13 @@ export function renderValue(plan: ValuePlan, input: RenderInput, rule?: TextRule
   return "expr" in plan ? input.computed?.[plan.expr] : BigInt(plan.digits);
 }
 
+/** A text or a file that is sent under this media type, which says how the arguments within its text are escaped. */
+export function renderDocument(plan: ValuePlan, input: RenderInput, mediaType?: string, rule?: TextRule): unknown {
+  if ("file" in plan) return renderFile(plan.file, input, mediaType);
+  if (!("text" in plan) || !isXmlType(mediaType)) return renderValue(plan, input, rule);
+  return isAbsentText(plan.text, input) ? undefined : renderXml(plan.text, input);
+}
+
 export class FileValue {
   constructor(
     readonly bytes: Buffer,
@@ -28,11 +36,15 @@ export class FileValue {
 const BASE64 = /^[A-Za-z0-9+/_-]*={0,2}$/;
 const MEDIA_TYPE = /^[\w.+-]+\/[\w.+-]+(?: *;[ -~]*)?$/;
 
-function renderFile(plan: FilePlan, input: RenderInput): FileValue | undefined {
-  const [content, filename, contentType] = [plan.content, plan.filename, plan.contentType].map((part) => {
-    const value = part && renderValue(part, input);
-    return value === undefined || value === null ? undefined : toText(value);
-  });
+const presentText = (value: unknown) => (value === undefined || value === null ? undefined : toText(value));
+
+/** `sentAs` is a Content-Type header, which overrides the file's own. */
+function renderFile(plan: FilePlan, input: RenderInput, sentAs?: string): FileValue | undefined {
+  const [filename, contentType] = [plan.filename, plan.contentType].map((part) =>
+    presentText(part && renderValue(part, input)),
+  );
+  const isText = !plan.base64 && !plan.fromPath;
+  const content = presentText(renderDocument(plan.content, input, isText ? (sentAs ?? contentType) : undefined));
   if (content === undefined) return undefined;
   const refuse = (part: ValuePlan, text: string) => input.problems.push({ path: blameFor(part, input), text });
   const encoded = plan.base64 ? content.replace(/\s+/g, "") : "";

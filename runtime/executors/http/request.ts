@@ -1,7 +1,7 @@
 import { ByVariables, isFixed } from "../../expressions/by-variables.js";
 import { type RenderInput, type TextRule, variablesOnly } from "../../expressions/template.js";
 import { isWellFormed, NOT_UNICODE } from "../../expressions/unicode.js";
-import { blameFor, renderValue } from "../../expressions/value-tree.js";
+import { blameFor, renderDocument, renderValue } from "../../expressions/value-tree.js";
 import { ToolFailure } from "../../failure.js";
 import type { ConfinementPlan } from "../../http-plan.js";
 import { type Fields, getOwn, isRecord } from "../../json/value.js";
@@ -40,7 +40,9 @@ function withField(value: unknown, [key, ...deeper]: string[], field: unknown): 
 }
 
 function addBody(request: HttpRequest, plan: HttpPlan, input: RenderInput, paging: Fields | undefined): void {
-  let value = plan.body && renderValue(plan.body, input, plan.bodyType ? unicodeRule : undefined);
+  const isDocument = plan.bodyType === "text" || (plan.body !== undefined && "file" in plan.body);
+  const label = isDocument ? request.headers["content-type"] : undefined;
+  let value = plan.body && renderDocument(plan.body, input, label, plan.bodyType ? unicodeRule : undefined);
   for (const [path, field] of paging ? Object.entries(paging) : []) value = withField(value, path.split("."), field);
   if (value === undefined) return;
   try {
