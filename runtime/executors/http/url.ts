@@ -39,6 +39,7 @@ interface Span {
 
 class UrlSink implements Sink {
   readonly spans: Span[] = [];
+  readonly variableSpans: { start: number; end: number; name: string }[] = [];
   readonly hostVariables: string[] = [];
   #afterVariable = false;
 
@@ -64,6 +65,7 @@ class UrlSink implements Sink {
       this.text += encodeURIComponent(value);
       return;
     }
+    const lengthBefore = this.text.length;
     if (at === "path")
       this.#append((this.text.endsWith("/") ? value.replace(/^\/+/, "") : value).replaceAll("?", "%3F"));
     else {
@@ -73,6 +75,9 @@ class UrlSink implements Sink {
       this.hostVariables.push(env);
     }
     this.#afterVariable = true;
+    const startsUrl = at === "base" && lengthBefore === 0;
+    if (!startsUrl && /\.|%2e/i.test(value))
+      this.variableSpans.push({ start: lengthBefore, end: this.text.length, name: env });
   }
 
   argument(value: unknown, part: PlaceholderPart, path: Path): void {
@@ -107,16 +112,31 @@ class UrlSink implements Sink {
     this.spans.push({ start, end: this.text.length, path, keepsSlashes });
   }
 
-  /** Judged on whole segments, since an argument can form `..` together with its neighbours. */
-  checkSegments(): void {
-    if (this.spans.length === 0) return;
+  /** The whole segments that a part of the path lies in, and whether the path ends with them. */
+  #segmentsAround(start: number, end: number): { text: string; isLast: boolean } {
     const queryStart = this.text.indexOf("?");
     const pathEnd = queryStart < 0 ? this.text.length : queryStart;
+    const nextSlash = this.text.indexOf("/", end);
+    const last = nextSlash < 0 || nextSlash > pathEnd ? pathEnd : nextSlash;
+    return { text: this.text.slice(this.text.lastIndexOf("/", start - 1) + 1, last), isLast: last === pathEnd };
+  }
+
+  /** A variable's text is not encoded, so it can also spell a slash or a dot in ways that only a server resolves. */
+  checkVariables(): void {
+    for (const { start, end, name } of this.variableSpans) {
+      const segments = this.#segmentsAround(start, end).text.split(/[/\\]|%2f|%5c/i);
+      if (!segments.some((segment) => DOT_SEGMENT.test(segment.replace(/;.*/s, "")))) continue;
+      const message = `The tool's url would hold a "." or ".." segment, which leads to another path: check ${name}.`;
+      throw new ToolFailure("unavailable", message);
+    }
+  }
+
+  /** Judged on whole segments, since an argument can form `..` together with its neighbours. */
+  checkSegments(): void {
     for (const { start, end, path, keepsSlashes } of this.spans) {
-      const nextSlash = this.text.indexOf("/", end);
-      const last = nextSlash < 0 || nextSlash > pathEnd ? pathEnd : nextSlash;
-      const segments = this.text.slice(this.text.lastIndexOf("/", start - 1) + 1, last).split("/");
-      if (keepsSlashes && last === pathEnd && segments.at(-1) === "") segments.pop();
+      const around = this.#segmentsAround(start, end);
+      const segments = around.text.split("/");
+      if (keepsSlashes && around.isLast && segments.at(-1) === "") segments.pop();
       if (!segments.some((segment) => segment === "" || DOT_SEGMENT.test(segment))) continue;
       const text = keepsSlashes
         ? 'must be a relative path with no empty, "." or ".." segment'
@@ -175,6 +195,7 @@ function splitOf(template: Template): Split | undefined {
   const renderStart = (env: Environment) => {
     const sink = new UrlSink(variablesOnly(env));
     walkTemplate(head, sink.input, sink);
+    sink.checkVariables();
     return { ...splitAuthority(sink), baseQuery: sink.baseQuery };
   };
   splits.set(template, settlesHost ? { start: new ByVariables(head, renderStart), tail } : undefined);
@@ -190,6 +211,7 @@ export function renderUrl(template: Template, input: RenderInput): Address | und
   walkTemplate(split?.tail ?? template, input, sink);
   sink.checkSegments();
   if (input.problems.length > problemsBefore) return undefined;
+  sink.checkVariables();
   const authority = start ?? splitAuthority(sink);
   const rest = sendable(start ? sink.text : authority.rest);
   const queryStart = rest.indexOf("?");
@@ -203,7 +225,7 @@ export function renderUrl(template: Template, input: RenderInput): Address | und
   };
 }
 
-/** What to change if the variables that start a URL give no address. */
+/** What to change if the variables that start a URL give no usable address. */
 export function addressProblem(template: Template, env: Environment): string | undefined {
   try {
     splitOf(template)?.start.get(env);
