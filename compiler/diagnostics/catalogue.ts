@@ -44,6 +44,7 @@ export const CATALOGUE = {
   optional_in_text: "warning",
   unquoted_search_text: "warning",
   literal_braces: "warning",
+  triple_braces: "warning",
   // Requests
   invalid_url: "error",
   invalid_header: "error",

@@ -1,3 +1,4 @@
+import { isXmlType } from "../../runtime/expressions/xml-text.js";
 import type { HttpPlan } from "../../runtime/http-plan.js";
 import type { EntryPlan, ValuePlan } from "../../runtime/plan.js";
 import { type Entry, entriesOf, entryOf, field, type Node, textOf } from "../source/nodes.js";
@@ -44,11 +45,20 @@ function lowerGraphql({ key, value: node }: Entry, settings: Node, context: Tool
   return { body: { map }, graphql: true };
 }
 
+function contentTypeOf(settings: Node): Node | undefined {
+  return entriesOf(field(settings, "headers")).find(({ key }) => key.spelling.toLowerCase() === "content-type")?.value;
+}
+
+/** A label from a variable is known only at run time, so the body's own start has to tell. */
+function isXmlBody(body: Node, bodyType: string, settings: Node): boolean {
+  if (bodyType !== "text" && !field(body, "$file")) return false;
+  const label = textOf(contentTypeOf(settings)) ?? "";
+  return isXmlType(label) || (label.startsWith("${") && /^\s*</.test(textOf(body) ?? ""));
+}
+
 /** A stated Content-Type only labels the body; `body_type` decides how it is written. */
 function checkContentType(settings: Node, bodyType: string, { report }: ToolContext): void {
-  const header = entriesOf(field(settings, "headers")).find(
-    ({ key }) => key.spelling.toLowerCase() === "content-type",
-  )?.value;
+  const header = contentTypeOf(settings);
   const label = textOf(header) ?? "";
   const labelled = /x-www-form-urlencoded/i.test(label)
     ? "form"
@@ -97,7 +107,12 @@ export function lowerBody(settings: Node, method: string, context: ToolContext):
     ? undefined
     : lowerValue(
         entry.value,
-        { position: "body", asText: bodyType !== "json", files: bodyType === "multipart" ? "anywhere" : "here" },
+        {
+          position: "body",
+          asText: bodyType !== "json",
+          files: bodyType === "multipart" ? "anywhere" : "here",
+          reader: isXmlBody(entry.value, bodyType, settings) ? { of: "xml" } : undefined,
+        },
         context,
       );
   const problem = early ?? (body && shapeProblem(body, bodyType, entry.value));

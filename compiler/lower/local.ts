@@ -1,6 +1,7 @@
 // `type: command` and `type: file`.
+import { allowedValues, asSchema, propertiesOf, typesOf } from "../../runtime/arguments/schema-shape.js";
+import { getOwn, isRecord } from "../../runtime/json/value.js";
 import type { CommandPlan, FileExecutionPlan, FileOperation } from "../../runtime/local-plan.js";
-import type { ValuePlan } from "../../runtime/plan.js";
 import {
   entriesOf,
   entryOf,
@@ -13,6 +14,7 @@ import {
   scalarsOf,
   textOf,
 } from "../source/nodes.js";
+import { findCode, runsSqlClient } from "./command-code.js";
 import { bytesOf } from "./quantities.js";
 import type { Settings } from "./service.js";
 import { argumentsOf, type ToolContext, unlessEmpty } from "./tool-context.js";
@@ -20,8 +22,6 @@ import { lowerEntries, lowerValue, type TreeOptions } from "./value-tree.js";
 
 /** Braces are common in commands and code, so `{a}` is a placeholder only as a whole value. */
 const AS_TEXT: TreeOptions = { position: "local", asText: true };
-const INTERPRETERS = /(?:^|\/)(?:(?:ba|da|z|k)?sh|python[\d.]*|node|perl|ruby|pwsh|powershell)$/;
-const CODE_FLAG = /^(?:-[a-z]*[ce]|--eval|-Command)$/;
 
 const FIELDS: Record<FileOperation, { required: string[]; optional: string[] }> = {
   read: { required: ["path"], optional: ["offset", "limit"] },
@@ -32,7 +32,7 @@ const FIELDS: Record<FileOperation, { required: string[]; optional: string[] }> 
   delete: { required: ["path"], optional: [] },
 };
 
-function checkArgv(nodes: Node[], argv: ValuePlan[], isSandboxed: boolean, { report }: ToolContext): void {
+function checkProgram(nodes: Node[], { report }: ToolContext): void {
   const program = textOf(nodes[0]) ?? "";
   if (nodes[0] && /^[\w.-]+ /.test(program)) {
     report(
@@ -42,29 +42,53 @@ function checkArgv(nodes: Node[], argv: ValuePlan[], isSandboxed: boolean, { rep
       `Give each word as an element: [${program.split(" ")[0]}, ...].`,
     );
   }
-  const codeAt = nodes.findIndex((node) => CODE_FLAG.test(textOf(node) ?? "")) + 1;
-  const code = nodes[codeAt];
-  if (!isSandboxed && code && codeAt > 0 && INTERPRETERS.test(program) && argumentsOf(argv[codeAt]).length > 0) {
-    const hint = `Pass it as a further element and read it there as data ("$1"), or state "sandbox: true" if the model is meant to write code.`;
-    report(
+}
+
+/** Whether a part of a plan writes out an argument whose text the caller chooses. */
+function writesText(plan: unknown, context: ToolContext): boolean {
+  if (!isRecord(plan)) return Array.isArray(plan) && plan.some((part) => writesText(part, context));
+  if (Object.values(plan).some((part) => writesText(part, context))) return true;
+  const operand = plan.put ?? plan.value ?? plan.each;
+  if (isRecord(operand) && (operand.helper === "base64" || operand.helper === "eq")) return false;
+  return argumentsOf(operand).some((name) => {
+    const stated = asSchema(getOwn(propertiesOf(context.parameters.schema), name));
+    const schema = stated.type === "array" ? asSchema(stated.items) : stated;
+    const types = typesOf(schema);
+    return !allowedValues(schema) && (types.length === 0 || types.some((type) => /string|array|object/.test(type)));
+  });
+}
+
+function checkCode(
+  settings: Settings,
+  { argv, stdin }: Pick<CommandPlan, "argv" | "stdin">,
+  context: ToolContext,
+): void {
+  for (const { program, at, isPlainForm } of findCode(argv)) {
+    const plan = at === "stdin" ? stdin : argv[at];
+    const node = at === "stdin" ? field(settings, "stdin") : itemsOf(field(settings, "argv"))[at];
+    // An author who hands over a whole script on stdin, or after `--`, means the model to write code.
+    if (!plan || !node || !(isPlainForm || "text" in plan) || !writesText(plan, context)) continue;
+    context.report(
       "argument_as_code",
-      code,
+      node,
       `An argument becomes part of the code that ${program} runs, outside any sandbox.`,
-      hint,
+      `Pass it as a further element and read it there as data ("$1"), or state "sandbox: true" if the model is meant to write code.`,
     );
   }
 }
 
 export function lowerCommand(settings: Settings, context: ToolContext): CommandPlan {
-  const optional = (key: string) => {
-    const node = field(settings, key);
-    return node && lowerValue(node, { ...AS_TEXT, asText: key !== "stdin" || node.kind === "scalar" }, context);
-  };
   const nodes = itemsOf(field(settings, "argv"));
-  const argv = nodes.map((node) => lowerValue(node, AS_TEXT, context));
+  const isSqlClient = runsSqlClient(nodes.map((node) => textOf(node) ?? ""));
+  const argv = nodes.map((node) => lowerValue(node, { ...AS_TEXT, reader: { of: "argv", isSqlClient } }, context));
+  const [input, folder] = [field(settings, "stdin"), field(settings, "cwd")];
+  const stdin =
+    input &&
+    lowerValue(input, { ...AS_TEXT, asText: input.kind === "scalar", reader: { of: "stdin", isSqlClient } }, context);
   const sandbox = flagOf(field(settings, "sandbox")) || undefined;
   const tools = entryOf(settings, "tools");
-  checkArgv(nodes, argv, sandbox === true, context);
+  checkProgram(nodes, context);
+  if (!sandbox) checkCode(settings, { argv, stdin }, context);
   if (tools && !sandbox)
     context.report(
       "conflicting_keys",
@@ -76,8 +100,8 @@ export function lowerCommand(settings: Settings, context: ToolContext): CommandP
   return {
     type: "command",
     argv,
-    stdin: optional("stdin"),
-    cwd: optional("cwd"),
+    stdin,
+    cwd: folder && lowerValue(folder, AS_TEXT, context),
     variables: unlessEmpty(lowerEntries(entriesOf(field(settings, "env")), AS_TEXT, context)),
     maxOutputBytes: bytesOf(field(settings, "max_response_size")),
     parsesStdout: field(field(settings, "output"), "format") && true,

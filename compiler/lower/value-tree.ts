@@ -1,3 +1,4 @@
+import { isXmlType } from "../../runtime/expressions/xml-text.js";
 import type { Json } from "../../runtime/json/value.js";
 import { suggest } from "../../runtime/names.js";
 import type { EntryPlan, ValuePlan } from "../../runtime/plan.js";
@@ -10,10 +11,11 @@ import {
   type Node,
   type Scalar,
   scalarOf,
+  textOf,
 } from "../source/nodes.js";
 import { lowerExpression } from "./expression.js";
 import { lowerTemplate, type Position } from "./template/lowering.js";
-import { checkPlacement, checkSegments } from "./template/placement.js";
+import { checkPlacement, checkSegments, type Reader } from "./template/placement.js";
 import type { ToolContext } from "./tool-context.js";
 import { reportNotFinite } from "./typed-value.js";
 
@@ -22,18 +24,19 @@ export interface TreeOptions {
   /** Everything is sent as text, so a YAML number keeps its spelling. */
   asText: boolean;
   credential?: boolean;
+  reader?: Reader | undefined;
   /** Where `$file` may stand: as this value, or also within it. */
   files?: "here" | "anywhere";
 }
 
-function lowerString(scalar: Scalar, { position, credential }: TreeOptions, context: ToolContext): ValuePlan {
+function lowerString(scalar: Scalar, { position, credential, reader }: TreeOptions, context: ToolContext): ValuePlan {
   const lowered = lowerTemplate(scalar, position, context, credential);
   const { template } = lowered;
   const [only = ""] = template;
   checkSegments(lowered, context.report);
   if (template.length <= 1 && typeof only === "string") return { const: only };
   if (template.length === 1 && typeof only === "object" && "put" in only) return { value: only.put };
-  if (!lowered.broken) checkPlacement(lowered, position, context.report);
+  if (!lowered.broken) checkPlacement(lowered, position, context.report, reader);
   return { text: template };
 }
 
@@ -78,11 +81,19 @@ function lowerComputed(node: Mapping, { key, value }: Entry, context: ToolContex
 
 const FILE_KEYS = ["text", "base64", "path", "filename", "content_type"];
 
-function lowerFile(node: Mapping, { key, value }: Entry, { files }: TreeOptions, context: ToolContext): ValuePlan {
+function lowerFile(
+  node: Mapping,
+  { key, value }: Entry,
+  { files, reader }: TreeOptions,
+  context: ToolContext,
+): ValuePlan {
   const { report } = context;
+  const isXml = reader?.of === "xml" || isXmlType(textOf(field(value, "content_type")));
   const [text, base64, path, filename, contentType] = FILE_KEYS.map((name) => {
     const part = field(value, name);
-    return part && lowerValue(part, { position: "body", asText: true }, context);
+    return (
+      part && lowerValue(part, { position: "body", asText: true, reader: isXml ? { of: "xml" } : undefined }, context)
+    );
   });
   const stray = entriesOf(value).find((entry) => !FILE_KEYS.includes(entry.key.spelling))?.key;
   if (!files)

@@ -104,6 +104,19 @@ class Lowering {
     );
   }
 
+  /** Handlebars reads a third pair of braces as "do not escape HTML", which means nothing here. */
+  #warnOfTripleBraces({ loc }: hbs.AST.Node, place: Place): void {
+    const written = this.scalar.spelling.slice(this.#offset(loc.start), this.#offset(loc.end));
+    const inner = /^\{\{~?\{(.*)\}~?\}\}$/s.exec(written)?.[1]?.trim();
+    if (inner === undefined) return;
+    this.context.report(
+      "triple_braces",
+      place,
+      `${written} is the same as {{${inner}}}: no brace is sent.`,
+      `For braces around the value, write { {{~${inner}~}} }, where each ~ removes the space beside it. Otherwise write {{${inner}}}.`,
+    );
+  }
+
   text(text: string, offset: number, into: Template, around: Surroundings): void {
     const hasShorthand = this.position !== "description" && this.position !== "plain";
     const { report } = this.context;
@@ -183,6 +196,7 @@ class Lowering {
         const reported = this.#offset(statement.loc.start);
         this.text(value, Math.max(reported, this.scalar.spelling.indexOf(value, reported)), template, around);
       } else if (statement.type === "MustacheStatement") {
+        this.#warnOfTripleBraces(statement, place);
         append(
           template,
           this.#placeholder(lowerApplication(statement as Application, this.#scope(around)), place, around),

@@ -6,6 +6,8 @@ import type { LoweredTemplate, Position } from "./lowering.js";
 import type { Reference } from "./references.js";
 
 const WORD = /[\p{L}\p{N}]/u;
+const OPERATOR = /[=~]\s*["']?$/;
+const SQL_STATEMENT = /\b(?:SELECT\s.{0,2000}?\bFROM|INSERT\s+INTO|UPDATE\s.{0,200}?\bSET|DELETE\s+FROM)\b/s;
 
 function usesHelper(operand: Operand, ...names: string[]): boolean {
   return "helper" in operand && names.includes(operand.helper);
@@ -28,6 +30,7 @@ function isFreeText({ operand, schema }: Reference): boolean {
 class TextScan {
   readonly before = new Map<PlaceholderPart, string>();
   readonly enclosing = new Map<PlaceholderPart, "'" | '"'>();
+  literals = "";
   #recent = "";
   #quote: "'" | '"' | undefined;
   #unclosed: PlaceholderPart[] = [];
@@ -45,6 +48,7 @@ class TextScan {
         this.#quote = undefined;
       } else if ((character === "'" || character === '"') && !isApostrophe) this.#quote ??= character;
     }
+    this.literals += text;
     this.#recent = (this.#recent + text).slice(-200);
   }
 
@@ -68,10 +72,37 @@ class TextScan {
   }
 }
 
+/** What is known of the program or the server that will read a text. */
+export interface Reader {
+  /** `argv` is one element of it, and `xml` a body that is labelled as XML. */
+  of: "argv" | "stdin" | "xml";
+  isSqlClient?: boolean;
+}
+
+function isSql(text: string, { of, isSqlClient }: Reader): boolean {
+  return of !== "xml" && SQL_STATEMENT.test(isSqlClient ? text.toUpperCase() : text);
+}
+
+/** Whether the text before a placeholder, in a body or a command, ends in an operator of some query language. */
+function endsInOperator(before: string, position: Position, reader: Reader | undefined): boolean {
+  // An attribute's value is escaped by the runtime.
+  if (reader?.of === "xml" && /<[^<>]*$/.test(before.replace(/^.*<!\[CDATA\[.*$/s, ""))) return false;
+  if (reader?.of !== "argv") return (position === "body" || reader !== undefined) && OPERATOR.test(before);
+  // In `--name=value` or `KEY=value`, the program takes all that follows as one value.
+  const value = before.replace(/^-[\w.-]*=/, "");
+  return OPERATOR.test(value) && /[\s"']/.test(value);
+}
+
 /** For placeholders inside longer text. A URL's parts must already know their positions. */
-export function checkPlacement({ template, facts }: LoweredTemplate, position: Position, report: Report): void {
+export function checkPlacement(
+  { template, facts }: LoweredTemplate,
+  position: Position,
+  report: Report,
+  reader?: Reader,
+): void {
   const scan = new TextScan(position === "url");
   scan.walk(template);
+  const inSql = reader !== undefined && isSql(scan.literals, reader);
   for (const [part, before] of scan.before) {
     const { place, reference } = facts.get(part) ?? {};
     if (!place || !reference) continue;
@@ -88,16 +119,16 @@ export function checkPlacement({ template, facts }: LoweredTemplate, position: P
     const inQuery = position === "query" || part.at === "query";
     const quote = scan.enclosing.get(part);
     if (inQuery && quote && !usesHelper(part.put, "verbatim")) part.within = quote;
-    const followsOperator = inQuery
-      ? !quote && /[=~]\s*$/.test(before)
-      : position === "body" && /[=~]\s*["']?$/.test(before);
-    if (followsOperator && isFreeText(reference)) {
+    const followsOperator = inQuery ? !quote && /[=~]\s*$/.test(before) : endsInOperator(before, position, reader);
+    if ((followsOperator || inSql) && isFreeText(reference)) {
       const name = nameOf(part.put);
-      const hint = `Write {{quote ${name}}}${quote ? " in place of the quotes" : ""}, or {{verbatim ${name}}} if the caller may write any syntax here.`;
+      const style = inSql ? ' style="sql"' : "";
+      const hint = `Write {{quote ${name}${style}}}${quote ? " in place of the quotes" : ""}, or {{verbatim ${name}}} if the caller may write any syntax here.`;
+      const where = followsOperator ? "straight after an operator" : "inside an SQL statement";
       report(
         "unquoted_search_text",
         place,
-        `"${name}" is free text straight after an operator, so it could change the meaning of the query.`,
+        `"${name}" is free text ${where}, so it could change the meaning of the query.`,
         hint,
       );
     }

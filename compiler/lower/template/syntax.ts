@@ -52,6 +52,11 @@ function adviceFor(tag: string, message: string): [problem: string, hint: string
       '"}}}" ends a placeholder with one brace too many',
       "Put a space before the last brace. For a JSON body, write a YAML tree instead of text.",
     ];
+  if (tag.startsWith("{{{"))
+    return [
+      '"{{{" starts a placeholder with one brace too many',
+      "For a brace before it, write { {{~name}}, where ~ removes the space.",
+    ];
   if (message.includes("got 'OPEN_ENDBLOCK'"))
     return ["this closes a block that was never opened", "Remove it, or open the block with {{#if name}}."];
   if (message.includes("got 'INVERSE'"))
