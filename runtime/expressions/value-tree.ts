@@ -52,18 +52,17 @@ function renderFile(plan: FilePlan, input: RenderInput, sentAs?: string): FileVa
   if (!isWellFormed(content)) refuse(plan.content, NOT_UNICODE);
   if (plan.contentType && contentType && !MEDIA_TYPE.test(contentType))
     refuse(plan.contentType, "must be a media type such as text/plain");
+  // With `filename: false` a part has no name, and servers read it as a field.
+  const isField = plan.filename !== undefined && "const" in plan.filename && plan.filename.const === false;
+  const nameOr = (fallback: string) => (isField ? "" : filename || fallback);
   if (plan.fromPath) {
     const bytes = input.readFile?.(content, plan.content) ?? Buffer.alloc(0);
-    return new FileValue(
-      bytes,
-      filename || content.replace(/^.*[/\\]/s, ""),
-      contentType || "application/octet-stream",
-    );
+    return new FileValue(bytes, nameOr(content.replace(/^.*[/\\]/s, "")), contentType || "application/octet-stream");
   }
   const bytes = plan.base64 ? Buffer.from(encoded, "base64") : Buffer.from(content);
   return new FileValue(
     bytes,
-    filename || "file",
+    nameOr("file"),
     contentType || (plan.base64 ? "application/octet-stream" : "text/plain; charset=utf-8"),
   );
 }

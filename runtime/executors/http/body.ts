@@ -38,7 +38,8 @@ function encodeMultipart(value: unknown, { paramStyles }: HttpPlan): Body {
     const style = getOwn(paramStyles, key);
     forEachLeaf(key, field, style, (name, leaf) => {
       const isFile = leaf instanceof FileValue;
-      const details = isFile ? `; filename=${quoted(leaf.filename)}\r\nContent-Type: ${leaf.contentType}` : "";
+      const filename = isFile && leaf.filename ? `; filename=${quoted(leaf.filename)}` : "";
+      const details = isFile ? `${filename}\r\nContent-Type: ${leaf.contentType}` : "";
       const text = Array.isArray(leaf)
         ? leaf.map(toText).join(style === "space" ? " " : style === "pipe" ? "|" : ",")
         : isFile
