@@ -11,6 +11,8 @@ const KEY_HEADER =
 /** The words that make the compiler take a variable for a secret, of those that a key's name can hold. */
 const SECRET_WORD = /(?:^|_)(?:api_?key|token|secret)(?:_|$)/;
 
+export const asSecretRole = (role: string) => (SECRET_WORD.test(role) ? role : `${role}_secret`);
+
 function isKey(parameter: Fields, name: string, { knownKeys }: Access): boolean {
   if (knownKeys.has(keyOwner(parameter))) return true;
   if (parameter.in !== "query") return parameter.in === "header" && KEY_HEADER.test(name);
@@ -37,7 +39,7 @@ export function credentialFor(parameter: Fields, access: Access): string | null 
   if (auth && !required && place === "query" && /^(?:access|oauth)_token$/.test(name)) return null;
   if (!isAuthorization && !isKey(parameter, name, access)) return undefined;
   const own = name.replace(/^x_/, "").replace(/^key$/, "api_key");
-  const role = isAuthorization || SECRET_WORD.test(own) ? own : `${own}_secret`;
+  const role = isAuthorization ? own : asSecretRole(own);
   const variable = variables.name(
     keyOwner(parameter),
     `sent as the ${place} parameter ${wire}`,

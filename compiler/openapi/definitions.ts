@@ -39,6 +39,8 @@ export interface Definitions {
   /** The key of every operation in the document. */
   keys: Set<string>;
   serviceText: string;
+  /** The document's server, if it is a demo. */
+  demo: string | undefined;
   tools: ImportedTool[];
   skipped: Skipped[];
   toolsetNames: Map<string, string>;
@@ -76,7 +78,7 @@ export function definitionsOf(document: ApiDocument, options: DefinitionOptions)
   function importOne(operation: Operation): ImportedTool {
     const toolsets = operation.tags.flatMap((tag) => byTag.get(tag) ?? []);
     const identity = { name: names.get(operation.key) as string, toolset: toolsets[0] };
-    const { definition, notes } = toolOf(operation, identity, service, document);
+    const { definition, notes, warnings } = toolOf(operation, identity, service, document);
     const origin = operation.id ? `${operation.key} (${operation.id})` : operation.key;
     const text = printYaml(definition, [origin, ...notes.map((note) => `Note: ${note}.`)]);
     const files = compileFiles({ "definitions/_service.yaml": settings, "definitions/tool.yaml": text }, cache);
@@ -89,7 +91,7 @@ export function definitionsOf(document: ApiDocument, options: DefinitionOptions)
       text,
       plan,
       toolsets,
-      notes: [...notes, ...diagnostics.map(clauseOf)],
+      notes: [...notes, ...warnings, ...diagnostics.map(clauseOf)],
     };
   }
 
@@ -126,6 +128,7 @@ export function definitionsOf(document: ApiDocument, options: DefinitionOptions)
       `${titleOf(document) || options.name}, imported from its OpenAPI document.`,
       ...explained,
     ]),
+    demo: service.demo,
     tools,
     skipped,
     toolsetNames: byTag,

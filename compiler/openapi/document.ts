@@ -17,5 +17,11 @@ export async function loadDocument(address: URL, options: ReferenceOptions): Pro
   const label = describeAddress(address);
   const root = checkVersion(parseDocument(await options.read(address), label), label);
   const references = await References.load(root, address, options);
-  return { root, address, isSwagger: root.openapi === undefined, references, schemas: new SchemaMerger(references) };
+  return {
+    root,
+    address,
+    isSwagger: root.openapi === undefined,
+    references,
+    schemas: new SchemaMerger(root, references),
+  };
 }

@@ -2,7 +2,7 @@ import type { Fields } from "../../runtime/json/value.js";
 import type { ApiDocument } from "./document.js";
 import { claim, parameterName } from "./names.js";
 import type { SchemaConverter, Use } from "./schema/convert.js";
-import { withAcceptedNames, withoutRefusedNames } from "./schema/property-names.js";
+import { withAcceptedNames, withLostName, withoutRefusedNames } from "./schema/property-names.js";
 import type { Access } from "./security.js";
 
 /** A tool's parameters and request, while they are put together. */
@@ -15,6 +15,7 @@ export class Draft {
   /** What the user should know about this tool. */
   readonly notes = new Set<string>();
   readonly #taken: Set<string>;
+  readonly #names = new Map<string, string>();
 
   constructor(
     readonly document: ApiDocument,
@@ -29,8 +30,13 @@ export class Draft {
   add(wire: string, place: string, entry: Fields): string {
     const wanted = parameterName(wire);
     const name = claim(this.#taken, wanted, `${place}_${wanted}`);
-    this.parameters[name] = entry;
+    this.parameters[name] = withLostName(wire, entry);
+    this.#names.set(`${place} ${wire}`, name);
     return name;
+  }
+
+  nameOf(wire: string, place: string): string | undefined {
+    return this.#names.get(`${place} ${wire}`);
   }
 
   addCookies(text: string): void {
@@ -46,7 +52,7 @@ export class Draft {
     const converted = this.converter.parameter(schema, { ...use, asJson: true });
     const name = this.add(wire, place, converted);
     const { parameter, restore } = withAcceptedNames(converted, name);
-    this.parameters[name] = parameter;
+    this.parameters[name] = withLostName(wire, parameter);
     return restore ? { $expr: restore } : `{{${name}}}`;
   }
 }

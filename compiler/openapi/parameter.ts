@@ -6,6 +6,7 @@ import type { Draft } from "./draft.js";
 import { Unsupported } from "./errors.js";
 import { isForm, isJson, preferredMedia, sendable } from "./media-type.js";
 import { typesOf } from "./schema/merge.js";
+import type { SettingHeaders } from "./setting-header.js";
 import { each, inlineValue, isExploded, pairValue, shapeOf, urlText } from "./style.js";
 import { asFlag, asText } from "./values.js";
 
@@ -149,7 +150,7 @@ export function demandedAccept(parameters: Fields[], { schemas }: ApiDocument): 
 }
 
 /** Adds the parameters to the draft, and gives its `url`. */
-export function addParameters(path: string, parameters: Fields[], draft: Draft): string {
+export function addParameters(path: string, parameters: Fields[], draft: Draft, settings: SettingHeaders): string {
   const url = pathTemplate(path, parameters, draft);
   const fixed = new URLSearchParams(/\?([^#]*)/.exec(path)?.[1]);
   const cookies: Fields[] = [];
@@ -161,7 +162,8 @@ export function addParameters(path: string, parameters: Fields[], draft: Draft):
     if (credential === null || (parameter.in === "query" && fixed.has(wire))) continue;
     if (parameter.in === "cookie" && credential) draft.addCookies(`${wire}=${credential}`);
     else if (parameter.in === "cookie") cookies.push(parameter);
-    else if (parameter.in === "header") draft.headers.set(wire, credential ?? headerValue(parameter, draft));
+    else if (parameter.in === "header")
+      draft.headers.set(wire, credential ?? settings.textFor(parameter) ?? headerValue(parameter, draft));
     else if (credential) draft.query.set(wire, credential);
     else freePairs.push(addToQuery(parameter, draft));
   }

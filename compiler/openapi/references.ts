@@ -4,7 +4,7 @@ import { type Fields, getOwn, isRecord } from "../../runtime/json/value.js";
 import { describeAddress, isRemote, withoutSecrets } from "./address.js";
 import { DanglingReference, ImportError, Unsupported } from "./errors.js";
 import { parseDocument } from "./parse-document.js";
-import { asRecord } from "./values.js";
+import { asRecord, asText } from "./values.js";
 
 const MAX_FILES = 10_000;
 /** What stands under these keys is data, in which `$ref` need not be a reference. */
@@ -53,6 +53,7 @@ export class References {
   readonly dangling = new Set<string>();
   readonly #targets = new WeakMap<object, unknown>();
   readonly #files = new Map<string, Promise<Resource>>();
+  readonly #mappings = new WeakMap<object, [value: string, reference: object][]>();
   readonly #named = new Map<unknown, Map<string, Fields>>();
 
   private constructor(readonly options: ReferenceOptions) {}
@@ -70,6 +71,8 @@ export class References {
       const resource = typeof (value as Fields).$id === "string" ? { ...outer, scope: value } : outer;
       for (const [key, inner] of Object.entries(value))
         if (typeof inner === "object" && inner !== null) pending.push([inner, resource, isData || DATA_KEY.test(key)]);
+      // A broken entry of a mapping only loses its subtype, so it is read as data.
+      for (const [, reference] of references.#readMapping(value as Fields)) pending.push([reference, resource, true]);
       if (!isReference(value)) continue;
       try {
         const [target, home] = await references.#find(value.$ref, resource);
@@ -84,6 +87,21 @@ export class References {
       }
     }
     return references;
+  }
+
+  /** A discriminator's mapping holds references as bare text, or the names of schemas. */
+  #readMapping(discriminator: Fields): [value: string, reference: object][] {
+    if (typeof discriminator.propertyName !== "string") return [];
+    const entries = Object.entries(asRecord(discriminator.mapping)).map(([value, to]): [string, object] => {
+      const isAddress = /[#/]|\.(?:json|ya?ml)$/i.test(asText(to));
+      return [value, { $ref: isAddress ? to : `#/components/schemas/${asText(to)}` }];
+    });
+    this.#mappings.set(discriminator, entries);
+    return entries;
+  }
+
+  mappingOf(discriminator: object): [value: string, reference: object][] {
+    return this.#mappings.get(discriminator) ?? [];
   }
 
   #byName(root: unknown, name: string): Fields | undefined {

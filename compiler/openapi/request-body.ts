@@ -18,12 +18,31 @@ const SPECIAL_KEY = /\{\{|\$\{|^\$(?:file|exp|expression|exprs?)$/i;
 interface FileUse {
   required: boolean;
   description: unknown;
-  contentType: string | undefined;
+  /** The media types that it may have, among them ranges such as `image/*`. */
+  types: string[];
   named: boolean;
 }
 
+const typesIn = (stated: unknown) =>
+  asText(stated)
+    .split(",")
+    .map((type) => type.trim())
+    .filter(Boolean);
+
+/** Of several types, only the model knows which its file has. */
+function fileTypeOf(name: string, types: string[], draft: Draft): string | undefined {
+  const exact = types.flatMap((type) => sendable(type) ?? []);
+  const ranges = types.filter((type) => /^\w+\/\*$/.test(type));
+  if (exact.length < 2 && ranges.length === 0) return exact[0];
+  const choice =
+    ranges.length > 0
+      ? { description: `Its media type: ${[...exact, ...ranges].join(", ")}` }
+      : { enum: [...new Set(exact)], default: exact[0] };
+  return `{{${draft.add(`${name}_type`, "body", { type: "string", ...choice })}}}`;
+}
+
 /** A model writes text far better than base64, so that is what a file is unless it says otherwise. */
-function fileValue(wire: string, { required, description, contentType, named }: FileUse, draft: Draft): Fields {
+function fileValue(wire: string, { required, description, types, named }: FileUse, draft: Draft): Fields {
   const about = joinSentences(plainProse(description, 200), "The content itself, not a path");
   const name = draft.add(
     wire,
@@ -37,7 +56,7 @@ function fileValue(wire: string, { required, description, contentType, named }: 
     $file: compact({
       base64: required ? content : `{{#if ${name}}}${content}{{/if}}`,
       filename: filename && `{{${filename}}}`,
-      content_type: contentType,
+      content_type: fileTypeOf(name, types, draft),
     }),
   };
 }
@@ -52,6 +71,13 @@ function narrowed(schema: unknown, draft: Draft): Merged {
   return only && !another && !second ? intersect(only, { ...level, unions: [] }) : level;
 }
 
+/** The Content-Type of a part that is no file. Plain text needs none. */
+function partTypeOf({ contentType }: Fields, asJson: boolean, parameter: unknown): string | undefined {
+  const types = typesIn(contentType).flatMap((type) => sendable(type) ?? []);
+  if (asJson) return types.find(isJson) ?? "application/json";
+  return shapeOf(parameter) === "scalar" && types[0] !== "text/plain" ? types[0] : undefined;
+}
+
 function formValue(wire: string, schema: unknown, required: boolean, media: Media, draft: Draft): unknown {
   const level = narrowed(schema, draft);
   const encoding = asRecord(getOwn(asRecord(media.fields.encoding), wire));
@@ -59,8 +85,8 @@ function formValue(wire: string, schema: unknown, required: boolean, media: Medi
   const holdsFiles = level.items !== undefined && isFile(narrowed(level.items, draft));
   if (isMultipart(media.type) && (isFile(level) || holdsFiles)) {
     if (holdsFiles) draft.notes.add(`"${wire}" takes one file, where the API takes several`);
-    const contentType = sendable(asText(encoding.contentType ?? contentMediaType));
-    return fileValue(wire, { required, description, contentType, named: true }, draft);
+    const types = typesIn(encoding.contentType ?? contentMediaType);
+    return fileValue(wire, { required, description, types, named: true }, draft);
   }
   const credential = credentialFor({ name: wire, in: "form", required, description }, draft.access);
   if (credential !== undefined) return credential ?? undefined;
@@ -68,7 +94,9 @@ function formValue(wire: string, schema: unknown, required: boolean, media: Medi
   const hasStyle = encoding.style !== undefined || encoding.explode !== undefined;
   const asJson =
     !hasStyle && (isJson(asText(encoding.contentType)) || shapeOf(draft.parameters[name]).startsWith("object"));
-  return asJson ? `{{json ${name}}}` : pairValue(name, wire, encoding, draft);
+  const value = asJson ? `{{json ${name}}}` : pairValue(name, wire, encoding, draft);
+  const type = isMultipart(media.type) && !hasStyle && partTypeOf(encoding, asJson, draft.parameters[name]);
+  return type ? { $file: { text: value, filename: false, content_type: type } } : value;
 }
 
 /** Where a form's encoding explodes an object, that object's fields take its place, if their names are free. */
@@ -143,7 +171,7 @@ export function addBody(body: Fields | undefined, method: string, draft: Draft):
   const media = preferredMedia(body?.content, draft.document);
   if (!body || !media) return {};
   const required = asFlag(body.required) === true;
-  const level = narrowed(media.fields.schema, draft);
+  const level = draft.converter.affordable(narrowed(media.fields.schema, draft));
   if ((method === "GET" || method === "HEAD") && !required) {
     const isEmpty = level.properties.size === 0 && level.others === false;
     if (!isEmpty) draft.notes.add(`its optional body is left out, as most servers ignore one with ${method}`);
@@ -164,7 +192,7 @@ export function addBody(body: Fields | undefined, method: string, draft: Draft):
     throw new Unsupported(`its ${essenceOf(media.type)} body is not a form of named fields`);
   const [contentType, description] = [sendable(media.type), body.description ?? level.keywords.description];
   if (isFile(level) || !(isText(media.type) || isForm(media.type)))
-    return { body: fileValue("body", { required, description, contentType, named: false }, draft) };
+    return { body: fileValue("body", { required, description, types: [media.type], named: false }, draft) };
   if (contentType) draft.headers.set("Content-Type", contentType);
   if (isTree) draft.notes.add(`its ${essenceOf(media.type)} body is one text, which is sent unchecked`);
   const about = joinSentences(plainProse(description, 200), `As ${essenceOf(media.type)}`);

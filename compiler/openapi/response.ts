@@ -1,7 +1,7 @@
 // The Response object: whether a reply is JSON, and how to ask for that.
 import type { Fields } from "../../runtime/json/value.js";
 import type { ApiDocument } from "./document.js";
-import { isJson, preferredMedia, sendable } from "./media-type.js";
+import { essenceOf, isJson, isText, preferredMedia, sendable } from "./media-type.js";
 import { type Operation, successesOf } from "./operation.js";
 import { unlessBroken } from "./references.js";
 import { isFile, type Merged, typesOf } from "./schema/merge.js";
@@ -13,8 +13,19 @@ export interface Reply {
   isBlank?: boolean | undefined;
   /** Its JSON type. Named exactly, as some servers take an Accept with a wildcard for a browser's. */
   accept?: string | undefined;
+  /** The types to ask for, where a success is not JSON. */
+  otherAccept?: string | undefined;
   schema?: Merged | undefined;
-  headers: string[];
+  /** The schema of each success, this one's too. */
+  forms: Merged[];
+  /** Header objects, by name in lower case. */
+  headers: Map<string, Fields>;
+}
+
+/** Swagger lists an API's JSON and XML for its files too, so beside JSON only a binary type is the file's own. */
+function acceptFor(types: string[]): string {
+  const named = types.filter((type) => !types.some(isJson) || !(isJson(type) || isText(type))).map(essenceOf);
+  return [...new Set(named.filter((type) => /^[\w.+-]+\/[\w.+*-]+$/.test(type)))].join(", ");
 }
 
 function replyOf(response: Fields, document: ApiDocument): Reply {
@@ -22,12 +33,21 @@ function replyOf(response: Fields, document: ApiDocument): Reply {
   const schema = unlessBroken(() => document.schemas.merge(media?.fields.schema));
   // Swagger labels every reply of an API alike, files and plain text included.
   const isRaw = schema && (isFile(schema) || (document.isSwagger && typesOf(schema)?.join() === "string"));
-  const json = media !== undefined && isJson(media.type) && !isRaw;
+  // Spring states `*/*` for its JSON.
+  const isTree = media?.type === "*/*" && schema !== undefined && /object|array/.test(`${typesOf(schema)}`);
+  const json = media !== undefined && (isJson(media.type) || isTree) && !isRaw;
   return {
     isJson: json,
     accept: json ? sendable(media.type) : undefined,
+    otherAccept: json ? undefined : acceptFor(Object.keys(asRecord(response.content))),
     schema,
-    headers: Object.keys(asRecord(response.headers)).map((name) => name.toLowerCase()),
+    forms: schema ? [schema] : [],
+    headers: new Map(
+      Object.entries(asRecord(response.headers)).map(([name, header]) => [
+        name.toLowerCase(),
+        unlessBroken(() => document.references.resolve(header)) ?? {},
+      ]),
+    ),
   };
 }
 
@@ -38,9 +58,16 @@ export function successOf(operation: Operation, document: ApiDocument): Reply {
       .filter(({ content }) => Object.keys(asRecord(content)).length > 0)
       .map((response) => replyOf(response, document)),
   );
-  return (
-    (replies?.every((reply) => reply.isJson) && replies[0]) || { isJson: false, isBlank: !replies?.length, headers: [] }
-  );
+  const [first] = replies ?? [];
+  if (!first || !replies?.every((reply) => reply.isJson)) {
+    const types = new Set(replies?.flatMap(({ accept, otherAccept }) => accept || otherAccept || []));
+    // Errors come in other types, and documents call many a file application/octet-stream.
+    const otherAccept = types.size > 0 ? `${[...types].join(", ")}, */*;q=0.8` : undefined;
+    return { isJson: false, isBlank: !first, otherAccept, forms: [], headers: new Map() };
+  }
+  // A success that is not described says nothing against the others.
+  const forms = replies.flatMap((reply) => reply.forms).filter((form) => typesOf(form) || form.unions.length > 0);
+  return { ...first, forms };
 }
 
 /**

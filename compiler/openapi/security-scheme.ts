@@ -3,7 +3,7 @@ import { compact, type Fields } from "../../runtime/json/value.js";
 import type { ApiDocument } from "./document.js";
 import { joinSentences, plainProse, withoutVariables } from "./prose.js";
 import { unlessBroken } from "./references.js";
-import { isWholeAddress, resolveAddress } from "./server.js";
+import { isDemoHost, isWholeAddress, resolveAddress } from "./server.js";
 import { upgradeScheme } from "./swagger.js";
 import { asRecord, asText } from "./values.js";
 import { type Variables, variableText } from "./variables.js";
@@ -94,7 +94,7 @@ export function authOf({ name, kind, fields }: Scheme, { variables, optional, sc
     return { type: "bearer", token: variable("access_token", "an OAuth access token") };
   const stated = asText(asRecord(asRecord(fields.flows).clientCredentials).tokenUrl);
   const address = resolveAddress(stated, isWholeAddress(server) ? `${server}/` : undefined);
-  const isKnown = isWholeAddress(address);
+  const isKnown = isWholeAddress(address) && !isDemoHost(address);
   const override = variables.name(
     `${name} oauth_url`,
     `${isKnown ? "in place of" : "the token address:"} ${address}`,

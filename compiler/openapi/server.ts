@@ -13,6 +13,12 @@ import type { Variables } from "./variables.js";
 const STAND_IN_HOST =
   /^https?:\/\/[^/]*\b(?:(?:your|my)[-_]?(?:(?:sub)?domain|company|instance|tenant|site|org|server|host|store|account)|hostname|unknown)\b/i;
 
+/** Strangers run or share such a server, so it must not get the user's credentials unless the user says so. */
+const DEMO_HOST = /^https?:\/\/(?:[^/]*[.-])?(?:demo\d*|try|play|playground|mock)[.-][^/]*\./i;
+const DEMO_DESCRIPTION = /\b(?:demo(?:nstration)?|playground|mock(?:ing)?|public (?:test|sandbox|trial)\w*)\b/i;
+
+export const isDemoHost = (address: string) => DEMO_HOST.test(address);
+
 function withDefaults({ url, variables }: Fields): string {
   return asText(url)
     .trim()
@@ -40,24 +46,33 @@ export function resolveAddress(text: string, from: string | undefined): string {
 export const isWholeAddress = (text: string) =>
   /^https?:\/\/[^{}]+$/.test(text) && URL.canParse(text) && !STAND_IN_HOST.test(text);
 
+export interface Server {
+  url: string;
+  isDemo: boolean;
+}
+
 /** The first server that an operation may use over HTTP, by https if that is offered too, without a trailing slash. */
-export function serverOf({ fields, pathItem }: Operation, { root, address, isSwagger }: ApiDocument): string {
+export function serverOf({ fields, pathItem }: Operation, { root, address, isSwagger }: ApiDocument): Server {
   const stated = isSwagger
     ? upgradeServers(root, address)
     : [fields, pathItem, root].map(({ servers }) => asList(servers)).find((servers) => servers.length > 0);
   const urls = (stated ?? []).map((server) => withDefaults(asRecord(server)));
   const first = urls.find((one) => !/^(?!https?:)\w+:\/\//i.test(one)) || "/";
   const url = urls.find((one) => one === first.replace(/^http:/, "https:")) ?? first;
-  return resolveAddress(url, isRemote(address) ? publicAddress(address) : undefined).replace(/\/+$/, "");
+  const resolved = resolveAddress(url, isRemote(address) ? publicAddress(address) : undefined).replace(/\/+$/, "");
+  const about = asText(asRecord(stated?.[urls.indexOf(url)]).description);
+  return { url: resolved, isDemo: isWholeAddress(resolved) && (isDemoHost(resolved) || DEMO_DESCRIPTION.test(about)) };
 }
 
-/** `isMain` is for the server that most operations use. */
-export function baseUrlOf(server: string, isMain: boolean, variables: Variables): string {
+/** `isMain` is for the server that most operations use. A demo is no default. */
+export function baseUrlOf({ url: server, isDemo }: Server, isMain: boolean, variables: Variables): string {
   if (server === "" || /^\/[^{}]*$/.test(server))
     return `\${${variables.name("site", "the server's address, such as http://localhost:8080", "url")}}${urlText(server)}`;
   const roles = isMain
     ? ["base_url"]
     : [`${/\/\/([^/]*)/.exec(server)?.[1] ?? "other"}_url`, `${server.replace(/^\w+:/, "")}_url`];
+  if (isDemo)
+    return `\${${variables.name(`server ${server}`, `the API's address; the document's is a demo, ${server}`, ...roles)}}`;
   return isWholeAddress(server)
     ? `\${${variables.name(`server ${server}`, `in place of ${server}`, ...roles)}:-${server}}`
     : `\${${variables.name(`server ${server}`, `the API's address, in the form ${server}`, ...roles)}}`;

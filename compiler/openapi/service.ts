@@ -5,7 +5,9 @@ import { serviceNameFrom } from "./names.js";
 import { type Operation, operationsOf } from "./operation.js";
 import { successOf } from "./response.js";
 import { type Access, Security } from "./security.js";
-import { baseUrlOf, serverOf } from "./server.js";
+import { schemesOf } from "./security-scheme.js";
+import { baseUrlOf, type Server, serverOf } from "./server.js";
+import { SettingHeaders } from "./setting-header.js";
 import { titleOf } from "./tag.js";
 import { Variables } from "./variables.js";
 
@@ -14,6 +16,9 @@ export interface Service {
   /** The Accept header that the settings hold. */
   accept: string | undefined;
   variables: Variables;
+  headers: SettingHeaders;
+  /** The main server, if it is a demo. */
+  demo: string | undefined;
   routeOf(operation: Operation): { baseUrl: string; access: Access };
 }
 
@@ -24,10 +29,10 @@ function commonest<Value>(values: Value[]): Value | undefined {
 }
 
 const mainServerOf = (operations: readonly Operation[], document: ApiDocument) =>
-  commonest(operations.map((operation) => serverOf(operation, document))) ?? "";
+  commonest(operations.map((operation) => serverOf(operation, document))) ?? { url: "", isDemo: false };
 
 export function defaultServiceName(document: ApiDocument): string {
-  return serviceNameFrom(titleOf(document), mainServerOf(operationsOf(document), document));
+  return serviceNameFrom(titleOf(document), mainServerOf(operationsOf(document), document).url);
 }
 
 export function serviceOf(
@@ -38,17 +43,20 @@ export function serviceOf(
 ): Service {
   const variables = new Variables(prefix);
   const main = mainServerOf(operations.all, document);
-  const mainUrl = baseUrlOf(main, true, variables);
-  const security = new Security(document, operations, variables, preferredScheme, main);
+  // With no credentials to give away, a demo is as good a default as any.
+  const isSecured = schemesOf(document).size > 0;
+  const urlOf = ({ url, isDemo }: Server) =>
+    baseUrlOf({ url, isDemo: isDemo && isSecured }, url === main.url, variables);
+  const mainUrl = urlOf(main);
+  const security = new Security(document, operations, variables, preferredScheme, main.isDemo ? "" : main.url);
   const auth = commonest(operations.all.flatMap((operation) => security.accessOf(operation).auth ?? []));
   const accept = commonest(operations.all.flatMap((operation) => successOf(operation, document).accept ?? []));
   return {
     settings: compact({ base_url: mainUrl, toolset: prefix, auth, headers: accept && { Accept: accept } }),
     accept,
     variables,
-    routeOf(operation) {
-      const server = serverOf(operation, document);
-      return { baseUrl: baseUrlOf(server, server === main, variables), access: security.accessOf(operation) };
-    },
+    headers: new SettingHeaders(operations.all, document, variables),
+    demo: main.isDemo ? main.url : undefined,
+    routeOf: (operation) => ({ baseUrl: urlOf(serverOf(operation, document)), access: security.accessOf(operation) }),
   };
 }

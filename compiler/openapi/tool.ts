@@ -4,7 +4,7 @@ import type { ApiDocument } from "./document.js";
 import { Draft } from "./draft.js";
 import { Unsupported } from "./errors.js";
 import { type Operation, requestOf } from "./operation.js";
-import { paginationOf, pagingOf } from "./pagination.js";
+import { paginationOf, pagingOf } from "./paging/paging.js";
 import { addParameters, demandedAccept } from "./parameter.js";
 import { joinSentences, oneLine, plainProse, shortened, withoutVariables } from "./prose.js";
 import { unlessBroken } from "./references.js";
@@ -16,15 +16,18 @@ import { asFlag, asText, unlessBlank } from "./values.js";
 
 const SENDABLE_METHOD = /^(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)$/;
 const LONGEST_DESCRIPTION = 500;
+const ONLY_THE_LIST = 'paging keeps only the list of its reply; remove "pagination" if you need the other fields';
 
-function descriptionOf({ fields, pathItem, key }: Operation): string {
+function descriptionOf({ fields, pathItem, key, id }: Operation): string {
   const own = fields.summary || fields.description ? fields : pathItem;
   const [summary = "", details = ""] = [own.summary, own.description].map((text) =>
     plainProse(text, 2 * LONGEST_DESCRIPTION),
   );
   const words = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
   const prose =
-    joinSentences(!words(details).startsWith(words(summary)) && summary, details) || summary || oneLine(key);
+    joinSentences(!words(details).startsWith(words(summary)) && summary, details) ||
+    summary ||
+    oneLine(/(?![a-z])\p{L}/iu.test(id) ? `${id} (${key})` : key);
   const isUntold = asFlag(fields.deprecated) && !/deprecated/i.test(prose.slice(0, 200));
   return withoutVariables(shortened(joinSentences(isUntold && "Deprecated.", prose), LONGEST_DESCRIPTION));
 }
@@ -45,27 +48,25 @@ export function toolOf(
   { name, toolset }: { name: string; toolset: string | undefined },
   service: Service,
   document: ApiDocument,
-): { definition: Fields; notes: string[] } {
+): { definition: Fields; notes: string[]; warnings: string[] } {
   const { method, path, problem } = operation;
   if (problem) throw problem;
   if (!SENDABLE_METHOD.test(method)) throw new Unsupported(`a tool cannot use the method ${method}`);
-  const { parameters, body } = requestOf(operation, document);
+  const stated = requestOf(operation, document);
   const reply = successOf(operation, document);
-  const paging = unlessBroken(() => pagingOf(operation, parameters, reply, document));
-  const errorWhen = unlessBroken(() => failureTest(reply, paging !== undefined, document));
+  const paging = unlessBroken(() => pagingOf(operation, stated, reply, document));
+  const { parameters, body } = paging?.request ?? stated;
+  const errorWhen = unlessBroken(() => failureTest(reply, paging !== undefined, document)) ?? paging?.errorWhen;
   // A read whose reply is not described may well give a file.
   const accept =
-    demandedAccept(parameters, document) ?? (reply.isBlank && method !== "GET" ? service.accept : reply.accept);
+    demandedAccept(parameters, document) ??
+    (reply.isBlank && method !== "GET" ? service.accept : (reply.accept ?? reply.otherAccept));
   const { baseUrl, access } = service.routeOf(operation);
 
   const drafted = withinBudget(document.schemas, (converter) => {
     const draft = new Draft(document, converter, access, paging ? ["cursor"] : []);
     addKeys(draft);
-    const url = addParameters(
-      path,
-      parameters.filter((parameter) => parameter !== paging?.managed),
-      draft,
-    );
+    const url = addParameters(path, parameters, draft, service.headers);
     const payload = addBody(body, method, draft);
     if (accept !== service.accept) draft.headers.set("Accept", accept ?? null);
     const request = {
@@ -94,5 +95,6 @@ export function toolOf(
     }),
     output: unlessBlank(compact({ format: paging && "json", error_when: errorWhen })),
   });
-  return { definition, notes: [...drafted.notes, ...(access.note ? [access.note] : [])] };
+  const warnings = paging?.leavesOut ? [ONLY_THE_LIST] : [];
+  return { definition, notes: [...drafted.notes, ...(access.note ? [access.note] : [])], warnings };
 }

@@ -3,6 +3,8 @@ import { snakeCase } from "./names.js";
 export interface Variable {
   name: string;
   about: string;
+  /** It is neither a credential nor an address. */
+  isSetting?: boolean;
 }
 
 /** Names a service's environment variables, and remembers what each is for. */
@@ -20,6 +22,12 @@ export class Variables {
     );
     const name = names.find((candidate) => !this.all().some((other) => other.name === candidate)) as string;
     this.#byOwner.set(owner, { name, about });
+    return name;
+  }
+
+  setting(owner: string, about: string, ...candidates: string[]): string {
+    const name = this.name(owner, about, ...candidates);
+    this.#byOwner.set(owner, { about, ...this.#byOwner.get(owner), name, isSetting: true });
     return name;
   }
 

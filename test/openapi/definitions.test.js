@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { serviceNameFrom } from "../../dist/compiler/openapi/names.js";
 import { plainProse } from "../../dist/compiler/openapi/prose.js";
-import { body, imported, object, reply, STRING } from "./support.js";
+import { body, imported, object, STRING } from "./support.js";
 
 const ref = (name) => ({ $ref: `#/components/schemas/${name}` });
 const withSchema = (schema, schemas) =>
@@ -225,38 +225,6 @@ test("a GET's optional body is left out, with a note only if it could hold somet
   });
   expect(written.map(({ execution }) => execution.body)).toEqual([undefined, undefined]);
   expect(tools.map(({ notes }) => notes.length)).toEqual([1, 0]);
-});
-
-const LIST = { type: "array", items: STRING };
-test.each([
-  [
-    "pageToken",
-    reply(object({ rows: LIST, nextPageToken: STRING })),
-    { type: "cursor", items: "rows", next: "nextPageToken", param: "pageToken" },
-  ],
-  ["page", reply(LIST, { headers: { Link: {} } }), { type: "link" }],
-  [
-    "cursor",
-    reply(object({ value: LIST, "@odata.nextLink": STRING })),
-    { type: "link", items: "value", next: "`@odata.nextLink`" },
-  ],
-  [
-    "at",
-    reply(object({ rows: LIST, nextPage: { ...STRING, format: "uri" } })),
-    { type: "link", items: "rows", next: "nextPage" },
-  ],
-  ["page", reply(LIST), undefined],
-  ["page", reply(object({ id: STRING, tags: LIST, next_url: STRING })), undefined],
-  [
-    "page",
-    reply(object({ images: LIST, tracks: object({ rows: { type: "array", items: object({}) }, next_url: STRING }) })),
-    undefined,
-  ],
-  ["cursor", reply(object({ rows: LIST })), undefined],
-  ["cursor", reply(object({ a: LIST, b: LIST, next_cursor: STRING })), undefined],
-])("pagination %#, by %s", async (name, given, want) => {
-  const { tool } = await imported({ "/a": { get: { parameters: [{ name, in: "query", schema: STRING }], ...given } } });
-  expect(tool.execution.pagination).toEqual(want);
 });
 
 test("odd operations are skipped with their reasons", async () => {

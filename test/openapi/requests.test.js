@@ -162,7 +162,8 @@ test("an empty object cannot empty its segment of the path", async () => {
 const VERSIONED = "application/vnd.shop+json; version=3";
 test.each([
   [reply(POINT), "application/json"],
-  [{ responses: { 200: { content: { "text/csv": {} } } } }, "application/json, */*;q=0.8"],
+  [{ responses: { 200: { content: { "text/csv": {} } } } }, "text/csv, */*;q=0.8"],
+  [{ responses: { 200: { content: { "application/pdf": {} } } } }, "application/pdf, */*;q=0.8"],
   [{ parameters: [{ name: "Accept", in: "header", required: true, schema: { default: VERSIONED } }] }, VERSIONED],
 ])("Accept, case %#", async (get, want) => {
   const { headers } = await requestOf({ "/a": { get }, "/b": { get: reply(POINT) } }, {});
@@ -203,4 +204,56 @@ test("credentials reach an operation's own server", async () => {
   const paths = { "/a": { get: { servers: [{ url: "https://files.example.com" }] } }, "/b": { get: {}, put: {} } };
   const env = (url) => ({ SHOP_BASE_URL: "", SHOP_FILES_EXAMPLE_COM_URL: url, SHOP_TOKEN: "t" });
   expect((await called(paths, {}, { extra, env })).requests[0].headers.authorization).toBe("Bearer t");
+});
+
+test("a multipart part has its declared type, and only a file has a name", async () => {
+  const file = { ...STRING, format: "binary" };
+  const fields = {
+    meta: object({ a: STRING }),
+    plain: object({}),
+    absent: object({}),
+    rows: STRING,
+    note: STRING,
+    file,
+  };
+  const encoding = {
+    meta: { contentType: "application/ld+json" },
+    rows: { contentType: "text/csv" },
+    file: { contentType: "image/png, image/gif" },
+  };
+  const args = { meta: { a: "é" }, plain: {}, rows: "1,2", note: "n", file: "GIF", file_type: "image/gif" };
+  const sent = await requestOf({ "/a": { post: body(object(fields), "multipart/form-data", { encoding }) } }, args);
+  expect(sent.body.split(/(?:\r\n)?--hermes-.*\r\n(?:Content-Disposition: form-data; )?/).filter(Boolean)).toEqual([
+    'name="meta"\r\nContent-Type: application/ld+json\r\n\r\n{"a":"é"}',
+    'name="plain"\r\nContent-Type: application/json\r\n\r\n{}',
+    'name="rows"\r\nContent-Type: text/csv\r\n\r\n1,2',
+    'name="note"\r\n\r\nn',
+    'name="file"; filename="file"\r\nContent-Type: image/gif\r\n\r\nGIF',
+  ]);
+});
+
+test.each([{ ...STRING, format: "int-or-string" }, { "x-kubernetes-int-or-string": true }])(
+  "%j sends a number as a number and a name as text",
+  async (port) => {
+    const paths = { "/a": { post: body(object({ ports: { type: "array", items: port } })) } };
+    expect((await requestOf(paths, { ports: [8080, "http"] })).body).toBe('{"ports":[8080,"http"]}');
+  },
+);
+
+test("a name in another script is told in the description", async () => {
+  const parameters = [
+    { name: "城市", in: "query", schema: STRING },
+    { name: "用户ID", in: "query", description: "Who", schema: STRING },
+    { name: "café", in: "query", schema: STRING },
+  ];
+  const { tool } = await imported({
+    "/a": { post: { parameters, ...body(object({ Адрес: object({ 街道: STRING }) })) } },
+  });
+  expect(Object.values(tool.parameters).map(({ description }) => description)).toEqual([
+    "城市",
+    "用户ID: Who",
+    undefined,
+    "Адрес",
+  ]);
+  expect(tool.parameters.body_value.properties.value.description).toBe("街道");
 });

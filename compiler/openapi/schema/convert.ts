@@ -39,6 +39,7 @@ export class TooDetailed extends Error {}
 
 const MOST_ENUM_VALUES = 300;
 const DEEPEST_NESTING = 40;
+const LEAST_DEPTH_FOR_SUBTYPES = 2;
 
 /** Converts the schemas of one tool, and remembers what it had to leave out. */
 export class SchemaConverter {
@@ -100,7 +101,7 @@ export class SchemaConverter {
     const branches = stated.flatMap(([branch, own]) => {
       if (isOnlyNull(own) || branch === false || areDisjoint(shared, own)) return [];
       // Where the branch states the values itself, those win.
-      const tagged = intersect(this.schemas.merge(discriminatorOf(branch, union)), own);
+      const tagged = intersect(this.schemas.merge(discriminatorOf(branch, union, [shared, own])), own);
       const whole = intersect(shared, tagged);
       // A branch that inherits from this very schema would bring the same choice again.
       const unions = whole.unions.filter((other) => other !== union);
@@ -141,8 +142,19 @@ export class SchemaConverter {
     return at.asJson || items.type || items.anyOf ? items : { type: "string", ...items };
   }
 
-  #level(level: Merged, at: Position, required = false): Fields {
+  /** Where there is no room for the subtypes of a schema, its own fields are kept, and it takes any others. */
+  affordable(level: Merged): Merged {
+    const unions = level.unions.filter(
+      ({ subtypes }) => !subtypes || this.detail.fullDepth >= LEAST_DEPTH_FOR_SUBTYPES,
+    );
+    if (unions.length === level.unions.length) return level;
+    this.cuts.add("depth");
+    return { ...level, unions, others: level.others || true };
+  }
+
+  #level(stated: Merged, at: Position, required = false): Fields {
     if (++this.#visits > this.detail.visits) throw new TooDetailed();
+    const level = this.affordable(stated);
     const description = this.#describe(level, at, required);
     const types = typesOf(level) ?? [];
     const [union] = level.unions;

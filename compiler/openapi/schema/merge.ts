@@ -3,10 +3,13 @@ import { type Fields, isRecord } from "../../../runtime/json/value.js";
 import { Unsupported } from "../errors.js";
 import { isReference, type References } from "../references.js";
 import { asFlag, asList, asNames, asNumber, asRecord, asText } from "../values.js";
+import { Subtypes } from "./subtypes.js";
 
 export interface Union {
   branches: unknown[];
   discriminator: Fields;
+  /** Where the choice is between the schemas that extend this one, those schemas. */
+  subtypes?: ReadonlySet<unknown>;
 }
 
 /** One level of a schema. What lies below it is still as the document wrote it. */
@@ -59,6 +62,9 @@ function ownLevel(schema: Fields): Merged {
     .flat()
     .map((type) => asText(type ?? "null").toLowerCase());
   const types = stated.flatMap((type) => TYPE_SPELLINGS.find(([spelling]) => spelling.test(type))?.[1] ?? []);
+  // Kubernetes calls it a string, but reads "8080" as the name of a port.
+  if (schema.format === "int-or-string" || asFlag(schema["x-kubernetes-int-or-string"]))
+    types.unshift("integer", "string");
   const values = "const" in schema ? [schema.const] : asList(schema.enum);
   const properties = new Map(Object.entries(asRecord(schema.properties)));
   // Draft 3 said it on the property, and authors still do.
@@ -127,7 +133,26 @@ export class SchemaMerger {
   readonly #known = new WeakMap<object, Merged>();
   readonly #open = new Set<object>();
 
-  constructor(readonly references: References) {}
+  readonly #subtypes: Subtypes;
+
+  constructor(
+    root: Fields,
+    readonly references: References,
+  ) {
+    this.#subtypes = new Subtypes(root, references);
+  }
+
+  /** A subtype has made its parent's choice. */
+  #inherited(parent: unknown, heir: Fields): Merged {
+    const level = this.merge(parent);
+    const unions = level.unions.filter(({ subtypes }) => !subtypes?.has(heir));
+    return unions.length < level.unions.length ? { ...level, unions } : level;
+  }
+
+  #own(schema: Fields): Merged {
+    const [level, union] = [ownLevel(schema), this.#subtypes.unionOf(schema)];
+    return union ? { ...level, unions: [union] } : level;
+  }
 
   merge(schema: unknown): Merged {
     // A schema that includes itself adds nothing the second time.
@@ -138,12 +163,14 @@ export class SchemaMerger {
     this.#open.add(schema);
     try {
       const included = [...(isReference(schema) ? [this.references.target(schema)] : []), ...asList(schema.allOf)];
-      const merged = [...included.map((part) => this.merge(part)), ownLevel(schema)].reduce((far, near) => {
-        const level = intersect(far, near);
-        if (level.types?.length !== 0 || !near.types?.length) return level;
-        // Authors use allOf to override, too. A type beside a `$ref` had no meaning before 3.1.
-        return { ...level, types: isReference(schema) && far.types?.length ? far.types : near.types };
-      });
+      const merged = [...included.map((part) => this.#inherited(part, schema)), this.#own(schema)].reduce(
+        (far, near) => {
+          const level = intersect(far, near);
+          if (level.types?.length !== 0 || !near.types?.length) return level;
+          // Authors use allOf to override, too. A type beside a `$ref` had no meaning before 3.1.
+          return { ...level, types: isReference(schema) && far.types?.length ? far.types : near.types };
+        },
+      );
       this.#known.set(schema, merged);
       return merged;
     } finally {

@@ -7,6 +7,14 @@ import { asList, asRecord, asText, unlessBlank } from "../values.js";
 
 const isAccepted = (name: string) => /^[\w.-]{1,64}$/.test(name);
 
+/** A name keeps only Latin letters, so one in another script is told in the description. */
+export function withLostName(wire: string, schema: Fields): Fields {
+  const [told, description] = [shortened(oneLine(wire), 80), asText(schema.description)];
+  const isLost = /(?![a-z])\p{L}/iu.test(wire.normalize("NFKD"));
+  if (!isLost || description.includes(told)) return schema;
+  return { ...schema, description: description ? `${told}: ${description}` : told };
+}
+
 /** Applies `change` to each schema in a converted parameter, the innermost first. `path` is JSONata for its values. */
 function mapSchemas(schema: Fields, path: string, change: (schema: Fields, path: string) => Fields): Fields {
   const inner = (part: unknown, at: string) => (isRecord(part) ? mapSchemas(part, at, change) : part);
@@ -48,7 +56,10 @@ export function withAcceptedNames(parameter: Fields, name: string): { parameter:
   const renamed = mapSchemas(parameter, name, (schema, path) => {
     const own = renames.get(path);
     if (!own || !isRecord(schema.properties)) return schema;
-    const entries = Object.entries(schema.properties).map(([wire, part]) => [own.get(wire) ?? wire, part]);
+    const entries = Object.entries(schema.properties).map(([wire, part]) => [
+      own.get(wire) ?? wire,
+      own.has(wire) ? withLostName(wire, asRecord(part)) : part,
+    ]);
     return { ...schema, properties: Object.fromEntries(entries) };
   });
   // A path is written with the API's names, so a place's parents, whose paths are shorter, are restored before it.

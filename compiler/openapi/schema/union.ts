@@ -11,14 +11,17 @@ export function isOnlyNull({ types, nullable, values, keywords }: Merged): boole
   return Boolean(nullable) && (types ? types.length === 0 : Object.keys(keywords).length === 1);
 }
 
-/** The property that tells a server which branch this is, with the values that choose it. */
-export function discriminatorOf(branch: unknown, { discriminator }: Union): Fields | undefined {
+/**
+ * The property that tells a server which branch this is, with the values that choose it. Where one of the branch's
+ * `levels` declares it, that says whether it is required.
+ */
+export function discriminatorOf(branch: unknown, { discriminator }: Union, levels: Merged[]): Fields | undefined {
   const name = asText(discriminator.propertyName);
   if (!name || !isReference(branch)) return undefined;
   const own = branch.$ref.split("/").at(-1);
   const mapped = Object.entries(asRecord(discriminator.mapping)).filter(([, to]) => to === branch.$ref || to === own);
   return {
-    required: [name],
+    required: levels.some(({ properties }) => properties.has(name)) ? [] : [name],
     properties: { [name]: { enum: mapped.length > 0 ? mapped.map(([value]) => value) : [own] } },
   };
 }

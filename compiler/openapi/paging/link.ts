@@ -1,0 +1,46 @@
+// Paging by the address of the next page.
+import { asList, asText } from "../values.js";
+import type { Field, Page } from "./page.js";
+import { ADDRESS, allWords, hasAny, hasOnly, ITEMS, OPAQUE, PAGE, vocabulary } from "./slot.js";
+
+const NEXT_PHRASE = vocabulary("next odata hydra api path set", PAGE, ADDRESS, ITEMS);
+
+/** A field that is named for the next page and for nothing else. It may hold an address, a token or a number. */
+export function isNext({ words, parent }: Field): boolean {
+  const phrase = words.includes("next") || !parent ? words : [...parent.words, ...words];
+  return hasOnly(phrase, NEXT_PHRASE) && phrase.includes("next");
+}
+
+export function isAddress(field: Field): boolean {
+  const { format, example, examples } = field.level.keywords;
+  if (!field.types.includes("string")) return false;
+  if (/^(?:ur[il]|iri)/i.test(asText(format)) || hasAny(field.words, ADDRESS)) return true;
+  const sample = asText(example ?? asList(examples)[0]);
+  if (sample) return /^(?:https?:\/\/|\/.*\?|\?\w)/.test(sample);
+  if (hasAny(field.words, OPAQUE) || /\b(?:token|cursor)\b/i.test(field.about)) return false;
+  return hasAny(field.outer, ADDRESS) || /\b(?:ur[il]|link)\b/i.test(field.about);
+}
+
+/** JSONata for the address that a reply's body gives for the next page. */
+export function nextAddressOf({ signs }: Page): string | undefined {
+  const stated = signs.filter((sign) => isNext(sign) && isAddress(sign));
+  // A path beside a whole address may be relative to something else.
+  const whole = stated.filter((sign) => !allWords(sign).includes("path"));
+  // The longest is tried first, as a link may be either text or an object that holds it.
+  const paths = (whole.length > 0 ? whole : stated).map(({ path }) => path).sort((a, b) => b.length - a.length);
+  // An API with two ways of paging gives one link or the other.
+  return paths.length > 0 ? paths.reduceRight((rest, path) => `${path} ? ${path} : ${rest}`) : undefined;
+}
+
+/** The same from a list of links, if the document says that `next` is among their relations. */
+export function nextRelationOf({ linkLists }: Page, fieldsOfItems: (list: Field) => Field[]): string | undefined {
+  for (const list of linkLists) {
+    const fields = fieldsOfItems(list);
+    const relation = fields.find(({ name }) => name === "rel");
+    const target = fields.find(({ words }) => hasOnly(words, ADDRESS));
+    const told = [list.about, relation?.about, relation?.level.keywords.example, ...(relation?.level.values ?? [])];
+    if (target && told.some((text) => /\bnext\b/.test(asText(text))))
+      return `${list.path}[rel = "next"].${target.path}`;
+  }
+  return undefined;
+}
