@@ -19,9 +19,9 @@ const SETTING = /(^|[;&?,] ?|[\s"'])([\w.-]{1,64}) ?= ?/g;
 const PASSWORD_SETTING = /^(?:pwd|account_?key|sig)$/i;
 const QUOTED = /^(?:'((?:[^'\\]|\\.|'')*)'|"((?:[^"\\]|\\.|"")*)"|\{((?:[^}]|\}\})*)\})/;
 const NEXT_SETTING = String.raw`[\w.-]{1,64}(?: [A-Z]\w{0,32}){0,2} ?=`;
-/** A value ends at the kind of separator that came before its name. The first in a text ends where another starts. */
+/** A value ends at the kind of separator that came before its name. The first in a text ends at any of them. */
 const VALUE_ENDS: Record<string, RegExp> = {
-  "": new RegExp(String.raw`[;&,\s] ?${NEXT_SETTING}|;?$|[\r\n]`),
+  "": new RegExp(String.raw`[;&,] ?${NEXT_SETTING}|\s(?![^;=]{0,256};)|;?$|[\r\n]`),
   "?": /[&\s]/,
   "&": /[&\s]/,
   ";": /[;\r\n]/,

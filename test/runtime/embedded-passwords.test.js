@@ -22,6 +22,7 @@ test.each([
   ["jdbc:sqlserver://db;user=app;password=_;encrypt=true", PASSWORD],
   ["host=db password=_ dbname=shop", "Zq81&vLm4;Tx7"],
   ["host=db password = '_' dbname=shop", "Zq81 vLm4 Tx7"],
+  ["PGPASSWORD=_ psql --host=db", PASSWORD],
   ["Password=_;User Id=app", "Zq81 vLm4Tx7"],
   ["Driver={x}; Pwd={_}; Uid=app", "Zq81;vLm4Tx7"],
   ["cache:6380,password=_,ssl=True", PASSWORD],
