@@ -1,7 +1,9 @@
 # Words, plain or quoted, run as they are, and anything with other shell syntax goes to Bash. So with
 # `config: { terminal.allowed_commands: [git, ls] }`, which does not hold bash, there is no shell.
 name: terminal
-description: Run a command in a sandbox and get its output. Nothing keeps running afterwards.
+description: >-
+  Run a command in a sandbox and get its output. Nothing keeps running afterwards.
+  By default, .env files read as blank and .git is read-only.
 toolset: terminal
 parameters:
   command: { type: string, required: true, minLength: 1, description: "A command line or, with args, a program's name" }

@@ -2,8 +2,8 @@
 // ticket holds it. No ticket's name is used twice, so clearing a dead one away can never remove a live one.
 // Tickets are empty folders, which Git does not see.
 import { randomUUID } from "node:crypto";
-import { lstatSync, lutimesSync, mkdirSync, readdirSync, rmdirSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, lstatSync, lutimesSync, mkdirSync, readdirSync, rmdirSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isRunning, ownIdentity } from "./process-identity.js";
 
@@ -33,7 +33,9 @@ const ticketsIn = (lockPath: string) =>
 
 /** Gives undefined if another process got in the way. */
 function drawTicket(lockPath: string): string | undefined {
-  unless(["EEXIST"], () => mkdirSync(lockPath));
+  // A sandbox that ends removes the token store's folder if it finds it empty.
+  if (!existsSync(dirname(lockPath))) mkdirSync(dirname(lockPath), { recursive: true, mode: 0o700 });
+  unless(["EEXIST", "ENOENT"], () => mkdirSync(lockPath));
   if (lstatSync(lockPath, { throwIfNoEntry: false })?.isDirectory() === false)
     throw new Error(`${lockPath} is in the way of a lock. Remove it`);
   const number = Number(ticketsIn(lockPath).at(-1)?.slice(0, NUMBER_DIGITS) ?? 0) + 1;
@@ -102,7 +104,7 @@ function endOf(earlier: Promise<unknown>, signal: AbortSignal | undefined): Prom
 
 /**
  * Runs `work` while no other call or process holds the lock at `lockPath`, in the order of asking. The lock is a folder
- * that lasts only while it is wanted, and its parent must exist. `signal` ends the wait, with its reason, but not the
+ * that lasts only while it is wanted, and a missing parent is made private. `signal` ends the wait, with its reason, but not the
  * work. Asking for a lock from within its own work waits for ever.
  */
 export async function withFileLock<Result>(

@@ -7,11 +7,15 @@ import type { Host } from "../registry/host.js";
 
 const PROJECT_FILES = ["definitions", "toolsets.yaml", "toolsets.yml", "generated", ".git"];
 const MOST_LINKS = 40;
+/** Where, in a project's folder, the command line keeps its tokens. */
+export const STORE_FOLDER = ".hermes-compile";
 
 export type Access = "read" | "write";
 
 /** Names are compared without case, and without the final dots and spaces that Windows ignores. */
-export const isEnvName = (name: string) => /^\.env/i.test(name);
+const isEnvName = (name: string) => /^\.env/i.test(name);
+const isStoreName = (name: string) => /^\.hermes-compile[. ]*$/i.test(name);
+export const isSecretName = (name: string) => isEnvName(name) || isStoreName(name);
 export const isGitName = (name: string) => /^\.git[. ]*$/i.test(name);
 
 export function isWithin(path: string, folder: string): boolean {
@@ -39,6 +43,9 @@ export function realPathOf(path: string, links = 0): string {
   return realPathOf(resolve(dirname(inRealFolder), target), links + 1);
 }
 
+/** The real path of a name, which may itself be a link. */
+const unfollowed = (path: string) => join(realPathOf(dirname(path)), basename(path));
+
 function namesIn(folder: string): string[] {
   try {
     return readdirSync(folder);
@@ -54,6 +61,8 @@ export class PathPolicy {
   readonly denied: string[];
   /** Files that a `.env*` beside the project links to, which are as secret as it is. */
   readonly envTargets: string[];
+  /** Where the token stores of the working directory and the allowed paths are, or would be. */
+  readonly stores: string[];
   readonly readOnly: string[];
   /** The paths that all this rests on, before links are resolved. */
   readonly named: string[];
@@ -65,7 +74,7 @@ export class PathPolicy {
     const real = (path: string) => realPathOf(this.absolute(path));
     this.allowed = [...new Set(local.allowedPaths.map(real))];
     this.denied = local.deniedPaths.map(real);
-    this.named = [...local.allowedPaths, ...local.deniedPaths, ...PROJECT_FILES, ".env"].map((path) =>
+    this.named = [...local.allowedPaths, ...local.deniedPaths, ...PROJECT_FILES, ".env", STORE_FOLDER].map((path) =>
       this.absolute(path),
     );
     const roots = [...new Set([this.cwd, ...this.allowed])];
@@ -77,6 +86,7 @@ export class PathPolicy {
           .map((name) => join(root, name)),
       ),
     );
+    this.stores = unnamed(roots.map((root) => join(root, STORE_FOLDER)));
     this.readOnly = unnamed(roots.flatMap((root) => PROJECT_FILES.map((name) => join(root, name))));
   }
 
@@ -97,13 +107,25 @@ export class PathPolicy {
     const root = this.allowed.filter((folder) => isWithin(path, folder)).sort((a, b) => b.length - a.length)[0];
     if (root === undefined)
       return `it is outside policy.filesystem.allowed_paths (${this.allowed.map((folder) => this.shown(folder)).join(", ") || "none"})`;
-    const names = relative(root, path).split(sep);
+    const names = path.slice(root.length).split(sep);
     const isUnder = (protectedPaths: string[]) =>
       protectedPaths.some((folder) => isCoveredBy(path, folder) && !isCoveredBy(root, folder));
     if (names.some(isEnvName) || isUnder(this.envTargets))
       return ".env files are denied, unless policy.filesystem.allowed_paths names them";
+    if (names.some(isStoreName) || isUnder(this.stores)) return `${STORE_FOLDER} holds tokens, and is denied`;
     if (access === "write" && (names.some(isGitName) || isUnder(this.readOnly))) {
       return "definitions/, toolsets.yaml, generated/ and .git/ are read-only, unless policy.filesystem.allowed_paths names them";
+    }
+    return undefined;
+  }
+
+  /** A link on the way may be protected by its own name, whatever it leads to. */
+  #refusalByLinkName(path: string, access: Access): string | undefined {
+    for (let at = path; at !== dirname(at); at = dirname(at)) {
+      if (!isSecretName(basename(at))) continue;
+      const [itself, real] = [unfollowed(at), realPathOf(at)];
+      const isNamed = this.allowed.some((root) => isWithin(root, real) && isWithin(realPathOf(path), root));
+      if (itself !== real && !isNamed) return this.refusal(itself, access);
     }
     return undefined;
   }
@@ -111,11 +133,8 @@ export class PathPolicy {
   /** The real path, if the policy allows it. With `followsLast` off, a final link is itself the subject. */
   admit(given: string, access: Access, followsLast = true): string {
     const path = this.absolute(given);
-    const itself = join(realPathOf(dirname(path)), basename(path));
-    const real = followsLast ? realPathOf(path) : itself;
-    // A link may be protected by its own name, whatever it leads to.
-    const isNamedLink = itself !== real && !this.allowed.includes(real) && isEnvName(basename(itself));
-    const refusal = this.refusal(real, access) ?? (isNamedLink ? this.refusal(itself, access) : undefined);
+    const real = followsLast ? realPathOf(path) : unfollowed(path);
+    const refusal = this.refusal(real, access) ?? this.#refusalByLinkName(path, access);
     if (refusal)
       throw new ToolFailure("blocked", `${given} may not be ${access === "read" ? "read" : "changed"}: ${refusal}.`);
     return real;

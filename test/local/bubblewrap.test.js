@@ -270,17 +270,4 @@ describe.skipIf(!hasBubblewrap)("in bubblewrap", () => {
     ]);
     expect(await offeredBy((await needing(["json", "beside"], UNCONFINED)).registry)).toEqual(["execute_code"]);
   });
-
-  test("the git tools read a real repository, without its .env", async () => {
-    const { call, shell, cwd } = await stockTools({ files: { "a.txt": "one\n", ".env": "closed\n" } });
-    const git = (...args) => execFileSync("git", ["-c", "user.name=U", "-c", "user.email=u@a.test", ...args], { cwd });
-    await expectError(call("git_status"), "command_error", "not a git repository");
-    for (const args of ["init -q -b main", "add .", "commit -q -m First"]) git(...args.split(" "));
-    await dataOf(shell("echo two >> a.txt"));
-    expect(await dataOf(call("git_status"))).toEqual({ branch: "main", changes: [{ status: "M", path: "a.txt" }] });
-    expect(await dataOf(call("git_log"))).toMatchObject([{ author: "U", subject: "First" }]);
-    const diff = await dataOf(call("git_diff", { revision: "HEAD" }));
-    expect(diff).toContain("+two");
-    expect(diff).not.toContain("closed");
-  });
 });

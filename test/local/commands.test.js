@@ -252,3 +252,14 @@ test.each([
   expect(found.map((diagnostic) => diagnostic.code)).toEqual([code]);
   expect(`${found[0].message} ${found[0].hint}`).toContain(words);
 });
+
+test("a parsed command that writes only to stderr has failed, though it exits with 0", async () => {
+  const outcome = async (script, output) =>
+    (await ownTools(commandTool({ argv: ["sh", "-c", script] }, { output }))).call("t");
+  const rows = { format: "json", list: true, transform: '{ "name": name }' };
+  for (const script of ["echo no such table >&2", "echo; echo no such table >&2"])
+    await expectError(outcome(script, rows), "command_error", "no such table");
+  expect(await dataOf(outcome(`echo warning >&2; echo '{"name":"a"}'`, rows))).toEqual([{ name: "a" }]);
+  expect(await dataOf(outcome("echo warning >&2", { format: "text" }))).toBe("");
+  expect(await dataOf(outcome("true", { format: "json" }))).toBe(null);
+});

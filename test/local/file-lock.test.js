@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { mkdirSync, readdirSync, utimesSync } from "node:fs";
+import { mkdirSync, readdirSync, statSync, utimesSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it, onTestFinished } from "vitest";
 import { withFileLock } from "../../dist/runtime/local/file-lock.js";
@@ -62,6 +62,11 @@ it("stays with a holder that is busy or elsewhere, and leaves one elsewhere that
   await busy;
   stop.abort(new Error("enough"));
   await expect(alive).rejects.toThrow("enough");
+});
+
+it("makes a private parent if there is none", async () => {
+  const { at } = workspace();
+  expect(await withFileLock(at("new/lock"), () => statSync(at("new")).mode & 0o777)).toBe(0o700);
 });
 
 it("keeps its order when a waiting call gives up or the work fails", async () => {

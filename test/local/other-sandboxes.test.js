@@ -41,6 +41,7 @@ describe.skipIf(!isLinux)("docker", () => {
       `type=bind,"source=${cwd}","target=${cwd}"`,
       `type=bind,"source=${cwd}/definitions","target=${cwd}/definitions",readonly`,
       `type=bind,source=/dev/null,"target=${cwd}/.env",readonly`,
+      `type=tmpfs,"target=${cwd}/.hermes-compile",readonly`,
       `type=tmpfs,"target=${cwd}/a,""b",readonly`,
     ]);
     expect(options).toEqual(
@@ -69,6 +70,13 @@ describe.skipIf(!isLinux)("docker", () => {
     expect(Object.keys(env).filter((name) => /^(?:LD_PRELOAD|T|API_TOKEN)$/.test(name))).toEqual([]);
     expect(args).toContain("--env=HERMES_ENV_2");
     expect(args.join(" ")).not.toContain(SECRET);
+  });
+
+  test("is given blank proxies, which its client would otherwise fill from its own settings", async () => {
+    const { call, calls } = await withDocker(own({ argv: ["true"], sandbox: true }));
+    await dataOf(call("t"));
+    for (const name of ["HTTP_PROXY", "HTTPS_PROXY", "FTP_PROXY", "ALL_PROXY", "NO_PROXY"])
+      expect(calls().at(-1).args).toEqual(expect.arrayContaining([`--env=${name}=`, `--env=${name.toLowerCase()}=`]));
   });
 
   test("has its container removed before a stop is reported", async () => {

@@ -1,7 +1,7 @@
 // A folder to work in, the stock local tools over it, and a way to see which processes are alive.
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { randomInt } from "node:crypto";
-import { readdirSync, readFileSync, realpathSync } from "node:fs";
+import { readdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { loadModule, registryOf, root, writeProject } from "../support/project.js";
@@ -22,7 +22,8 @@ export function workspace(files = {}) {
   const inside = Object.entries({ ".keep": "", ...files }).map(([path, content]) => [join("work", path), content]);
   const cwd = join(realpathSync(writeProject(Object.fromEntries(inside))), "work");
   const at = (path) => join(cwd, path);
-  return { cwd, at, read: (path) => readFileSync(at(path), "utf8") };
+  const write = (path, content) => writeFileSync(at(path), content);
+  return { cwd, at, write, read: (path) => readFileSync(at(path), "utf8") };
 }
 
 function withShorthands(registry, folder) {
@@ -50,6 +51,21 @@ export async function stockTools({ files, project, env, ...options } = {}) {
 export async function ownTools(tools, { files, project, ...options } = {}) {
   const folder = workspace(files);
   return withShorthands(await registryOf(tools, { cwd: folder.cwd, ...options }, project), folder);
+}
+
+/** Real Git in a folder, with none of this machine's settings. */
+export function gitIn(cwd) {
+  const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" };
+  const identity = ["-c", "user.name=U", "-c", "user.email=u@a.test"];
+  return (...args) => execFileSync("git", [...identity, ...args], { cwd, env, encoding: "utf8", stdio: "pipe" });
+}
+
+/** The stock tools in a repository whose one commit holds `files`. */
+export async function inRepository(options) {
+  const tools = await stockTools(options);
+  const git = gitIn(tools.cwd);
+  for (const args of ["init -q -b main", "add .", "commit -q -m First"]) git(...args.split(" "));
+  return { ...tools, git };
 }
 
 export const text = { type: "string", required: true };

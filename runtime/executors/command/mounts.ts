@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
 import type { CallControl } from "../../dispatch/call-control.js";
 import { ToolFailure } from "../../failure.js";
-import { isEnvName, isGitName, isWithin, type PathPolicy, realPathOf } from "../../local/path-policy.js";
+import { isGitName, isSecretName, isWithin, type PathPolicy, realPathOf } from "../../local/path-policy.js";
 import { cutText } from "../../result/budget.js";
 
 const MOST_FOLDERS = 100_000;
@@ -54,7 +54,7 @@ function statsOf(path: string, policy: PathPolicy): Stats | undefined {
   }
 }
 
-/** The `.env*` and `.git` under the allowed paths. A mount cannot match a name, so each has to be found. */
+/** The `.env*`, `.git` and token stores under the allowed paths. A mount cannot match a name, so each has to be found. */
 async function findProtected(policy: PathPolicy, control: CallControl): Promise<string[]> {
   const found: string[] = [];
   const folders = new Set(policy.allowed.filter((path) => !policy.refusal(path, "read")));
@@ -70,7 +70,7 @@ async function findProtected(policy: PathPolicy, control: CallControl): Promise<
       );
     }
     for (const entry of entriesIn(folder, policy)) {
-      const isProtected = isEnvName(entry.name) || isGitName(entry.name);
+      const isProtected = isSecretName(entry.name) || isGitName(entry.name);
       if (!isProtected && !entry.isDirectory()) continue;
       const path = join(folder, entry.name);
       if (isProtected) found.push(entry.isSymbolicLink() ? realPathOf(path) : path);
@@ -98,10 +98,11 @@ export async function planMounts(
   const accessTo = (path: string): Mount["access"] =>
     policy.refusal(path, "read") ? "hidden" : policy.refusal(path, "write") ? "read" : "write";
   const isShown = (path: string) => [...policy.allowed, ...system].some((root) => isWithin(path, root));
-  const special = [...found, ...policy.denied, ...policy.envTargets, ...policy.readOnly].filter(isShown);
+  const fixed = [...policy.denied, ...policy.envTargets, ...policy.stores, ...policy.readOnly];
+  const special = [...found, ...fixed].filter(isShown);
   const paths = new Set([...policy.allowed, ...special]);
   // A mount point cannot be renamed. Otherwise a script could move a folder, and its denied file, out from under the policy.
-  for (const path of [...policy.denied, ...policy.envTargets, ...policy.readOnly]) {
+  for (const path of fixed) {
     for (let folder = dirname(path); folder !== dirname(folder); folder = dirname(folder))
       if (policy.allowed.some((root) => isWithin(folder, root))) paths.add(folder);
   }

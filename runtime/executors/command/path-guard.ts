@@ -4,8 +4,9 @@ import { randomUUID } from "node:crypto";
 import { lstatSync, readlinkSync, renameSync, symlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { ToolFailure } from "../../failure.js";
-import { type PathPolicy, realPathOf } from "../../local/path-policy.js";
+import { type PathPolicy, realPathOf, STORE_FOLDER } from "../../local/path-policy.js";
 import type { Launch } from "./launch.js";
+import type { Reservation } from "./store-reservation.js";
 
 interface State {
   exists: boolean;
@@ -30,7 +31,7 @@ function namesOnTheWay(path: string, names: Set<string>): void {
   }
 }
 
-export function guardPaths(policy: PathPolicy): Launch["guard"] {
+export function guardPaths(policy: PathPolicy, stores: Reservation): Launch["guard"] {
   const names = new Set<string>();
   for (const path of policy.named) namesOnTheWay(path, names);
   const watched = [...names]
@@ -53,10 +54,15 @@ export function guardPaths(policy: PathPolicy): Launch["guard"] {
     return `${policy.shown(path)}${aside ? ` (now ${basename(aside)})` : ""}`;
   };
   return {
-    isBreached: () => changed().length > 0,
+    isBreached: () => stores.isLost() || changed().length > 0,
     restore() {
       const undone = changed().map(undo);
-      if (undone.length === 0) return undefined;
+      const isLost = stores.isLost();
+      stores.release();
+      if (undone.length === 0)
+        return isLost
+          ? new ToolFailure("blocked", `The command was ended, because ${STORE_FOLDER} was removed while it ran.`)
+          : undefined;
       return new ToolFailure(
         "blocked",
         `The command was ended, because it made or replaced what policy.filesystem protects: ${undone.join(", ")}.`,

@@ -5,13 +5,13 @@ import { isSandboxed } from "../../availability/local-tools.js";
 import { isFixed } from "../../expressions/by-variables.js";
 import { variablesOnly } from "../../expressions/template.js";
 import { renderValue } from "../../expressions/value-tree.js";
-import { ToolFailure } from "../../failure.js";
+import { messageOf, ToolFailure } from "../../failure.js";
 import { PathPolicy } from "../../local/path-policy.js";
 import type { CommandPlan } from "../../local-plan.js";
 import type { CallContext } from "../context.js";
 import { type RenderedCommand, renderFixedParts } from "./render.js";
 import { type Circumstances, runCommand } from "./run-command.js";
-import { machineVariables } from "./sandbox.js";
+import { bubblewrapVersion, machineVariables } from "./sandbox.js";
 
 /** Each prints the names among its arguments that it finds. */
 const PYTHON_FINDER = [
@@ -54,7 +54,12 @@ export async function probeSandbox(context: CallContext): Promise<string | undef
     ["true"],
     { cwd: undefined, variables: {}, isSandboxed: true, showsNoPaths: true },
     context,
-  );
+  ).catch(async (thrown: unknown) => {
+    const option = /bwrap: Unknown option (\S+)/.exec(messageOf(thrown))?.[1];
+    if (!option) throw thrown;
+    const version = (await bubblewrapVersion(new PathPolicy(context.host), context)) ?? "this bubblewrap";
+    throw new ToolFailure("unavailable", `${version} is too old, as it has no ${option}. Upgrade it to 0.4 or later`);
+  });
   return exitCode === 0 ? undefined : `${sandboxType} does not work here (${stderr.toString().trim().split("\n")[0]})`;
 }
 

@@ -46,7 +46,7 @@ export class ProcessTree {
   constructor(root: number) {
     this.#root = root;
     this.#startedAt = statusOf(root)?.startedAt ?? Infinity;
-    this.#outputs = ["1", "2"].map((name) => targetOf(root, name)).filter((target) => target.startsWith("socket:"));
+    this.#outputs = ["1", "2"].map((name) => targetOf(root, name)).filter((target) => /^(?:pipe|socket):/.test(target));
   }
 
   /** The child and those below it, as far as `most`. Cheap enough to ask often. */

@@ -8,6 +8,7 @@ import { readBody } from "../http/reply.js";
 import type { Finished } from "./launch.js";
 
 const STDERR_TAIL_CHARS = 1_500;
+const BLANKS = Buffer.from(" \t\r\n");
 
 function asStreams(finished: Finished, { secrets, tool }: CallContext): unknown {
   const { exitCode, cut } = finished;
@@ -29,14 +30,16 @@ export function resultOf(finished: Finished, plan: CommandPlan, program: string,
       "response_too_large",
       `${program} wrote more than the limit of ${describeBytes(plan.maxOutputBytes ?? LIMITS.responseBytes)} (max_response_size), and was ended. Ask for less.`,
     );
+  const tailOf = (stream: Buffer) => context.secrets.redactText(stream.toString()).trim().slice(-STDERR_TAIL_CHARS);
   if (exitCode !== 0) {
-    const detail = context.secrets
-      .redactText((stderr.length > 0 ? stderr : stdout).toString())
-      .trim()
-      .slice(-STDERR_TAIL_CHARS);
+    const detail = tailOf(stderr) || tailOf(stdout);
     throw new ToolFailure("command_error", `${program} exited with status ${exitCode}${detail && `: ${detail}`}`);
   }
   const format = plan.output?.format;
+  // Some programs report an error and still exit with 0. Only as text is no output an answer.
+  const complaint = format !== "text" && stdout.every((byte) => BLANKS.includes(byte)) && tailOf(stderr);
+  if (complaint)
+    throw new ToolFailure("command_error", `${program} exited with status 0 but gave no output: ${complaint}`);
   if (format === "text") return decodeText(stdout, "");
   if (format) return readBody(stdout, "", format, "", context);
   return stdout.length === 0 ? null : jsonOrText(decodeText(stdout, ""));

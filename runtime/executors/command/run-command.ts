@@ -7,6 +7,7 @@ import { checkLaunched } from "./launcher.js";
 import type { RenderedCommand } from "./render.js";
 import { runProcess, type Supervision } from "./run-process.js";
 import { machineVariables, sandboxed } from "./sandbox.js";
+import { reserveStores } from "./store-reservation.js";
 
 /** Windows programs cannot start without `SystemRoot`. */
 const INHERITED = ["PATH", "HOME", "LANG", ...(process.platform === "win32" ? ["SystemRoot"] : [])];
@@ -51,8 +52,14 @@ export async function runCommand(
   if (commandStandIn) return commandStandIn(command);
   if (!circumstances.isSandboxed || local.sandboxType === "none")
     return runProcess({ ...command, env: { ...command.env, ...variables } }, circumstances, context);
-  const launch = await sandboxed(command, variables, circumstances, context);
-  const finished = await runProcess(launch, circumstances, context);
-  checkLaunched(finished, argv[0] as string);
-  return finished;
+  const { policy, showsNoPaths } = circumstances;
+  const stores = showsNoPaths || local.sandboxType === "subprocess" ? undefined : reserveStores(policy);
+  try {
+    const launch = await sandboxed(command, variables, { policy, stores }, context);
+    const finished = await runProcess(launch, circumstances, context);
+    checkLaunched(finished, argv[0] as string);
+    return finished;
+  } finally {
+    stores?.release();
+  }
 }

@@ -1,14 +1,17 @@
-import { type ChildProcess, execFile, spawn } from "node:child_process";
+import { execFile } from "node:child_process";
+import type { EventEmitter } from "node:events";
+import { closeSync } from "node:fs";
 import { constants } from "node:os";
 import type { Duplex, Readable } from "node:stream";
-import { messageOf, ToolFailure } from "../../failure.js";
-import { describeBytes } from "../../quantities.js";
+import type { ToolFailure } from "../../failure.js";
 import type { CallContext } from "../context.js";
 import type { Finished, Launch } from "./launch.js";
-import { memoryOf, ProcessTree } from "./process-tree.js";
+import { makePipes } from "./pipes.js";
+import { ProcessTree } from "./process-tree.js";
+import { inspectResources } from "./resource-watch.js";
+import { type Started, startProcess } from "./start-process.js";
 
-export const MOST_PROCESSES = 256;
-const WATCH_MS = 50;
+const FIRST_LOOK_MS = 20;
 /** How long the output may stay open after the command's end, before whoever holds it is looked for. */
 const DRAIN_MS = 200;
 const CLEAN_UP_MS = 10_000;
@@ -25,55 +28,14 @@ const endAll = () => {
   for (const end of running) end();
 };
 
-const START_CAUSES: Record<string, string> = {
-  ENOENT: "it is not installed, or not on PATH",
-  EACCES: "it is not a file that may be executed",
-};
-
-function startFailure(program: string, thrown: unknown): ToolFailure {
-  const { code = "" } = thrown as NodeJS.ErrnoException;
-  // No program is named, as it may be the sandbox's own.
-  if (code === "E2BIG") return new ToolFailure("command_error", "The command is too long to be started. Shorten it.");
-  const cause = START_CAUSES[code] ?? messageOf(thrown);
-  return new ToolFailure("command_error", `${program} could not be started: ${cause}.`);
-}
-
-function start({ argv: [program = "", ...args], cwd, env }: Launch, hasChannel: boolean): ChildProcess {
-  try {
-    return spawn(program, args, {
-      cwd,
-      env,
-      detached: process.platform !== "win32",
-      windowsHide: true,
-      stdio: ["pipe", "pipe", "pipe", ...(hasChannel ? ["pipe" as const] : [])],
-    });
-  } catch (thrown) {
-    throw startFailure(program, thrown);
-  }
-}
-
-function excessOf(tree: ProcessTree, maxMemoryBytes: number): ToolFailure | undefined {
-  const pids = tree.descendants(MOST_PROCESSES);
-  if (pids.length > MOST_PROCESSES)
-    return new ToolFailure("command_error", `The command was ended for running more than ${MOST_PROCESSES} processes.`);
-  // The quick figure counts shared pages many times, so the slow one has the last word.
-  if (memoryOf(pids, false) <= maxMemoryBytes || memoryOf(pids, true) <= maxMemoryBytes) return undefined;
-  return new ToolFailure(
-    "command_error",
-    `The command was ended for using more memory than policy.code_execution.max_memory (${describeBytes(maxMemoryBytes)}).`,
-  );
-}
-
-function collect(stream: Readable | null, maxBytes: number, onExcess: () => void): () => Buffer {
+function collect(stream: Readable, maxBytes: number, onExcess: () => void): () => Buffer {
   const chunks: Buffer[] = [];
   let size = 0;
-  stream
-    ?.on("error", () => {})
-    .on("data", (chunk: Buffer) => {
-      if (size <= maxBytes) chunks.push(chunk);
-      size += chunk.length;
-      if (size > maxBytes) onExcess();
-    });
+  stream.on("data", (chunk: Buffer) => {
+    if (size <= maxBytes) chunks.push(chunk);
+    size += chunk.length;
+    if (size > maxBytes) onExcess();
+  });
   return () => Buffer.concat(chunks).subarray(0, maxBytes);
 }
 
@@ -81,7 +43,7 @@ function runCleanUp({ cleanUp: [program, ...args] = [], env }: Launch): Promise<
   return program ? new Promise((done) => execFile(program, args, { env, timeout: CLEAN_UP_MS }, done)) : undefined;
 }
 
-const next = (child: ChildProcess, event: string) => new Promise((resolve) => child.once(event, resolve));
+const next = (source: EventEmitter, event: string) => new Promise((resolve) => source.once(event, resolve));
 
 /** Whether the child's output came to its end in time. What is already written is read in any case. */
 function drains(closed: Promise<unknown>): Promise<boolean> {
@@ -95,14 +57,16 @@ function drains(closed: Promise<unknown>): Promise<boolean> {
 }
 
 async function supervise(
-  child: ChildProcess,
+  started: Started,
   launch: Launch,
   { maxOutputBytes, serve }: Supervision,
   { control, host }: CallContext,
 ): Promise<Finished> {
-  const { stdin, maxMemoryBytes, guard } = launch;
+  const { child, channel, streams } = started;
+  const { maxMemoryBytes, guard } = launch;
   const tree = new ProcessTree(child.pid as number);
-  const [exited, closed] = [next(child, "exit"), next(child, "close")];
+  const exited = next(child, "exit");
+  const closed = Promise.all([next(started.stdout, "close"), next(started.stderr, "close")]);
   let failure: ToolFailure | undefined;
   let cut: Finished["cut"];
   let killed: Promise<unknown> | undefined;
@@ -116,20 +80,22 @@ async function supervise(
     cut ??= stream;
     end();
   };
-  const stdout = collect(child.stdout, maxOutputBytes, cutAt("stdout"));
-  const stderr = collect(child.stderr, maxOutputBytes, cutAt("stderr"));
+  const stdout = collect(started.stdout, maxOutputBytes, cutAt("stdout"));
+  const stderr = collect(started.stderr, maxOutputBytes, cutAt("stderr"));
   const inspect = () => {
-    if (maxMemoryBytes) failure ??= excessOf(tree, maxMemoryBytes);
-    if (failure || guard?.isBreached()) end();
+    const found = inspectResources(tree, launch);
+    if (typeof found !== "number") failure = found;
+    if (typeof found !== "number" || guard?.isBreached()) end();
+    else watch = setTimeout(inspect, found);
   };
-  const watch = maxMemoryBytes || guard ? setInterval(inspect, WATCH_MS) : undefined;
+  let watch = maxMemoryBytes || guard ? setTimeout(inspect, FIRST_LOOK_MS) : undefined;
   const gone = exited.then(async () => {
-    clearInterval(watch);
-    child.stdio[3]?.destroy();
+    clearTimeout(watch);
+    channel?.destroy();
     if (killed || tree.hasSurvivors) await end();
     if (!(await drains(closed))) await end();
     await killed;
-    for (const stream of child.stdio) stream?.destroy();
+    for (const stream of streams) stream.destroy();
     failure = guard?.restore() ?? failure;
   });
   const stop = () => host.calls.holdUntil(Promise.all([end(), gone]));
@@ -141,8 +107,7 @@ async function supervise(
   if (running.size === 0) process.on("exit", endAll);
   running.add(leave);
   control.onStop(stop);
-  child.stdin?.on("error", () => {}).end(stdin);
-  serve?.(child.stdio[3] as Duplex);
+  if (channel) serve?.(channel);
   await gone;
   control.offStop(stop);
   running.delete(leave);
@@ -155,8 +120,11 @@ async function supervise(
 
 /** Runs a program to its end. However that comes, it is not reported while a process of its tree is left. */
 export async function runProcess(launch: Launch, supervision: Supervision, context: CallContext): Promise<Finished> {
-  if (context.control.failure) throw context.control.failure;
-  const child = start(launch, supervision.serve !== undefined);
-  if (child.pid === undefined) throw startFailure(launch.argv[0] as string, await next(child, "error"));
-  return supervise(child, launch, supervision, context);
+  const pipes = await makePipes();
+  if (context.control.failure) {
+    for (const end of pipes?.flatMap(({ read, write }) => [read, write]) ?? []) closeSync(end);
+    throw context.control.failure;
+  }
+  const started = startProcess(launch, pipes, supervision.serve !== undefined);
+  return started instanceof Promise ? started : supervise(started, launch, supervision, context);
 }
