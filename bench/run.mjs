@@ -10,6 +10,7 @@ const MEASURES = {
   watch: async () => (await import("./measures/watch.mjs")).measureWatch,
   heap: async () => (await import("./measures/heap.mjs")).measureHeap,
   serve: async () => (await import("./measures/serve.mjs")).measureServe,
+  search: async () => (await import("./measures/search.mjs")).measureSearch,
   import: async () => (await import("./measures/import.mjs")).measureImport,
 };
 

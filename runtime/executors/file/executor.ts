@@ -1,5 +1,4 @@
-import { lstatSync, rmdirSync, unlinkSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { lstatSync } from "node:fs";
 import { withComputed } from "../../expressions/computed.js";
 import { toText } from "../../expressions/helpers.js";
 import { shapeOutput } from "../../expressions/output.js";
@@ -11,12 +10,13 @@ import { checkStaysInFolder } from "../../local/fixed-folder.js";
 import { PathPolicy } from "../../local/path-policy.js";
 import { listSetting } from "../../local/settings.js";
 import type { FileExecutionPlan, FileOperation } from "../../local-plan.js";
-import { REDACTED } from "../../result/secrets.js";
 import type { CallContext } from "../context.js";
 import type { Executor } from "../executor.js";
-import { listFolder, searchFiles } from "./folder-operations.js";
-import { fileFailure, readTextFile, withFolder, writeBytes } from "./storage.js";
-import { fitLines, patchText, readLines } from "./text-operations.js";
+import { patch, remove, write } from "./edit.js";
+import { listFolder } from "./list.js";
+import { searchFiles } from "./search.js";
+import { fileFailure, readTextFile } from "./storage.js";
+import { fitLines, readLines } from "./text-operations.js";
 
 type Fields = Partial<Record<string, string>>;
 
@@ -77,17 +77,7 @@ function admit(op: FileOperation, given: string, policy: PathPolicy, context: Ca
   return path;
 }
 
-/** A model that read a file saw its secrets as a marker. Writing that back would destroy them. */
-function checkKeepsSecrets(path: string, content: string, shown: string, { host, secrets }: CallContext): void {
-  if (!content.includes(REDACTED) || !lstatSync(path, { throwIfNoEntry: false })?.isFile()) return;
-  if (!secrets.occurIn(readTextFile(path, host.local.maxFileBytes, shown).text)) return;
-  throw new ToolFailure(
-    "file_error",
-    `${shown} was not changed: it holds a secret, which the new text has as ${REDACTED}. Patch only the lines that change.`,
-  );
-}
-
-function perform(op: FileOperation, fields: Fields, policy: PathPolicy, context: CallContext): unknown {
+async function perform(op: FileOperation, fields: Fields, policy: PathPolicy, context: CallContext): Promise<unknown> {
   const {
     path: given = ".",
     offset,
@@ -103,8 +93,8 @@ function perform(op: FileOperation, fields: Fields, policy: PathPolicy, context:
   const path = admit(op, given, policy, context);
   const shown = policy.shown(path);
   if (isFolderOperation(op)) {
-    const search = { root: path, glob, policy, control, allows: extensionRule(context).allows };
-    return op === "list" ? listFolder(search) : searchFiles(search, pattern, maxFileBytes, secrets);
+    const walk = { root: path, glob, policy, control, allows: extensionRule(context).allows };
+    return op === "list" ? listFolder(walk) : searchFiles(walk, pattern, maxFileBytes, secrets);
   }
   if (op === "read") {
     const { text } = readTextFile(path, maxFileBytes, given);
@@ -115,17 +105,13 @@ function perform(op: FileOperation, fields: Fields, policy: PathPolicy, context:
     context.notes.fit = (data, budget) => fitLines(data, first, result.total_lines, budget);
     return result;
   }
+  const target = { path, given };
   if (op === "delete") {
-    withFolder(dirname(path), (folder) =>
-      (lstatSync(path).isDirectory() ? rmdirSync : unlinkSync)(join(folder, basename(path))),
-    );
+    await remove(target, context);
     return { path: shown, deleted: true };
   }
-  const file = op === "patch" ? readTextFile(path, maxFileBytes, given) : undefined;
-  if (!file) checkKeepsSecrets(path, content, given, context);
-  const bytes = file ? file.encode(patchText(file.text, old, replacement, given)) : Buffer.from(content);
-  writeBytes(path, bytes, maxFileBytes, given);
-  return { path: shown, bytes: bytes.length };
+  const bytes = await (op === "patch" ? patch(target, old, replacement, context) : write(target, content, context));
+  return { path: shown, bytes };
 }
 
 export const prepareFile: Executor<FileExecutionPlan> = (plan, context) =>

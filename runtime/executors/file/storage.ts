@@ -1,6 +1,5 @@
-// Reading and replacing files whose real paths have been admitted. All of it is synchronous, so calls cannot interleave.
-import { isUtf8 } from "node:buffer";
-import { randomUUID } from "node:crypto";
+// Reading and replacing files whose real paths have been admitted.
+import { createHash } from "node:crypto";
 import {
   closeSync,
   constants,
@@ -13,14 +12,16 @@ import {
   openSync,
   readFileSync,
   readlinkSync,
+  readSync,
   renameSync,
   rmSync,
   type Stats,
   writeFileSync,
 } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { messageOf, ToolFailure } from "../../failure.js";
 import { describeBytes } from "../../quantities.js";
+import { decodeTextFile, type TextFile } from "./text-file.js";
 
 const CAUSES: Record<string, string> = {
   ENOENT: "does not exist",
@@ -41,7 +42,7 @@ export function fileFailure(thrown: unknown, shown: string): ToolFailure {
   return new ToolFailure("file_error", `${shown} ${cause}.`);
 }
 
-function checkSize(bytes: number, maxBytes: number, shown: string): void {
+export function checkSize(bytes: number, maxBytes: number, shown: string): void {
   if (bytes <= maxBytes) return;
   throw new ToolFailure(
     "blocked",
@@ -75,44 +76,14 @@ export function readBytes(path: string, maxBytes: number, shown: string): Buffer
     if (!stats.isFile())
       throw new ToolFailure("file_error", `${shown} is ${stats.isDirectory() ? "a folder" : "not an ordinary file"}.`);
     checkSize(stats.size, maxBytes, shown);
-    return readFileSync(descriptor);
+    // Files that the kernel makes up state no size.
+    if (stats.size === 0) return readFileSync(descriptor);
+    const bytes = Buffer.allocUnsafe(stats.size);
+    let length = 0;
+    for (let more = 1; more > 0 && length < bytes.length; length += more)
+      more = readSync(descriptor, bytes, length, bytes.length - length, null);
+    return bytes.subarray(0, length);
   });
-}
-
-export interface TextFile {
-  text: string;
-  /** Writes text as this file was written. */
-  encode(text: string): Buffer;
-}
-
-/** Undefined for a binary file. */
-export function decodeTextFile(bytes: Buffer): TextFile | undefined {
-  const mark = bytes.length % 2 === 0 ? bytes.toString("hex", 0, 2) : "";
-  if (mark === "fffe" || mark === "feff") {
-    const ordered = (buffer: Buffer) => (mark === "feff" ? Buffer.from(buffer).swap16() : buffer);
-    return {
-      text: ordered(bytes).toString("utf16le", 2),
-      encode: (text) => ordered(Buffer.from(`\ufeff${text}`, "utf16le")),
-    };
-  }
-  if (bytes.includes(0)) return undefined;
-  if (isUtf8(bytes)) {
-    const whole = bytes.toString();
-    const start = whole.startsWith("\ufeff") ? "\ufeff" : "";
-    return { text: whole.slice(start.length), encode: (text) => Buffer.from(start + text) };
-  }
-  // Latin-1 gives every byte back as it was, whichever legacy encoding this really is.
-  const text = bytes.toString("latin1");
-  if (/[^\P{Cc}\t\n\v\f\r\x80-\x9f]/u.test(text)) return undefined;
-  const encode = (changed: string) => {
-    if (/[^\0-\xff]/.test(changed))
-      throw new ToolFailure(
-        "file_error",
-        "The file is not UTF-8, so it cannot hold the new text. Nothing was changed.",
-      );
-    return Buffer.from(changed, "latin1");
-  };
-  return { text, encode };
 }
 
 export function readTextFile(path: string, maxBytes: number, shown: string): TextFile {
@@ -121,12 +92,11 @@ export function readTextFile(path: string, maxBytes: number, shown: string): Tex
   return file;
 }
 
-function ensureFolder(folder: string): void {
+export function ensureFolder(folder: string): void {
   if (lstatSync(folder, { throwIfNoEntry: false })) return;
   ensureFolder(dirname(folder));
-  withFolder(dirname(folder), (parent) =>
-    mkdirSync(parent + folder.slice(dirname(folder).length).replace(/^[/\\]?/, "/")),
-  );
+  // With `recursive`, it is no error if another process has just made it.
+  withFolder(dirname(folder), (parent) => mkdirSync(join(parent, basename(folder)), { recursive: true }));
 }
 
 function takeOver(descriptor: number, { uid, gid, mode }: Stats): void {
@@ -138,17 +108,22 @@ function takeOver(descriptor: number, { uid, gid, mode }: Stats): void {
   fchmodSync(descriptor, mode & 0o777);
 }
 
-/** Replaces a file in one step, keeping its permissions and, where it may, its owner. */
-export function writeBytes(path: string, bytes: Buffer, maxBytes: number, shown: string): void {
-  checkSize(bytes.length, maxBytes, shown);
-  ensureFolder(dirname(path));
+/** A name beside a file that is always the same, so that the next edit clears what a killed one left. */
+export function scratchName(path: string, ending: "lock" | "tmp"): string {
+  const name = basename(path).normalize().toLowerCase();
+  return `.hermes-edit-${createHash("sha256").update(name).digest("hex").slice(0, 16)}.${ending}`;
+}
+
+/** Replaces a file in one step, keeping its permissions and, where it may, its owner. The caller holds its lock. */
+export function writeBytes(path: string, bytes: Buffer, shown: string): void {
   withFolder(dirname(path), (folder) => {
     const target = join(folder, path.slice(dirname(path).length));
     const before = lstatSync(target, { throwIfNoEntry: false });
     if (before && !before.isFile())
       throw new ToolFailure("file_error", `${shown} is ${before.isDirectory() ? "a folder" : "not an ordinary file"}.`);
     if (before && (before.mode & 0o222) === 0) throw new ToolFailure("file_error", `${shown} is marked read-only.`);
-    const temporary = join(folder, `.${randomUUID()}.tmp`);
+    const temporary = join(folder, scratchName(path, "tmp"));
+    rmSync(temporary, { force: true });
     const descriptor = openSync(temporary, "wx");
     try {
       try {

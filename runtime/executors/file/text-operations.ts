@@ -31,19 +31,3 @@ export function fitLines(data: unknown, first: number, total: number, budget: nu
   const next = first + linesOf(content).length;
   return frame(content, next <= total ? next : undefined);
 }
-
-/** The text with its one `old` replaced. Line breaks in both follow the file's own. */
-export function patchText(text: string, old: string, replacement: string, shown: string): string {
-  const usesCrlf = text.includes("\r\n") && !/(?<!\r)\n/.test(text);
-  const [wanted, inserted] = [old, replacement].map((part) => (usesCrlf ? part.replace(/\r?\n/g, "\r\n") : part)) as [
-    string,
-    string,
-  ];
-  const at = wanted === "" ? -1 : text.indexOf(wanted);
-  const refuse = (why: string) => new ToolFailure("file_error", `${shown} was not changed: ${why}`);
-  if (at < 0)
-    throw refuse("the old text is not in it. Read it again, and copy the text exactly, with its indentation.");
-  if (text.includes(wanted, at + 1))
-    throw refuse("the old text is in it more than once. Include more of the lines around it.");
-  return text.slice(0, at) + inserted + text.slice(at + wanted.length);
-}
