@@ -1,29 +1,39 @@
 name: git_diff
-description: Show uncommitted Git changes, or those since a revision.
+description: Show uncommitted Git changes, staged or not, or those since a revision. Untracked files are left out.
 read_only: true
 check: { command: git }
 parameters:
   # No ":", with which a revision could name a denied file's content.
-  revision: { type: string, pattern: "^[^:]+$", description: A commit or a range to compare with }
-  staged: { type: boolean, description: Show what is staged }
+  revision: { type: string, pattern: "^[^:]+$", description: A commit or a range to compare with. By default HEAD }
+  staged: { type: boolean, description: Show only what is staged }
+  unstaged: { type: boolean, description: Show only what is not staged }
   path: { type: string, default: ., description: Only this path }
 execution:
   type: command
   sandbox: true
   argv:
+    - sh
+    - -c
+    # Arguments reach this script only as "$@". Before the first commit there is no HEAD, and all is new.
+    - |
+      git rev-parse --git-dir >/dev/null || exit
+      [ "$1" != HEAD ] || git rev-parse --quiet --verify HEAD >/dev/null || {
+        shift
+        set -- "$(git hash-object -t tree /dev/null)" "$@"
+      }
+      exec git --no-optional-locks -c core.quotePath=false diff --no-ext-diff --no-color "$@"
     - git
-    - --no-optional-locks
-    - diff
-    - --no-ext-diff
-    - "{{#if staged}}--staged{{/if}}"
-    - "{{revision}}"
+    - "{{#if revision}}{{revision}}{{else if staged}}HEAD{{else}}{{#unless unstaged}}HEAD{{/unless}}{{/if}}"
+    - "{{#if staged}}{{#unless unstaged}}--staged{{/unless}}{{/if}}"
     - --
     - "{{path}}"
     - ":(exclude,glob)**/.env*"
+    - ":(exclude,glob)**/.env*/**"
 output: { format: text }
 tests:
-  - name: leaves out what is not asked for
-    args: { staged: false }
-    request: { argv: [git, --no-optional-locks, diff, --no-ext-diff, --, ., ":(exclude,glob)**/.env*"] }
+  - name: gives the diff as text
     response: { stdout: "+new\n" }
     expect: "+new\n"
+  - name: does not let a revision become an option
+    args: { revision: --output=x }
+    error: invalid_arguments

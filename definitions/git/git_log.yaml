@@ -17,7 +17,8 @@ output:
   transform: |
     $split($, "\n")[$ != ""].(
       $fields := $split($, "\t");
-      { "commit": $fields[0], "date": $fields[1], "author": $fields[2], "subject": $fields[3] }
+      $subject := $replace($, /^(?:[^\t]*\t){3}/, "");
+      { "commit": $fields[0], "date": $fields[1], "author": $fields[2], "subject": $subject }
     )
 tests:
   - name: lists the commits of a path

@@ -1,38 +1,71 @@
 name: git_status
-description: Show the current Git branch and the changed files.
+description: >-
+  Show the current Git branch and the changed files, by their paths from the top of the repository.
+  Each says what is staged and what is unstaged, or that it is untracked or in conflict.
 read_only: true
 check: { command: git }
 execution:
   type: command
   sandbox: true
+  # With -z, Git quotes no path. It ends each with a NUL, and gives a renamed file's old path after its new one.
   argv:
-    [
-      git,
-      --no-optional-locks,
-      -c,
-      core.quotePath=false,
-      status,
-      --porcelain,
-      --branch,
-      --,
-      .,
-      ":(exclude,glob)**/.env*",
-    ]
+    - git
+    - --no-optional-locks
+    - status
+    - --porcelain
+    - -z
+    - --branch
+    - --untracked-files=normal
+    - --
+    - .
+    - ":(exclude,glob)**/.env*"
+    - ":(exclude,glob)**/.env*/**"
 output:
   # With a format, the transform sees stdout, and a non-zero exit is an error.
   format: text
   transform: |
     (
-      $lines := $split($, "\n")[$ != ""];
+      $head := $match($substringBefore($, "\u0000"), /^## (?:No commits yet on )?(.*?)(?:\.\.\.(\S+)(?: \[(?:ahead (\d+))?(?:, )?(?:behind (\d+))?(gone)?\])?)?$/).groups;
+      $words := { "M": "modified", "T": "type changed", "A": "added", "D": "deleted", "R": "renamed", "C": "copied" };
+      $conflicts := {
+        "UU": "both modified", "AA": "both added", "DD": "both deleted",
+        "AU": "added by us", "UA": "added by them", "DU": "deleted by us", "UD": "deleted by them"
+      };
+      $entries := $match($, /\0(?:(?:[RC].|.[RC]) [^\0]+\0)?[^\0]+/).$substring(match, 1);
       {
-        "branch": $substring($lines[0], 3),
-        "changes": [$lines[$substring($, 0, 2) != "##"].{ "status": $trim($substring($, 0, 2)), "path": $substring($, 3) }]
+        "branch": $head[0],
+        "upstream": $head[1] ? $head[1],
+        "upstream_gone": $head[4] ? true,
+        "ahead": $head[2] ? $number($head[2]),
+        "behind": $head[3] ? $number($head[3]),
+        "changes": [$entries.(
+          $letters := $substring($, 0, 2);
+          $paths := $split($substring($, 3), "\u0000");
+          $conflict := $lookup($conflicts, $letters);
+          {
+            "status": $trim($letters),
+            "path": $paths[0],
+            "from": $paths[1],
+            "staged": $exists($conflict) = false ? $lookup($words, $substring($letters, 0, 1)),
+            "unstaged": $exists($conflict) = false ? $lookup($words, $substring($letters, 1)),
+            "untracked": $letters = "??" ? true,
+            "conflict": $conflict
+          }
+        )]
       }
     )
 tests:
-  - name: reads the porcelain format
-    response: { stdout: "## main\n M src/a.ts\n?? notes.md\n" }
-    expect: { branch: main, changes: [{ status: M, path: src/a.ts }, { status: "??", path: notes.md }] }
+  - name: tells staged from unstaged, and a new path from the old
+    response: { stdout: "## main...origin/main [ahead 2]\0 M a.ts\0RM new name\0old\0UU b.ts\0?? notes.md\0" }
+    expect:
+      branch: main
+      upstream: origin/main
+      ahead: 2
+      changes:
+        - { status: M, path: a.ts, unstaged: modified }
+        - { status: RM, path: new name, from: old, staged: renamed, unstaged: modified }
+        - { status: UU, path: b.ts, conflict: both modified }
+        - { status: "??", path: notes.md, untracked: true }
   - name: fails outside a repository
     response: { exit_code: 128, stderr: "fatal: not a git repository" }
     error: command_error
