@@ -2,6 +2,8 @@ import { BoundedCache } from "../bounded-cache.js";
 
 const FORGIVENESS_MS = 60_000;
 const MOST_ENTRIES = 10_000;
+/** The process had no file descriptor to spare, which says nothing of what was probed. */
+const COULD_NOT_RUN = /\bE[MN]FILE\b/;
 
 export type ProbeResult = { passed: true } | { passed: false; why: string };
 
@@ -48,7 +50,8 @@ export class ProbeCache {
     const forgiven = !result.passed && now < forgivenUntil;
     entry.running = undefined;
     entry.result = forgiven ? { passed: true } : result;
-    entry.expiresAt = Math.min(now + this.#ttlMs, forgiven ? forgivenUntil : Infinity);
+    const ttlMs = !result.passed && COULD_NOT_RUN.test(result.why) ? 0 : this.#ttlMs;
+    entry.expiresAt = Math.min(now + ttlMs, forgiven ? forgivenUntil : Infinity);
     return entry.result;
   }
 }

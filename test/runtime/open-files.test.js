@@ -12,6 +12,7 @@ const TOOLS = [
   { name: "page", execution: { url: "${API}/page" }, output: { format: "html" } },
   { name: "open", parameters: { url: { type: "string", required: true } }, execution: { url: "{{url}}" } },
   { name: "limited", execution: { url: "${API}/x", rate_limit: { concurrency: 1 } } },
+  { name: "checked", check: { url: "${API}/x" }, execution: { url: "${API}/x" } },
   { name: "interpreted", execution: { type: "expression" }, output: { transform: "$eval('1 + 1')" } },
   { name: "chain", execution: { type: "steps", steps: [{ id: "a", tool: "get" }] } },
   { name: "read", execution: { type: "file", op: "read", path: "note.txt" } },
@@ -39,7 +40,7 @@ const TALLY = `
   const tally = (results) =>
     results.reduce((counts, { error }) => ({ ...counts, [error?.message ?? "ok"]: (counts[error?.message ?? "ok"] ?? 0) + 1 }), {});`;
 
-/** Uses every part that loads on first use. The guard refuses loopback, and nothing listens where Redis should. */
+/** Uses every part that loads on first use. The guard refuses loopback, and Redis hangs up. */
 const EVERY_PART = `
   import { telemetry, withToolSearch } from "hermes-compile";
   const registry = createRegistry({ redis: process.env.REDIS });
@@ -49,16 +50,16 @@ const EVERY_PART = `
   const brief = ({ error }) => (error ? \`\${error.code}: \${error.message}\` : "ok");
   const useEveryPart = async () =>
     (await Promise.all([
-      ...["get", "page", "interpreted", "chain", "read", "echo"].map((name) => registry.call(name)),
+      ...["get", "page", "interpreted", "chain", "read", "echo", "checked"].map((name) => registry.call(name)),
       traced.call("get"),
       searching.call("tool_search", { query: "note" }),
       registry.call("open", { url: process.env.API }),
       registry.call("limited"),
     ])).map(brief);`;
 const ALL_WORK = [
-  ...Array(8).fill("ok"),
+  ...Array(9).fill("ok"),
   expect.stringMatching(/^blocked: .* loopback/),
-  expect.stringMatching(/^unavailable: .*Redis at .* Connection is closed|ECONNRESET|EPIPE/),
+  expect.stringMatching(/^unavailable: .*Redis at .*(?:Connection is closed|ECONNRESET|EPIPE)/),
 ];
 
 async function serversForEveryPart() {
@@ -120,6 +121,7 @@ describe.skipIf(process.platform === "win32")("with few open files allowed", () 
     const directory = projectWith(`${EVERY_PART}
       import { renameSync } from "node:fs";
       await registry.call("open", {});
+      await registry.explain("checked");
       const built = "node_modules/hermes-compile/dist";
       renameSync(built, "away");
       const first = await useEveryPart();
