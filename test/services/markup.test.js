@@ -59,3 +59,25 @@ test("deeply nested HTML is read", async () => {
   const { read } = await reader({ format: "html" });
   expect(await dataOf(read("text/html", `${"<div>".repeat(1000)}x`))).toBe("x");
 });
+
+test("a table of 5,000 rows is read, with one rule under its first row", async () => {
+  const { read } = await reader();
+  const numbers = Array.from({ length: 5_000 }, (_, n) => n);
+  const rows = numbers.map((n) => `<tr><td>${n}</td><td>x</td></tr>\n`).join("");
+  expect(
+    await dataOf(read("text/html", `<table><tr hidden><td>0</td></tr><tr><th>A</th><th>B</th></tr>${rows}</table>`)),
+  ).toBe(`| A | B |\n| --- | --- |\n${numbers.map((n) => `| ${n} | x |`).join("\n")}`);
+});
+
+test("the items of ordered lists are numbered, each list from its own start", async () => {
+  const { read } = await reader();
+  const page = '<ol start="9"><li>a<ol><li>b</li><li>c</li></ol></li><li><p>d</p></li><li>e</li></ol>';
+  expect(await dataOf(read("text/html", page))).toBe("9.  a\n    1.  b\n    2.  c\n10.  d\n     \n11.  e");
+});
+
+test("a long run of white space is read", async () => {
+  const { read } = await reader();
+  const text = `a${"\u00a0".repeat(500_000)}b`;
+  const markdown = await dataOf(read("text/html; charset=utf-8", `<table><tr><td>${text}</td></tr></table>`));
+  expect(markdown === `| ${text} |\n| --- |`).toBe(true);
+});
