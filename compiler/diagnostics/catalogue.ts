@@ -49,6 +49,7 @@ export const CATALOGUE = {
   invalid_url: "error",
   invalid_header: "error",
   invalid_body: "error",
+  unescaped_xml: "warning",
   body_with_get: "warning",
   leading_zeros: "warning",
   invalid_pagination: "error",

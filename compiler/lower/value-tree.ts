@@ -2,6 +2,7 @@ import { isXmlType } from "../../runtime/expressions/xml-text.js";
 import type { Json } from "../../runtime/json/value.js";
 import { suggest } from "../../runtime/names.js";
 import type { EntryPlan, ValuePlan } from "../../runtime/plan.js";
+import { checkXmlExpression } from "../check/xml-expression.js";
 import {
   type Entry,
   entriesOf,
@@ -58,7 +59,7 @@ function lowerScalar(scalar: Scalar, options: TreeOptions, context: ToolContext)
   return { const: value as Json };
 }
 
-function lowerComputed(node: Mapping, { key, value }: Entry, context: ToolContext): ValuePlan {
+function lowerComputed(node: Mapping, { key, value }: Entry, { reader }: TreeOptions, context: ToolContext): ValuePlan {
   const source = scalarOf(value);
   if (node.entries.size > 1)
     context.report(
@@ -74,9 +75,9 @@ function lowerComputed(node: Mapping, { key, value }: Entry, context: ToolContex
       '"$expr" must be JSONata text.',
       "Put the expression in single quotes.",
     );
-  return {
-    expr: context.expressions.push(source ? lowerExpression(source, "arguments", context).plan : { jsonata: "" }) - 1,
-  };
+  const lowered = source && lowerExpression(source, "arguments", context);
+  if (source && reader?.of === "xml") checkXmlExpression(source, lowered?.ast, context);
+  return { expr: context.expressions.push(lowered?.plan ?? { jsonata: "" }) - 1 };
 }
 
 const FILE_KEYS = ["text", "base64", "path", "filename", "content_type"];
@@ -165,6 +166,6 @@ export function lowerValue(node: Node, options: TreeOptions, context: ToolContex
   const inner = options.files === "here" ? { ...options, files: undefined } : options;
   if (node.kind === "list") return { list: node.items.map((item) => lowerValue(item, inner, context)) };
   const [computed, file] = [node.entries.get("$expr"), node.entries.get("$file")];
-  if (computed) return lowerComputed(node, computed, context);
+  if (computed) return lowerComputed(node, computed, options, context);
   return file ? lowerFile(node, file, options, context) : { map: lowerEntries(entriesOf(node), inner, context) };
 }

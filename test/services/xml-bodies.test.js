@@ -104,3 +104,12 @@ test("an attribute is not warned of as a query, but a query inside the XML is", 
   expect(warningsOf('<r v="{{a}}"/>')).toEqual([]);
   expect(warningsOf("<q>name = '{{a}}'</q>")).toEqual(["unquoted_search_text"]);
 });
+
+test.each([
+  [`"<r>" & a & "</r>"`, true],
+  [`"<r>" & (a ? $join(list.("<i>" & $ & "</i>")) : "") & "</r>"`, true],
+  [`"<r>" & $replace($replace(a, "&", "&amp;"), "<", "&lt;") & $count(list) & "</r>"`, false],
+  ["a & b", false],
+])("the $expr %s is warned of: %s", ($expr, isWarned) => {
+  expect(diagnosticsOf(toolFiles(toolOf({ $expr }))).some(({ code }) => code === "unescaped_xml")).toBe(isWarned);
+});

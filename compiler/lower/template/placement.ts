@@ -1,4 +1,5 @@
 // Checks on where a placeholder stands in its text, and the escaping that follows from that.
+import type { JsonSchema } from "../../../runtime/api.js";
 import { branchesOf, typesOf } from "../../../runtime/arguments/schema-shape.js";
 import type { Operand, PlaceholderPart, Template } from "../../../runtime/plan.js";
 import type { Report } from "../../diagnostics/reporter.js";
@@ -20,6 +21,10 @@ function nameOf(operand: Operand): string {
 
 function isFreeText({ operand, schema }: Reference): boolean {
   if ("literal" in operand || usesHelper(operand, "quote", "verbatim", "base64", "json", "eq")) return false;
+  return holdsFreeText(schema);
+}
+
+export function holdsFreeText(schema: JsonSchema): boolean {
   return (branchesOf(schema) ?? [schema]).some((branch) => {
     const isConstrained = ["enum", "const", "pattern", "format"].some((keyword) => keyword in branch);
     return !isConstrained && (typesOf(branch).length === 0 || typesOf(branch).includes("string"));
