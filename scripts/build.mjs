@@ -7,21 +7,10 @@ import { fileURLToPath } from "node:url";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import standaloneCode from "ajv/dist/standalone/index.js";
 import { build } from "esbuild";
+import { patchLibraries } from "./library-patches.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const packageFolder = (name) => dirname(createRequire(import.meta.url).resolve(`${name}/package.json`));
-
-/** The interpreter pads an empty array in place before grouping it, which leaves `[null]` in the input. */
-const keepInputIntact = {
-  name: "keep-input-intact",
-  setup(bundler) {
-    bundler.onLoad({ filter: /jsonata\.js$/ }, ({ path }) => {
-      const pieces = readFileSync(path, "utf8").split("input.push(undefined);");
-      if (pieces.length !== 2) throw new Error("jsonata changed: check whether it still pads empty arrays in place");
-      return { contents: pieces.join("input = [undefined];") };
-    });
-  },
-};
 
 /** Bundles `worker.ts` of a folder into its `worker-source.js`, with the licences of the libraries in it. */
 async function embedWorker(folder, libraries) {
@@ -33,7 +22,7 @@ async function embedWorker(folder, libraries) {
     format: "cjs",
     target: "node20",
     write: false,
-    plugins: [keepInputIntact],
+    plugins: [patchLibraries],
   });
   const licences = libraries.map(
     (name) => `/*! Includes ${name}.\n\n${readFileSync(join(packageFolder(name), "LICENSE"), "utf8")}*/\n`,

@@ -1,6 +1,10 @@
+import type { LoweredPlan } from "./lowered/plan.js";
+
 /** Values cross as JSON text: it is quicker than cloning, and sheds the interpreter's marks on its results. */
 export interface Job {
   source: string;
+  /** Tried before the interpreter, as it may have needed only a larger budget. */
+  lowered?: LoweredPlan | undefined;
   /** `[input, bindings]` */
   json: string;
   asList: boolean;

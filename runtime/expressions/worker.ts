@@ -3,14 +3,16 @@ import { parentPort } from "node:worker_threads";
 import jsonata from "jsonata";
 import { BoundedCache } from "../bounded-cache.js";
 import { messageOf } from "../failure.js";
-import { type Fields, isRecord } from "../json/value.js";
+import { isRecord } from "../json/value.js";
 import { base64Text } from "./base64-text.js";
+import { type Bindings, compilePlan, DEFERRED, type LoweredRun } from "./lowered/run.js";
 import { resultsOf } from "./results-binding.js";
 import { checkMemory, guardBuiltIns, OutOfMemory } from "./worker-memory.js";
 import type { Answer, Job } from "./worker-protocol.js";
 
 const AFTER_EACH_STEP = Symbol.for("jsonata.__evaluate_exit") as unknown as string;
 const parsed = new BoundedCache<string, jsonata.Expression>(1_000);
+const compiled = new BoundedCache<string, LoweredRun>(1_000);
 
 let isWanted = false;
 
@@ -35,9 +37,13 @@ function refuseFunctions(_key: string, value: unknown): unknown {
   return value;
 }
 
-async function answer({ source, json, asList, each }: Job): Promise<Answer> {
+async function answer({ source, lowered, json, asList, each }: Job): Promise<Answer> {
   try {
-    const [input, bindings] = JSON.parse(json) as [unknown, Fields];
+    const [input, bindings] = JSON.parse(json) as [unknown, Bindings];
+    if (lowered !== undefined && !each) {
+      const value = compiled.obtain(source, () => compilePlan(lowered, true))(input, bindings, asList);
+      if (value !== DEFERRED) return { json: JSON.stringify(value) };
+    }
     const expression = parsed.obtain(source, parse);
     const evaluate = (subject: unknown): Promise<unknown> =>
       expression.evaluate(subject, { ...bindings, results: resultsOf(subject) });

@@ -1,14 +1,10 @@
 // The order-by step, `^(...)`.
-import { defer, spend, weightOf } from "./budget.js";
+import { defer, paidSort, spend, weightOf } from "./budget.js";
 import { compile } from "./compile.js";
 import type { Sort } from "./plan.js";
 import type { Frame, Scope } from "./scope.js";
 import type { List } from "./sequence.js";
 import { compare } from "./values.js";
-
-function spendOnSorting(length: number, stepsToCompare: number): void {
-  spend(length * Math.ceil(Math.log2(length + 1)) * stepsToCompare);
-}
 
 /** Keys of mixed types fail only if they meet, which depends on the algorithm. With one type, any stable sort does. */
 function checkKeys(keys: unknown[]): unknown[] {
@@ -23,10 +19,8 @@ export function compileOrder([, ...termPlans]: Sort, scope: Scope): (items: List
   return (items, frame) => {
     if (items.length <= 1) return items;
     spend(items.length * weight);
-    spendOnSorting(items.length, 1 + terms.length);
     const columns = terms.map(({ sign, key }) => ({ sign, keys: checkKeys(items.map((item) => key(item, frame))) }));
-    const places = items.map((_item, place) => place);
-    places.sort((first, second) => {
+    const comparison = paidSort(items.length, 1 + terms.length, (first: number, second: number) => {
       for (const { sign, keys } of columns) {
         const left = keys[first];
         const right = keys[second];
@@ -39,6 +33,7 @@ export function compileOrder([, ...termPlans]: Sort, scope: Scope): (items: List
       }
       return 0;
     });
+    const places = items.map((_item, place) => place).sort(comparison);
     return places.map((place) => items[place]);
   };
 }

@@ -1,4 +1,4 @@
-// Runs a lowered plan on the host's thread, with the result that the interpreter's worker would give.
+// Runs a lowered plan, with the result that the interpreter would give.
 import { resultsOf } from "../results-binding.js";
 import { DEFERRED, resetBudget } from "./budget.js";
 import type { LoweredPlan } from "./plan.js";
@@ -21,7 +21,7 @@ export interface Bindings {
  */
 export type LoweredRun = (input: unknown, bindings: Bindings, asList: boolean) => unknown;
 
-export function compilePlan(plan: LoweredPlan): LoweredRun {
+export function compilePlan(plan: LoweredPlan, isInWorker = false): LoweredRun {
   const findings = { variables: new Set<string>(), hasListPath: false };
   const scope: Scope = { names: ["$", "args", "status", "headers", "results"], findings };
   let evaluate: Result;
@@ -33,7 +33,7 @@ export function compilePlan(plan: LoweredPlan): LoweredRun {
   const readsResults = findings.variables.has("results");
   // A missing input reaches the worker as null.
   return (input = null, { args, status, headers }, asList) => {
-    resetBudget();
+    resetBudget(isInWorker);
     resetCallDepth();
     try {
       const slots = [input, args, status, headers, readsResults ? resultsOf(input) : undefined];

@@ -1,11 +1,12 @@
 // Functions that take a function.
 import { type Fields, setOwn } from "../../../json/value.js";
-import { defer, STEPS_FOR_A_KEY, spend } from "../budget.js";
+import { defer, paidSort, STEPS_FOR_A_KEY, spend } from "../budget.js";
 import { callBack, type Procedure, visit } from "../procedure.js";
 import { type List, sequenceOf } from "../sequence.js";
 import { compare, isTruthy, keysOf } from "../values.js";
 import { accepts, type BuiltIn, builtIn, DATA, FUNCTION, given, listOf, optional, orContext } from "./signature.js";
 
+const STEPS_TO_MERGE_AN_ITEM = 3;
 const LIST = listOf("any");
 const OBJECT = orContext(accepts("object"));
 
@@ -46,7 +47,6 @@ function sift(object: Fields, test?: Procedure): Fields | undefined {
 /** A user's comparison need not be consistent, so the order depends on making the same ones as the interpreter. */
 function mergeSort(items: unknown[], goesAfter: (left: unknown, right: unknown) => unknown): unknown[] {
   if (items.length <= 1) return items;
-  spend(4 + 2 * items.length);
   const half = items.length >> 1;
   const left = mergeSort(items.slice(0, half), goesAfter);
   const right = mergeSort(items.slice(half), goesAfter);
@@ -59,11 +59,12 @@ function mergeSort(items: unknown[], goesAfter: (left: unknown, right: unknown) 
 }
 
 function sort(list: List, goesAfter?: Procedure): unknown[] {
-  if (!goesAfter) return mergeSort(list, (left, right) => compare(left, right) > 0);
-  // The interpreter fails on a comparison that was passed by a tail call.
-  return mergeSort(list, (left, right) =>
-    goesAfter.kind === "argument" ? callBack(goesAfter, [left, right]) : defer(),
-  );
+  const comparison = (left: unknown, right: unknown) => {
+    if (!goesAfter) return compare(left, right) > 0;
+    // The interpreter fails on a comparison that was passed by a tail call.
+    return goesAfter.kind === "argument" ? callBack(goesAfter, [left, right]) : defer();
+  };
+  return mergeSort(list, paidSort(list.length, STEPS_TO_MERGE_AN_ITEM, comparison));
 }
 
 export const HIGHER_ORDER_FUNCTIONS: Record<string, BuiltIn> = {
