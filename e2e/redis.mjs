@@ -1,8 +1,6 @@
 // Two replicas of `serve` that share a real Redis, which then hangs, is demoted, dies and comes back.
 // Needs a built package, openssl, and redis-server in REDIS_SERVER_BIN or on PATH.
 import assert from "node:assert/strict";
-import { randomUUID } from "node:crypto";
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { connect, createServer as createTcpServer } from "node:net";
@@ -11,13 +9,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { createServer as createTlsServer } from "node:tls";
 import { pathToFileURL } from "node:url";
 import { Redis } from "ioredis";
+import { call, freePort, listening, PASSWORD, redisUrl, startRedis } from "./replicas.mjs";
 import { buildScratch, scratch, start, startServe, writeScratch } from "./scratch.mjs";
 import { check, runAndReport } from "./tally.mjs";
 
-const PASSWORD = randomUUID();
 const YES = { approval: { action: "accept" } };
-
-const urlAt = (port) => `redis://:${PASSWORD}@127.0.0.1:${port}`;
 
 const tool = (name, execution, more) => ({
   [`definitions/${name}.yaml`]: {
@@ -41,18 +37,6 @@ const PROJECT = {
   ...tool("held", { rate_limit: { concurrency: 1 }, timeout: 60 }),
   ...tool("remove", { method: "DELETE" }, { confirm: true }),
 };
-
-async function listening(server) {
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  return server.address().port;
-}
-
-async function freePort() {
-  const placeholder = createServer();
-  const port = await listening(placeholder);
-  await once(placeholder.close(), "close");
-  return port;
-}
 
 async function until(condition) {
   for (let waited = 0; !condition(); waited += 20) {
@@ -85,36 +69,6 @@ async function startApi() {
     response.writeHead(200, { "content-type": "application/json" }).end("{}");
   });
   return Object.assign(api, { url: `http://127.0.0.1:${await listening(server)}` });
-}
-
-function startRedis(port, ...more) {
-  const args = ["--bind", "127.0.0.1", "--port", String(port), "--save", "", "--requirepass", PASSWORD, ...more];
-  return start(process.env.REDIS_SERVER_BIN || "redis-server", args, { ready: /Ready to accept/ }).catch((error) => {
-    throw new Error(`${error.message}\nInstall redis-server, and put it on PATH or in REDIS_SERVER_BIN.`);
-  });
-}
-
-/** `outcome` is "ok", "input_required", a tool error's code or a protocol error's. */
-async function call({ url }, name, more) {
-  const _meta = {
-    "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-    "io.modelcontextprotocol/clientCapabilities": { elicitation: {} },
-  };
-  const response = await fetch(url, {
-    method: "POST",
-    headers: {
-      "content-type": "application/json",
-      accept: "application/json, text/event-stream",
-      "mcp-protocol-version": "2026-07-28",
-      "mcp-method": "tools/call",
-      "mcp-name": name,
-    },
-    body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name, _meta, ...more } }),
-  });
-  const { result, error } = await response.json();
-  const text = result?.content?.[0].text;
-  const outcome = error?.code ?? (result.isError ? JSON.parse(text).code : text ? "ok" : result.resultType);
-  return { outcome, text, requestState: result?.requestState };
 }
 
 const outcomeOf = async (pending) => (await pending).error?.message ?? "ok";
@@ -205,14 +159,14 @@ async function checkAddresses(open, port, env) {
     const oldPort = await freePort();
     const old = await startRedis(oldPort, "--masterauth", PASSWORD);
     let primary = oldPort;
-    const registry = open(urlAt(await listening(createTcpServer((socket) => forward(socket, primary)))));
+    const registry = open(redisUrl(await listening(createTcpServer((socket) => forward(socket, primary)))));
     const limitedCalls = () => ["ample", "ample", "slow"].map((name) => registry.call(name));
     await allSucceed(limitedCalls());
-    const admin = new Redis(urlAt(oldPort));
+    const admin = new Redis(redisUrl(oldPort));
     await admin.replicaof("127.0.0.1", port);
     admin.disconnect();
     assert.match(await outcomeOf(registry.call("ample")), /READONLY/);
-    const warned = await startServe(["--redis", urlAt(oldPort)], env);
+    const warned = await startServe(["--redis", redisUrl(oldPort)], env);
     await until(() => warned.output.includes("READONLY"));
     primary = port;
     await allSucceed(limitedCalls());
@@ -233,7 +187,7 @@ async function checkAddresses(open, port, env) {
   await check("a Cluster is named as the cause", async () => {
     const [nodePort, busPort] = [await freePort(), await freePort()];
     const node = await startRedis(nodePort, "--cluster-enabled", "yes", "--cluster-port", String(busPort));
-    assert.match(await outcomeOf(open(urlAt(nodePort)).call("ample")), /Redis Cluster is not supported/);
+    assert.match(await outcomeOf(open(redisUrl(nodePort)).call("ample")), /Redis Cluster is not supported/);
     await node.kill();
   });
 }
@@ -243,7 +197,7 @@ async function main() {
   const api = await startApi();
   const port = await freePort();
   let redis = await startRedis(port);
-  const url = urlAt(port);
+  const url = redisUrl(port);
   const env = { API: api.url };
   const startPair = async (args = []) => [
     await startServe([...args, "--redis", url], env),
@@ -295,6 +249,19 @@ async function main() {
     const { requestState } = await call(second, "remove");
     assert.deepEqual(await spread(8, "remove", { requestState, inputResponses: YES }), [...times(7, -32602), "ok"]);
     assert.equal(api.count("remove"), 2);
+  });
+  await check("a question expires after ten minutes", async () => {
+    const { requestState } = await call(first, "remove");
+    const client = new Redis(url);
+    try {
+      const [key] = await client.keys("*:approval:*");
+      const left = await client.pttl(key);
+      assert.ok(left > 540_000 && left <= 600_000, `It has ${left} ms left.`);
+      await client.pexpire(key, 0);
+    } finally {
+      client.disconnect();
+    }
+    assert.equal((await call(second, "remove", { requestState, inputResponses: YES })).outcome, -32602);
   });
   await check("the slot of a replica that was killed comes free", async () => {
     const doomed = await startServe(["--redis", url], env);

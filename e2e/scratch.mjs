@@ -57,9 +57,14 @@ export async function startServe(args, env) {
   return Object.assign(server, { url: ready.exec(server.output)[1] });
 }
 
+/** Runs a command of `hermes-compile` to its end, and gives what it printed. */
+export async function runCommand(args, env) {
+  return (await start(process.execPath, [CLI, ...args], { env })).output;
+}
+
 /** Builds the scratch project into a module that can be imported there. */
 export async function buildScratch(output) {
   mkdirSync(join(scratch, "node_modules"));
   symlinkSync(ROOT, join(scratch, "node_modules/hermes-compile"), "junction");
-  await start(process.execPath, [CLI, "build", "-o", output]);
+  await runCommand(["build", "-o", output]);
 }

@@ -42,6 +42,7 @@ export type ErrorCode =
   | "invalid_arguments"
   | "blocked"
   | "not_approved"
+  | "unfinished_turn"
   | "http_error"
   | "api_error"
   | "network_error"

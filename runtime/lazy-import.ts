@@ -15,6 +15,7 @@ let copies = 0;
 
 // Importing node:fs would load all of its parts at start-up.
 const fs = () => process.getBuiltinModule("node:fs");
+const importAt = (url: string) => import(/* webpackIgnore: true */ /* @vite-ignore */ url);
 const isOwn = (specifier: string) => specifier.startsWith(".");
 const sourceAt = (url: string) => fs().readFileSync(new URL(url), "utf8");
 const importsOf = (source: string) => Array.from(source.matchAll(STATIC_IMPORT), (line) => line[2] as string);
@@ -55,7 +56,9 @@ function requireSpareFiles(): void {
 function resolveAhead(specifier: string): void {
   if (resolved.has(specifier)) return;
   const url = urlOf(specifier);
-  if (url && isOwn(specifier)) importsOf(sourceAt(url)).forEach(resolveAhead);
+  // A user's bundler may have put the file in another folder, where the importer itself still finds it.
+  if (url?.startsWith("file:") && isOwn(specifier) && fs().existsSync(new URL(url)))
+    importsOf(sourceAt(url)).forEach(resolveAhead);
   resolved.add(specifier);
 }
 
@@ -70,7 +73,7 @@ async function copyOf(specifier: string, url: string): Promise<string> {
 }
 
 function workingUrlOf(specifier: string): Promise<string> {
-  const loaded = (url: string) => import(url).then(() => url);
+  const loaded = (url: string) => importAt(url).then(() => url);
   return untilFailure(workingUrls, specifier, async () => {
     const url = urlOf(specifier);
     if (!url) throw new Error(`the package ${specifier} is not installed`);
@@ -92,7 +95,7 @@ export function importLazily<Module>(
     try {
       requireSpareFiles();
       resolveAhead(specifier);
-      return await importer().catch(async () => import(await workingUrlOf(specifier)));
+      return await importer().catch(async () => importAt(await workingUrlOf(specifier)));
     } catch (thrown) {
       const message = `A part of hermes-compile could not be loaded: ${messageOf(thrown)}.`;
       throw new ToolFailure("unavailable", message, { retryable: true });

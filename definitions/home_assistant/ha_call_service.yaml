@@ -35,7 +35,8 @@ tests:
     response: { body: [] }
     expect: { changed: [] }
   - name: gives a service's answer
-    args: { domain: weather, service: get_forecasts, entity_id: weather.home, data: { type: daily }, return_response: true }
+    args:
+      { domain: weather, service: get_forecasts, entity_id: weather.home, data: { type: daily }, return_response: true }
     request: { url: /api/services/weather/get_forecasts, params: { return_response: true } }
     response: { body: { changed_states: [], service_response: { weather.home: { forecast: [{ temperature: 12 }] } } } }
     expect: { changed: [], response: { weather.home: { forecast: [{ temperature: 12 }] } } }

@@ -20,6 +20,7 @@ import { unavailable, unknownTool } from "./refusals.js";
 import { WriteRecord } from "./writes.js";
 
 function unusableSchema(tool: Tool, thrown: unknown): ToolFailure {
+  if (thrown instanceof ToolFailure) return thrown;
   return new ToolFailure(
     "unavailable",
     `The parameters of ${tool.name} are not a valid JSON Schema: ${messageOf(thrown)}`,

@@ -13,9 +13,12 @@ function targetOf(request: HttpRequest, location: string): URL | undefined {
 }
 
 /** A secret too short to search for is still known when it is a whole value. */
-function holdsSecret(pair: string, { secrets, tool, env }: CallContext): boolean {
+function holdsSecret(pair: string, { secrets, tool, env, host }: CallContext): boolean {
   const [, value] = decodePair(pair);
-  return secrets.occurIn(pair) || (tool.secrets ?? []).some((name) => readVariable(env, name) === value);
+  return (
+    secrets.occurIn(pair) ||
+    [...host.catalog.variablesMetBy(tool).secrets].some((name) => readVariable(env, name) === value)
+  );
 }
 
 /** On its own origin, a key in the query goes along as one in a header does. */

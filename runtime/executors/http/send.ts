@@ -3,6 +3,7 @@ import type { CallControl } from "../../dispatch/call-control.js";
 import { messageOf, ToolFailure } from "../../failure.js";
 import { describeBytes } from "../../quantities.js";
 import { type HttpReply, type HttpRequest, REDIRECTS, type ReplyHeaders } from "./message.js";
+import { MOST_HEADER_BYTES } from "./transport.js";
 
 /** Enough of a failed reply to explain it. Its size is not the caller's problem. */
 export const MOST_ERROR_BYTES = 256 * 1024;
@@ -21,7 +22,12 @@ const NETWORK_CAUSES: Record<string, string> = {
   ETIMEDOUT: "the connection timed out",
   EHOSTUNREACH: "the host is unreachable",
   ENETUNREACH: "the network is unreachable",
+  EMFILE: "too many files are open",
+  ENFILE: "too many files are open",
+  UND_ERR_HEADERS_TIMEOUT: "the proxy did not open a tunnel in time",
+  UND_ERR_HEADERS_OVERFLOW: `the reply's headers are larger than the limit of ${describeBytes(MOST_HEADER_BYTES)}`,
 };
+const LASTING_CAUSES = ["ENOTFOUND", "UND_ERR_HEADERS_OVERFLOW"];
 
 export function tooLarge(limit: number): ToolFailure {
   const message = `The reply is larger than the limit of ${describeBytes(limit)} (max_response_size). Ask for less.`;
@@ -37,7 +43,7 @@ export class NetworkFailure extends ToolFailure {
   ) {
     const cause = NETWORK_CAUSES[error.code ?? ""];
     const message = `The request to ${origin} failed: ${cause ? `${cause} (${error.code})` : messageOf(error)}.`;
-    super("network_error", message, { retryable: cause !== undefined && error.code !== "ENOTFOUND" });
+    super("network_error", message, { retryable: cause !== undefined && !LASTING_CAUSES.includes(error.code ?? "") });
   }
 }
 
