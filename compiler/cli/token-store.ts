@@ -1,9 +1,10 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { join } from "node:path";
 import type { TokenStore } from "../../runtime/api.js";
+import { STORE_FOLDER } from "../../runtime/local/settings.js";
 import { RedisConnection } from "../../runtime/redis/connection.js";
 import { redisTokenStore } from "../../runtime/redis/token-store.js";
-import { fileTokenStore, STATE_FOLDER } from "../../runtime/tokens/file-store.js";
+import { fileTokenStore } from "../../runtime/tokens/file-store.js";
 
 function canWrite(folder: string): boolean {
   try {
@@ -16,7 +17,7 @@ function canWrite(folder: string): boolean {
 
 /** Where a project's commands keep tokens. A project that is read-only and has no store yet keeps them in memory. */
 export function projectTokenStore(directory: string, redisUrl: string | undefined): TokenStore | undefined {
-  const file = existsSync(join(directory, STATE_FOLDER)) || canWrite(directory) ? fileTokenStore(directory) : undefined;
+  const file = existsSync(join(directory, STORE_FOLDER)) || canWrite(directory) ? fileTokenStore(directory) : undefined;
   if (!redisUrl) return file;
   const redis = redisTokenStore(new RedisConnection(redisUrl));
   // A project that moves to Redis has its only valid refresh token in the file.

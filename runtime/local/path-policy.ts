@@ -4,11 +4,10 @@ import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "nod
 import { readVariable } from "../environment.js";
 import { ToolFailure } from "../failure.js";
 import type { Host } from "../registry/host.js";
+import { STORE_FOLDER } from "./settings.js";
 
 const PROJECT_FILES = ["definitions", "toolsets.yaml", "toolsets.yml", "generated", ".git"];
 const MOST_LINKS = 40;
-/** Where, in a project's folder, the command line keeps its tokens. */
-export const STORE_FOLDER = ".hermes-compile";
 
 export type Access = "read" | "write";
 

@@ -4,6 +4,9 @@ import type { Policy } from "../api.js";
 import { MEGABYTE } from "../limits.js";
 import { parseBytes, parseMilliseconds } from "../quantities.js";
 
+/** Where, in a project's folder, the command line keeps its tokens. */
+export const STORE_FOLDER = ".hermes-compile";
+
 export type SandboxType = NonNullable<Policy["sandbox_type"]>;
 
 export interface LocalSettings {

@@ -79,6 +79,10 @@ export class Secrets {
     }
   }
 
+  get isEmpty(): boolean {
+    return this.#parts.size === 0;
+  }
+
   add(value: string | undefined): void {
     this.#add(value, "secret");
   }

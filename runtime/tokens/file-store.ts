@@ -1,10 +1,9 @@
-import { mkdir, open, readFile, rename, writeFile } from "node:fs/promises";
+import { open, readFile, rename, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { TokenStore } from "../api.js";
 import { getOwn, isRecord } from "../json/value.js";
 import { withFileLock } from "../local/file-lock.js";
-
-export const STATE_FOLDER = ".hermes-compile";
+import { STORE_FOLDER } from "../local/settings.js";
 
 type Entries = Record<string, { value: string; expiresAt?: number }>;
 
@@ -39,13 +38,11 @@ async function writeEntries(path: string, entries: Entries): Promise<void> {
 
 /** The store that the command line and `serve` use: a file in the project's folder that only its owner can read. */
 export function fileTokenStore(projectFolder: string): TokenStore {
-  const folder = resolve(projectFolder, STATE_FOLDER);
+  const folder = resolve(projectFolder, STORE_FOLDER);
   const path = join(folder, "tokens.json");
 
-  async function locked<Result>(name: string, work: () => Promise<Result>, signal?: AbortSignal): Promise<Result> {
-    await mkdir(folder, { recursive: true, mode: 0o700 });
-    return withFileLock(join(folder, `${name}.lock`), work, signal);
-  }
+  const locked = <Result>(name: string, work: () => Promise<Result>, signal?: AbortSignal) =>
+    withFileLock(join(folder, `${name}.lock`), work, signal);
 
   return {
     get: async (key) => getOwn(await readEntries(path), key)?.value,

@@ -10,6 +10,7 @@ import { checkStaysInFolder } from "../../local/fixed-folder.js";
 import { PathPolicy } from "../../local/path-policy.js";
 import { listSetting } from "../../local/settings.js";
 import type { CommandPlan } from "../../local-plan.js";
+import { isSecretOf } from "../../registry/tool.js";
 import { REDACTED } from "../../result/secrets.js";
 import type { CallContext } from "../context.js";
 import type { Executor } from "../executor.js";
@@ -41,7 +42,7 @@ function circumstancesOf(plan: CommandPlan, { host, script }: CallContext): Circ
 /** Redaction skips short secrets, so a preview is made with the secrets left out. */
 function preview(plan: CommandPlan, input: RenderInput, { env, tool, host }: CallContext): unknown {
   const hidden = variablesOf(plan)
-    .filter((name) => tool.secrets?.includes(name))
+    .filter((name) => isSecretOf(tool, name))
     .map((name) => [name, REDACTED]);
   const { argv, stdin, cwd, variables } = renderCommand(plan, {
     ...input,

@@ -4,7 +4,8 @@ import { randomUUID } from "node:crypto";
 import { lstatSync, readlinkSync, renameSync, symlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { ToolFailure } from "../../failure.js";
-import { type PathPolicy, realPathOf, STORE_FOLDER } from "../../local/path-policy.js";
+import { type PathPolicy, realPathOf } from "../../local/path-policy.js";
+import { STORE_FOLDER } from "../../local/settings.js";
 import type { Launch } from "./launch.js";
 import type { Reservation } from "./store-reservation.js";
 

@@ -2,7 +2,7 @@
 import { lstatSync, rmdirSync, unlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { withFileLock } from "../../local/file-lock.js";
-import { REDACTED, type Secrets } from "../../result/secrets.js";
+import { REDACTED } from "../../result/secrets.js";
 import type { CallContext } from "../context.js";
 import { patchFile, unchanged } from "./patch.js";
 import { checkSize, ensureFolder, readBytes, readTextFile, scratchName, withFolder, writeBytes } from "./storage.js";
@@ -24,12 +24,9 @@ function whileLocked<Result>(path: string, { control }: CallContext, work: () =>
 
 const markersIn = (text: string) => text.split(REDACTED).length - 1;
 
-/** With no secret to hide, a text that was cut loses nothing. */
-const hasAny = (secrets: Secrets) => secrets.redactCut(REDACTED) !== REDACTED;
-
 /** A model reads each secret as a marker, and may copy that. So an edit may keep markers, but not add any. */
 function checkAddsNoMarker(before: string, after: string, given: string, { args, secrets }: CallContext): void {
-  if (markersIn(after) <= markersIn(before) || !hasAny(secrets) || !holdsMarker(args)) return;
+  if (markersIn(after) <= markersIn(before) || secrets.isEmpty || !holdsMarker(args)) return;
   throw unchanged(
     given,
     `${REDACTED} in the new text stands for a secret that you were not shown, and writing it would not write the secret. Leave that part out. If you mean that very word, write [redactedX] and then patch "dX]" to "d]".`,
