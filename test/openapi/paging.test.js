@@ -264,6 +264,10 @@ test.each(
       { rows: LIST, nextKeyMarker: STRING, nextIdMarker: STRING },
     ),
     "a token for later changes": get({ syncToken: STRING }, { rows: LIST, nextSyncToken: STRING }),
+    "a list beside the real content": get(
+      { page: from(1) },
+      { content: object({ id: STRING }), messages: LIST, total: INTEGER },
+    ),
     "a credential": get({ token: STRING }, { rows: LIST, token: STRING }),
     "a time called after": get({ after: { ...STRING, format: "date-time" } }, { rows: LIST, has_more: BOOLEAN }),
     "an id with no flag": get({ after: STRING, limit: INTEGER }, LIST),

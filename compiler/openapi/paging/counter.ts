@@ -21,7 +21,8 @@ const START = vocabulary("start starting from first");
 const END = vocabulary("end stop to until");
 const OFFSET_PHRASE = vocabulary("at index position count", SKIP, START, PAGE, ITEMS);
 const COPY = vocabulary("criteria request params parameters query");
-const TELLS_OF_A_PAGE = /\bpage (?:number|index)|\b(?:number of|many) pages|\bwhich page|^(?:the )?page (?:of|to)\b/i;
+const TELLS_OF_A_PAGE =
+  /\bpage (?:number|index)|\b(?:number of|many) pages|\b(?:which|start(?:ing)?) page|^(?:the )?page (?:of|to)\b/i;
 const TELLS_OF_ITEMS = /\b(?:number of|many) (?!pages)\w+|\b(?:first|index of the) (?:item|result|record|row|entry)/i;
 const DROPS_ITEMS = /\bfewer\b.{0,40}\bthan\b|\bfilter\w* (?:\w+ ){0,3}after (?:the )?pag/i;
 const TELLS_OF_OTHER_UNITS = /\b(?:bytes?|characters?|lines?|token|cursor|opaque|id of|block)\b/i;
@@ -127,7 +128,7 @@ export function counterOf(inputs: Input[], page: Page, ending: Ending, descripti
   const signs = [ending.flag, ending.total, pageCountOf(page), echoOf(input, unit, page), page.signs.find(isNext)];
   const isConfirmed = signs.some(Boolean);
   const hasSize = sizeOf(inputs, input) !== undefined;
-  const isTold = hasSize || /\bresults\b|\bpaginat|\bpaging\b/i.test(input.about);
+  const isTold = hasSize || /\b(?:results|collection|list)\b|\bpaginat|\bpaging\b/i.test(input.about);
   // With nothing in the reply to confirm it, the request must leave no other reading, and the reply hold nothing else.
   if (!isConfirmed && (!isTold || page.extras.length > 0 || inputs.some(isTokenName))) return undefined;
   // Where items are dropped after the page is cut, their number says nothing of where the next page starts.

@@ -1,12 +1,13 @@
 // What a page says of the whole list: how long it is, and whether there is more of it.
 import type { Input } from "./inputs.js";
 import type { Field, Page } from "./page.js";
-import { hasAny, hasOnly, ITEMS, isOfType, PAGE, single, vocabulary } from "./slot.js";
+import { allWords, hasAny, hasOnly, ITEMS, isOfType, PAGE, single, vocabulary } from "./slot.js";
 
 const MORE = vocabulary("more next");
 const FLAG_PHRASE = vocabulary("has have is are there available exists data in collection", MORE, PAGE, ITEMS);
 const LAST_PHRASE = vocabulary("is last final", PAGE);
 const COUNT = vocabulary("total count number num nb of found matches matching size", ITEMS);
+const PAGING = vocabulary("limit offset skip meta", PAGE);
 const ASKS_FOR_TOTAL = vocabulary("total totals count");
 const PAGES_PHRASE = vocabulary("total count number num nb of last", PAGE);
 /** A count that is a guess, or is of something else, would end a walk too early. */
@@ -33,13 +34,19 @@ export function pageCountOf({ signs }: Page): Field | undefined {
   return single(signs.filter((sign) => isOfType(sign, "number") && isPageCount(sign)));
 }
 
-function isTotal(sign: Field, { listWords }: Page): boolean {
+function isTotal(sign: Field, { listWords, signs }: Page): boolean {
   const isNumber = isOfType(sign, "number") || sign.isHeader === true;
   const phrase = new Set([...COUNT, ...listWords, ...listWords.map((word) => word.replace(/s$/, ""))]);
   // `paging_total` is a total; `total_pages` and `page_total` are not.
   const words = sign.words.filter((word) => !/^pag(?:ing|ination)$/.test(word));
   const saysTotal = words.includes("total") || words.includes("found") || /^(?:the )?total\b/i.test(sign.about);
-  return isNumber && hasOnly(words, phrase) && saysTotal && !NO_TOTAL.test(sign.about);
+  // A bare `total` that may have a fraction is as likely a sum of money, unless it stands among fields of paging.
+  const maybeMoney =
+    `${words}` === "total" &&
+    sign.level.types?.join() === "number" &&
+    !/number|count/i.test(sign.about) &&
+    !signs.some((other) => hasAny(allWords(other), PAGING));
+  return isNumber && !maybeMoney && hasOnly(words, phrase) && saysTotal && !NO_TOTAL.test(sign.about);
 }
 
 /** JSONata for the number of items on all pages. */

@@ -54,6 +54,7 @@ const REMARK = vocabulary(
 );
 /** What the items refer to, sent beside them on request. Without it they make no sense. */
 const SIDELOADED = vocabulary("included includes linked");
+const PAYLOAD = /^(?:data|content|payload)$/i;
 const POSITION = vocabulary("offset next", PAGE, OPAQUE);
 const WRAPPER = vocabulary("data response", ITEMS);
 const ENVELOPE = vocabulary(
@@ -142,11 +143,17 @@ export function pageOf(reply: Reply, subject: string[], schemas: SchemaMerger): 
   }
   const fields = allFields(reply.forms, schemas) ?? [];
   const isRemark = (field: Field) => allWords(field).some((word) => REMARK.has(word) && !subject.includes(word));
-  const lists = fields.filter((field) => isList(field) && !isRemark(field));
+  const plain = fields.filter((field) => isList(field) && !isRemark(field));
+  // Some APIs put everything under `meta`.
+  const isUnderMeta = (field: Field) => isList(field) && `${field.outer}` === "meta" && !hasAny(field.words, REMARK);
+  const lists = plain.length > 0 ? plain : fields.filter(isUnderMeta);
   const main = mainOf(lists, schemas);
   if (!main || fields.some((field) => !field.parent && hasOnly(field.words, SIDELOADED))) return undefined;
 
   const holders = ancestorsOf(main);
+  // Where there is a `data` or a `content`, a list beside it is not what was asked for.
+  const isPayload = (field: Field) => isOfType(field, "object") && PAYLOAD.test(field.name);
+  if (fields.some((field) => !field.parent && isPayload(field) && !holders.includes(field))) return undefined;
   const holdsList = (object: Field) => lists.some((list) => list.parent === object);
   const statesPosition = (object: Field) =>
     fields.some(({ parent, words }) => parent === object && hasOnly(words, POSITION));
