@@ -268,6 +268,11 @@ test.each(
       { page: from(1) },
       { content: object({ id: STRING }), messages: LIST, total: INTEGER },
     ),
+    "a list beside what the operation is named for": post(
+      "getFile",
+      { cursor: STRING },
+      { file: object({ id: STRING }), comments: LIST, next_cursor: STRING },
+    ),
     "a credential": get({ token: STRING }, { rows: LIST, token: STRING }),
     "a time called after": get({ after: { ...STRING, format: "date-time" } }, { rows: LIST, has_more: BOOLEAN }),
     "an id with no flag": get({ after: STRING, limit: INTEGER }, LIST),

@@ -151,8 +151,11 @@ export function pageOf(reply: Reply, subject: string[], schemas: SchemaMerger): 
   if (!main || fields.some((field) => !field.parent && hasOnly(field.words, SIDELOADED))) return undefined;
 
   const holders = ancestorsOf(main);
-  // Where there is a `data` or a `content`, a list beside it is not what was asked for.
-  const isPayload = (field: Field) => isOfType(field, "object") && PAYLOAD.test(field.name);
+  // Beside a `data` object, or the very thing that the operation is named for, a list is not what was asked for.
+  const isNamed = ({ words }: Field) => words.every((word) => subject.includes(word) || subject.includes(`${word}s`));
+  const isSubject = (field: Field) =>
+    isNamed(field) && !isNamed(main) && fieldsIn([field.level], field, schemas).some(isId);
+  const isPayload = (field: Field) => isOfType(field, "object") && (PAYLOAD.test(field.name) || isSubject(field));
   if (fields.some((field) => !field.parent && isPayload(field) && !holders.includes(field))) return undefined;
   const holdsList = (object: Field) => lists.some((list) => list.parent === object);
   const statesPosition = (object: Field) =>
