@@ -193,3 +193,8 @@ test("a walk ends with a cursor once its replies add up to 16 MB, however well t
   }));
   expect(await itemsOf(registry)).toEqual([[1, 2, 3], [4, 5, 6], [7]]);
 });
+
+test("a server that ignores the page number is not read twice, even across a cursor", async () => {
+  const { registry } = await paged("page", { max_items: 2 }, {}, { json: { rows: [1, 2] } });
+  expect(await itemsOf(registry)).toEqual([[1, 2], []]);
+});

@@ -19,9 +19,11 @@ export interface Bookmark {
   hops: number;
   /** 1 if the page before was short, so that this one is asked for only to be sure. */
   afterShort: number;
+  /** A fingerprint of the page before, if only a repeat of it could show the end. Else 0. */
+  afterContent: number;
 }
 
-export const START: Bookmark = { at: null, skip: 0, before: 0, hops: 0, afterShort: 0 };
+export const START: Bookmark = { at: null, skip: 0, before: 0, hops: 0, afterShort: 0, afterContent: 0 };
 const SEAL_BYTES = 8;
 
 /**
@@ -64,12 +66,12 @@ export class CursorCodec {
     return createHash("sha256").update(this.#identity()).update(payload).digest().subarray(0, SEAL_BYTES);
   }
 
-  write({ at, skip, before, hops, afterShort }: Bookmark): string {
+  write({ at, skip, before, hops, afterShort, afterContent }: Bookmark): string {
     // It counts against the result's budget, so it is kept short.
     const payload = Buffer.from(
-      JSON.stringify([at, skip, before, hops, afterShort])
+      JSON.stringify([at, skip, before, hops, afterShort, afterContent])
         .slice(1, -1)
-        .replace(/(?:,0){1,4}$/, ""),
+        .replace(/(?:,0){1,5}$/, ""),
     );
     return Buffer.concat([this.#seal(payload), payload]).toString("base64url");
   }
@@ -81,9 +83,9 @@ export class CursorCodec {
       return undefined;
     try {
       const [at = null, ...counts] = JSON.parse(`[${payload}]`) as [Json, ...number[]];
-      const [skip = 0, before = 0, hops = 0, afterShort = 0] = counts;
+      const [skip = 0, before = 0, hops = 0, afterShort = 0, afterContent = 0] = counts;
       return counts.every((count) => Number.isSafeInteger(count) && count >= 0)
-        ? { at, skip, before, hops, afterShort }
+        ? { at, skip, before, hops, afterShort, afterContent }
         : undefined;
     } catch {
       return undefined;

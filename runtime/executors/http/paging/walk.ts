@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { evaluateEach } from "../../../expressions/evaluate.js";
 import { evaluateMasked, Masked, realOf, shownOf } from "../../../expressions/masking.js";
 import { evaluateOperand, type RenderInput, sourceOf } from "../../../expressions/template.js";
@@ -24,6 +25,10 @@ function maxItemsOf({ maxItems = DEFAULT_MAX_ITEMS }: PaginationPlan, input: Ren
   const value = Number(evaluateOperand(maxItems, input) ?? DEFAULT_MAX_ITEMS);
   if (!(value >= 1)) input.problems.push({ path: sourceOf(maxItems, input), text: "must be 1 or more" });
   return Math.floor(value);
+}
+
+function fingerprintOf(items: unknown[]): number {
+  return createHash("sha256").update(JSON.stringify(items)).digest().readUInt32BE();
 }
 
 /** One call's way through the pages. */
@@ -75,7 +80,7 @@ class Walk {
     const visited = new Set([null, from.at].map((at) => this.pager.identityOf(at)));
     let { at } = from;
     let bookmark = { ...from, skip: 0, hops: 0 };
-    let previousContent: string | undefined;
+    let previousContent = from.skip === 0 ? from.afterContent : 0;
     const followsPage = at !== null && from.skip === 0 && !paging.total;
     let previous: Previous | undefined = followsPage ? { total: undefined, isShort: from.afterShort > 0 } : undefined;
     let bytesLeft = Math.max(LIMITS.walkBytes, plan.maxResponseBytes ?? 0);
@@ -86,9 +91,8 @@ class Walk {
       previous = page;
       bytesLeft -= page.subject.size;
       // A server that ignores the page parameter gives the same page for ever.
-      const content =
-        counts && page.total === undefined && page.items.length > 0 ? JSON.stringify(page.items) : undefined;
-      if (content !== undefined && content === previousContent) return undefined;
+      const content = counts && page.total === undefined && page.items.length > 0 ? fingerprintOf(page.items) : 0;
+      if (content !== 0 && content === previousContent) return undefined;
       previousContent = content;
       this.#total = page.total ?? this.#total;
       const rest = count < 0 ? undefined : await this.#take(page, bookmark, count === 0 ? from.skip : 0);
@@ -99,7 +103,7 @@ class Walk {
       const before = counts && paging.total ? bookmark.before + page.items.length : 0;
       const afterShort = counts && page.isShort && !paging.total && !paging.next ? 1 : 0;
       bookmark = this.mayGoInCursor(at)
-        ? { at, skip: 0, before, hops: 0, afterShort }
+        ? { at, skip: 0, before, hops: 0, afterShort, afterContent: content }
         : { ...bookmark, hops: bookmark.hops + 1 };
       if (this.#items.length >= this.maxItems || count + 1 >= maxPages || (bytesLeft <= 0 && count >= 0))
         return bookmark;
