@@ -107,11 +107,13 @@ class Repair {
     const items = new Array<unknown>(end);
     let at = 0;
     for (; at < end && this.#faults <= mostFaults; at++) items[at] = this.#at(at, given[at], shape.item(at));
-    items.length = at;
-    if (at === given.length) this.#faults += Number(isTooLong);
-    else if (isTooLong) this.#refuse(sizeRule("maxItems", shape.mostItems, given.length));
-    else this.#refuse("has too many wrong items for the rest to be checked");
-    return items;
+    if (at === given.length) {
+      this.#faults += Number(isTooLong);
+      return items;
+    }
+    const tooMany = "has too many wrong items for the rest to be checked";
+    this.#refuse(isTooLong ? sizeRule("maxItems", shape.mostItems, given.length) : tooMany);
+    return items.slice(0, at);
   }
 
   #measured(text: string): string {

@@ -26,7 +26,11 @@ export function cloneJson<Value>(given: Value): Value {
   if (typeof given !== "object" || given === null) return given;
   const value = (given as Fields).toJSON ? (asJsonWouldSee(given) as Value) : given;
   if (typeof value !== "object" || value === null) return value;
-  if (Array.isArray(value)) return value.map(cloneJson) as Value;
+  if (Array.isArray(value)) {
+    const items = value.slice();
+    for (let at = 0; at < items.length; at++) if (typeof items[at] === "object") items[at] = cloneJson(items[at]);
+    return items as Value;
+  }
   // Spreading makes `__proto__` an own key, which is then safe to assign.
   const copy = { ...value } as Fields;
   for (const key in copy) {
