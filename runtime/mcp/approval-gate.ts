@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Approver, Arguments, InvokeResult, Middleware } from "../api.js";
 import type { CallApprover } from "../dispatch/outcome.js";
-import { canonicalJson } from "../json/value.js";
+import { canonicalJson, cloneJson } from "../json/value.js";
 import type { ServedRegistry } from "./api.js";
 
 export interface Question {
@@ -49,7 +49,7 @@ export async function invokeUntilQuestion(call: GatedCall): Promise<{ result: In
       isGranted || (!hasRunSteps && decide({ tool, args, coversSteps }));
   const approve: CallApprover = Object.assign(approver(false), { beforeScript: approver(true) });
   const holdSteps: Middleware = async (inner, next) => {
-    if (!outermost) outermost = { tool: inner.tool, args: structuredClone(inner.args), coversSteps: true };
+    if (!outermost) outermost = { tool: inner.tool, args: cloneJson(inner.args), coversSteps: true };
     else if (!isGranted) {
       isNeeded ??= call.needsApproval(outermost.tool);
       if ((await isNeeded) && !decide(outermost))

@@ -14,7 +14,7 @@ export function parseMessages(text: string): unknown {
   const value: unknown = JSON.parse(text);
   const calls = [value].flat().map(callParams);
   if (!calls.some(Boolean)) return value;
-  const exact = [parseKeepingSpelling(text)].flat();
+  const exact = [parseKeepingSpelling(text, value)].flat();
   for (const [at, params] of calls.entries()) if (params) params.arguments = callParams(exact[at])?.arguments;
   return value;
 }

@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { isJsonContentType, ProtocolErrorCode } from "@modelcontextprotocol/server";
+import { nestsDeeperThan } from "../json/nesting.js";
 import { describeBytes } from "../quantities.js";
 import { parseMessages } from "./exact-arguments.js";
 import { Refusal } from "./http-access.js";
@@ -33,14 +34,9 @@ function readBytes(request: IncomingMessage, limit: number): Promise<Buffer> {
   });
 }
 
-function isDeeperThan(levels: number, value: unknown): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return levels === 0 || Object.values(value).some((inner) => isDeeperThan(levels - 1, inner));
-}
-
-function parseBody(bytes: Buffer): unknown {
+function parseBody(text: string): unknown {
   try {
-    return parseMessages(bytes.toString());
+    return parseMessages(text);
   } catch {
     throw new Refusal(400, "Parse error: the body is not JSON", {}, ProtocolErrorCode.ParseError);
   }
@@ -49,13 +45,13 @@ function parseBody(bytes: Buffer): unknown {
 export async function readJsonBody(request: IncomingMessage, limit: number): Promise<unknown> {
   if (!isJsonContentType(request.headers["content-type"] ?? null))
     throw new Refusal(415, "Content-Type must be application/json");
-  const body = parseBody(await readBytes(request, limit));
-  if (isDeeperThan(MOST_LEVELS, body))
+  const text = (await readBytes(request, limit)).toString();
+  if (nestsDeeperThan(MOST_LEVELS, text))
     throw new Refusal(
       400,
       `The body may be nested at most ${MOST_LEVELS} levels deep`,
       {},
       ProtocolErrorCode.InvalidRequest,
     );
-  return body;
+  return parseBody(text);
 }
