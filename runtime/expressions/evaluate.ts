@@ -24,7 +24,10 @@ async function interpret(
 ): Promise<unknown> {
   try {
     const json = JSON.stringify([body, { args: withPlainNumbers(context.args), status, headers }]);
-    const result = await context.host.interpreter.run({ source: plan.jsonata, json, ...mode }, context.control);
+    const result = await context.host.interpreter.run(
+      { source: plan.jsonata, lowered: plan.lowered, json, ...mode },
+      context.control,
+    );
     return result === undefined ? undefined : JSON.parse(result);
   } catch (thrown) {
     throw asFailure(thrown, "transform_error", `The ${role} of ${context.tool.name} failed`);

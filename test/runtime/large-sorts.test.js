@@ -5,6 +5,7 @@ import { lowerJsonata } from "../../dist/compiler/lower/jsonata/lower.js";
 import { InterpreterPool } from "../../dist/runtime/expressions/interpreter-pool.js";
 import { compilePlan, DEFERRED } from "../../dist/runtime/expressions/lowered/run.js";
 import { runInterpreted } from "../support/jsonata-paths.js";
+import { dataOf, httpTool } from "../support/runtime.js";
 
 const pool = new InterpreterPool();
 afterAll(() => pool.close());
@@ -18,6 +19,12 @@ test.each(["rows^(score, id).id", BY_TWO_KEYS])("%s of 80,000 rows stays lowered
   const { plan } = lowerJsonata(jsonata(source).ast());
   expect(compilePlan(plan)({ rows }, { args: {} }, false)).toBe(DEFERRED);
   expect(compilePlan(plan, true)({ rows }, { args: {} }, false)).toEqual(idsByScore(rows));
+});
+
+test("a call sorts 50,000 rows with a function", async () => {
+  const rows = rowsOf(50_000);
+  const { call } = await httpTool({ output: { transform: BY_TWO_KEYS } }, { replies: { json: { rows } } });
+  expect(await dataOf(call())).toEqual(idsByScore(rows));
 });
 
 test("the interpreter sorts, and fails, exactly as the unpatched library does", async () => {
