@@ -1,5 +1,5 @@
-import { byName } from "../runtime/names.js";
-import type { ProjectPlan } from "../runtime/plan.js";
+import { byName } from "../runtime/core/names.js";
+import type { ProjectPlan } from "../runtime/plan/project.js";
 import { checkDescriptions, checkMentions, indexByName } from "./check/cross-tool-check.js";
 import { checkSteps } from "./check/step-check.js";
 import type { Target } from "./check/targets/names.js";

@@ -1,4 +1,4 @@
-import { suggest } from "../runtime/names.js";
+import { suggest } from "../runtime/core/names.js";
 import { analyze } from "./analyze.js";
 import { isTarget, TARGETS, type Target } from "./check/targets/names.js";
 import type { Diagnostic } from "./diagnostics/diagnostic.js";

@@ -1,4 +1,4 @@
-import type { Registry, RegistryOptions } from "./api.js";
+import type { Registry, RegistryOptions } from "./core/api.js";
 import { openRegistry } from "./registry/registry.js";
 
 export type {
@@ -17,13 +17,13 @@ export type {
   ToolSchema,
   ViewOptions,
   Warning,
-} from "./api.js";
+} from "./core/api.js";
 
 /** An empty registry, for tools registered in code. A generated module has its own `createRegistry`. */
 export function createRegistry(options?: RegistryOptions): Registry {
   return openRegistry({ tools: [], layout: {} }, options);
 }
 
-export { withToolSearch } from "./search/search-view.js";
-export { telemetry } from "./telemetry.js";
+export { withToolSearch } from "./integrations/search/search-view.js";
+export { telemetry } from "./integrations/telemetry.js";
 export { fileTokenStore } from "./tokens/file-store.js";

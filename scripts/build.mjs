@@ -50,12 +50,12 @@ async function compileMetaSchemas() {
   writeFileSync(join(root, "dist/bundle/meta-validators.cjs"), standaloneCode(ajv, Object.fromEntries(names)));
 }
 
-/** A file's source. In the runtime, each `import("...")` goes through runtime/lazy-import.ts, which says why. */
+/** A file's source. In the runtime, each `import("...")` goes through runtime/platform/node/lazy-import.ts, which says why. */
 function withLazyImports(path) {
   const source = readFileSync(path, "utf8");
   if (!path.startsWith(join(root, "runtime", sep))) return source;
   const changed = source.replace(/(?<!typeof )\bimport\("(?!node:)[^"]+"\)/g, "lazily(() => $&)");
-  const loader = JSON.stringify(join(root, "runtime/lazy-import.ts"));
+  const loader = JSON.stringify(join(root, "runtime/platform/node/lazy-import.ts"));
   return changed === source ? source : `${changed}\nimport { importLazily as lazily } from ${loader};`;
 }
 
@@ -123,8 +123,8 @@ const tsc = spawnSync(process.execPath, [join(packageFolder("typescript"), "bin/
   stdio: "inherit",
 });
 if (tsc.status !== 0) process.exit(tsc.status ?? 1);
-await embedWorker("runtime/expressions", ["jsonata"]);
-await embedWorker("runtime/executors/http/markup", ["turndown", "@mixmark-io/domino", "@rgrove/parse-xml"]);
+await embedWorker("runtime/jsonata", ["jsonata"]);
+await embedWorker("runtime/readers/markup", ["turndown", "@mixmark-io/domino", "@rgrove/parse-xml"]);
 mkdirSync(join(root, "dist/bundle"));
 await compileMetaSchemas();
 await bundlePackage();

@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import jsonata from "jsonata";
-import { InterpreterPool } from "../dist/runtime/expressions/interpreter-pool.js";
+import { InterpreterPool } from "../dist/runtime/platform/node/worker-pool.js";
 import { runInterpreted, runLowered } from "../test/support/jsonata-paths.js";
 
 const [folder] = process.argv.slice(2);

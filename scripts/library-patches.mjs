@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
-const sortByKeys = fileURLToPath(new URL("../runtime/expressions/sort-by-keys.ts", import.meta.url));
+const sortByKeys = fileURLToPath(new URL("../runtime/jsonata/sort-by-keys.ts", import.meta.url));
 
 /** Evaluates a sort term once for each item. A term that binds a variable may differ from one time to the next. */
 const keyOf = (item, name) => `var ${name} = keys[index].get(${item});

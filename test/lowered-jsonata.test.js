@@ -4,8 +4,8 @@ import jsonata from "jsonata";
 import { afterAll, describe, expect, test } from "vitest";
 import { lowerJsonata } from "../dist/compiler/lower/jsonata/lower.js";
 import { translateProjection } from "../dist/compiler/lower/projection/translate.js";
-import { InterpreterPool } from "../dist/runtime/expressions/interpreter-pool.js";
-import { compilePlan, DEFERRED } from "../dist/runtime/expressions/lowered/run.js";
+import { compilePlan, DEFERRED } from "../dist/runtime/jsonata/lowered/run.js";
+import { InterpreterPool } from "../dist/runtime/platform/node/worker-pool.js";
 import { documents, expressions } from "./support/jsonata-arbitraries.js";
 import { runInterpreted, runLowered } from "./support/jsonata-paths.js";
 

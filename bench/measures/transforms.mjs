@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import jsonata from "jsonata";
 import { lowerJsonata } from "../../dist/compiler/lower/jsonata/lower.js";
-import { compilePlan } from "../../dist/runtime/expressions/lowered/run.js";
+import { compilePlan } from "../../dist/runtime/jsonata/lowered/run.js";
 import { interleave, medians } from "../support.mjs";
 import { REPLIES, TRANSFORMS } from "../workload.mjs";
 

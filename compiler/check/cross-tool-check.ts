@@ -1,5 +1,5 @@
 // What can be judged only when every tool is known.
-import { suggest } from "../../runtime/names.js";
+import { suggest } from "../../runtime/core/names.js";
 import type { Report } from "../diagnostics/reporter.js";
 import type { LoweredTool } from "../lower/tool.js";
 import { describePlace } from "../source/source-file.js";

@@ -1,4 +1,4 @@
-import { nearMisses, suggest } from "../../runtime/names.js";
+import { nearMisses, suggest } from "../../runtime/core/names.js";
 import type { ToolContext } from "../lower/tool-context.js";
 import type { Scalar } from "../source/nodes.js";
 import { PlaceWithin } from "../source/scalar-place.js";

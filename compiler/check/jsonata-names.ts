@@ -1,5 +1,5 @@
 // Finds the names that a JSONata expression uses. The parser accepts any, and an unknown one just gives nothing.
-import { isRecord } from "../../runtime/json/value.js";
+import { isRecord } from "../../runtime/core/json/value.js";
 
 /** The parts of JSONata's syntax tree that are read here. `position` is where a token ends. */
 export interface Ast {

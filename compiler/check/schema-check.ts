@@ -1,9 +1,10 @@
 // What the meta-schema cannot say about a parameter's schema.
-import type { JsonSchema } from "../../runtime/api.js";
+
 import { compilePattern } from "../../runtime/arguments/pattern-cost.js";
 import { typesOf } from "../../runtime/arguments/schema-shape.js";
-import { messageOf } from "../../runtime/failure.js";
-import type { Json } from "../../runtime/json/value.js";
+import type { JsonSchema } from "../../runtime/core/api.js";
+import { messageOf } from "../../runtime/core/failure.js";
+import type { Json } from "../../runtime/core/json/value.js";
 import type { Report } from "../diagnostics/reporter.js";
 import { warnOfUnreadVariable } from "../lower/typed-value.js";
 import { entryOf, field, isDamaged, itemsOf, type Node } from "../source/nodes.js";

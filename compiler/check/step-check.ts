@@ -1,6 +1,6 @@
 // Holds each step against the tool that it calls.
-import { suggest } from "../../runtime/names.js";
-import type { LayoutPlan } from "../../runtime/plan.js";
+import { suggest } from "../../runtime/core/names.js";
+import type { LayoutPlan } from "../../runtime/plan/project.js";
 import type { Report } from "../diagnostics/reporter.js";
 import { DEEPEST_STEPS } from "../lower/hints.js";
 import type { LoweredTool } from "../lower/tool.js";

@@ -1,11 +1,11 @@
-import type { JsonSchema } from "../../runtime/api.js";
 import { checkArguments } from "../../runtime/arguments/check.js";
 import { describePath } from "../../runtime/arguments/problems.js";
 import { typesOf } from "../../runtime/arguments/schema-shape.js";
 import { SchemaValidator } from "../../runtime/arguments/schema-validator.js";
-import { BoundedCache } from "../../runtime/bounded-cache.js";
-import { isUnsafeInteger } from "../../runtime/json/exact-numbers.js";
-import { compact, type Json } from "../../runtime/json/value.js";
+import type { JsonSchema } from "../../runtime/core/api.js";
+import { BoundedCache } from "../../runtime/core/bounded-cache.js";
+import { isUnsafeInteger } from "../../runtime/core/json/exact-numbers.js";
+import { compact, type Json } from "../../runtime/core/json/value.js";
 
 const validators = new BoundedCache<string, SchemaValidator>(500);
 const PLAIN_KEYWORDS = new Set([

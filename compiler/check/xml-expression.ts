@@ -1,7 +1,8 @@
 // The runtime cannot escape what a `$expr` gives: by then the author's markup and the arguments are one text.
-import type { JsonSchema } from "../../runtime/api.js";
+
 import { asSchema, propertiesOf } from "../../runtime/arguments/schema-shape.js";
-import { getOwn } from "../../runtime/json/value.js";
+import type { JsonSchema } from "../../runtime/core/api.js";
+import { getOwn } from "../../runtime/core/json/value.js";
 import type { Syntax } from "../lower/jsonata/syntax.js";
 import { holdsFreeText } from "../lower/template/placement.js";
 import type { ToolContext } from "../lower/tool-context.js";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "dotenv";
-import type { Environment } from "../../runtime/api.js";
+import type { Environment } from "../../runtime/core/api.js";
 import { decodeFile } from "../source/decode.js";
 import { causeOf } from "./file-errors.js";
 import { UserError, warn } from "./terminal.js";

@@ -1,4 +1,4 @@
-import { messageOf } from "../../runtime/failure.js";
+import { messageOf } from "../../runtime/core/failure.js";
 
 /** A file system error without its absolute path. */
 export function causeOf(thrown: unknown): string {

@@ -1,7 +1,7 @@
-import type { Environment } from "../../runtime/api.js";
-import { readVariable } from "../../runtime/environment.js";
-import type { ToolPlan } from "../../runtime/plan.js";
-import { counted } from "../../runtime/quantities.js";
+import type { Environment } from "../../runtime/core/api.js";
+import { readVariable } from "../../runtime/core/environment.js";
+import { counted } from "../../runtime/core/quantities.js";
+import type { ToolPlan } from "../../runtime/plan/project.js";
 import type { Definitions } from "../openapi/definitions.js";
 import { isWritten, type ProjectUpdate } from "../openapi/project-update.js";
 import { oneLine } from "../openapi/prose.js";

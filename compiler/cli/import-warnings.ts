@@ -1,7 +1,7 @@
 // What an import did that the user might not expect.
 import { posix } from "node:path";
-import type { Environment } from "../../runtime/api.js";
-import { readVariable } from "../../runtime/environment.js";
+import type { Environment } from "../../runtime/core/api.js";
+import { readVariable } from "../../runtime/core/environment.js";
 import { isServicePath } from "../definition-tree.js";
 import type { Definitions } from "../openapi/definitions.js";
 import { isWritten, type Project, type ProjectUpdate } from "../openapi/project-update.js";

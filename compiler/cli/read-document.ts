@@ -2,7 +2,7 @@
 import { createReadStream, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { Transport } from "../../runtime/executors/http/transport.js";
+import { Transport } from "../../runtime/platform/node/transport.js";
 import { describeAddress, isRemote } from "../openapi/address.js";
 import { ImportError } from "../openapi/errors.js";
 import { MAX_DOCUMENT_BYTES, tooLarge } from "../openapi/parse-document.js";

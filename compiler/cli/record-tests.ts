@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { stringifyExact } from "../../runtime/json/exact-numbers.js";
-import { compact, type Fields } from "../../runtime/json/value.js";
-import type { ProjectPlan } from "../../runtime/plan.js";
-import { counted } from "../../runtime/quantities.js";
+import { stringifyExact } from "../../runtime/core/json/exact-numbers.js";
+import { compact, type Fields } from "../../runtime/core/json/value.js";
+import { counted } from "../../runtime/core/quantities.js";
+import type { ProjectPlan } from "../../runtime/plan/project.js";
 import { analyze } from "../analyze.js";
 import { encodeLike } from "../source/encode.js";
 import { field } from "../source/nodes.js";

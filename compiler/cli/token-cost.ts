@@ -1,4 +1,4 @@
-import type { ToolSchema } from "../../runtime/api.js";
+import type { ToolSchema } from "../../runtime/core/api.js";
 
 /** A rule of thumb across tokenizers: four ASCII characters to a token, and one token for any other character. */
 export function estimateTokens(schema: ToolSchema): number {

@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { join } from "node:path";
-import type { TokenStore } from "../../runtime/api.js";
+import type { TokenStore } from "../../runtime/core/api.js";
 import { STORE_FOLDER } from "../../runtime/local/settings.js";
 import { RedisConnection } from "../../runtime/redis/connection.js";
 import { redisTokenStore } from "../../runtime/redis/token-store.js";

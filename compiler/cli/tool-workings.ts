@@ -1,7 +1,7 @@
-import { missingVariables } from "../../runtime/environment.js";
-import type { ExpressionPlan } from "../../runtime/plan.js";
-import type { Scope } from "../../runtime/registry/scope.js";
-import type { Execution } from "../../runtime/registry/tool.js";
+import type { Execution } from "../../runtime/catalog/tool.js";
+import { missingVariables } from "../../runtime/core/environment.js";
+import type { Scope } from "../../runtime/offers/scope.js";
+import type { ExpressionPlan } from "../../runtime/plan/project.js";
 import { whyInterpreted } from "../lower/expression.js";
 
 /** How a tool runs, as opposed to whether it is offered. */

@@ -1,7 +1,7 @@
-import { explainTool } from "../../runtime/availability/explanation.js";
-import { listNames } from "../../runtime/names.js";
-import type { Scope } from "../../runtime/registry/scope.js";
-import type { ToolsetGraph } from "../../runtime/selection/toolset-graph.js";
+import type { ToolsetGraph } from "../../runtime/catalog/toolset-graph.js";
+import { listNames } from "../../runtime/core/names.js";
+import { explainTool } from "../../runtime/offers/explanation.js";
+import type { Scope } from "../../runtime/offers/scope.js";
 import { toolsetState } from "./toolset-state.js";
 
 export interface ToolsetExplanation {

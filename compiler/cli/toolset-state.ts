@@ -1,4 +1,4 @@
-import type { Scope } from "../../runtime/registry/scope.js";
+import type { Scope } from "../../runtime/offers/scope.js";
 
 export function toolsetState({ selection, host }: Scope, name: string): "enabled" | "not enabled" | "disabled" {
   const { enabled, disabledToolsets } = selection.request;

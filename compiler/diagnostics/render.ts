@@ -1,5 +1,5 @@
 import { eastAsianWidth } from "get-east-asian-width";
-import { counted } from "../../runtime/quantities.js";
+import { counted } from "../../runtime/core/quantities.js";
 import type { Diagnostic } from "./diagnostic.js";
 
 export type Paint = (style: "error" | "warning" | "frame" | "strong" | "good" | "faint", text: string) => string;

@@ -1,4 +1,4 @@
-import type { ExecutionOutline, ProjectPlan, ToolPlan } from "../../runtime/plan.js";
+import type { ExecutionOutline, ProjectPlan, ToolPlan } from "../../runtime/plan/project.js";
 import { graphOf } from "../lower/layout.js";
 import { docComment, jsonText, literal, printJson, propertyKey } from "./printing.js";
 import { printType } from "./types.js";

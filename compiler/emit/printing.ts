@@ -1,6 +1,6 @@
 // The only ways in which an author's text enters generated code.
-import { unicodeEscape } from "../../runtime/escapes.js";
-import { isRecord } from "../../runtime/json/value.js";
+import { unicodeEscape } from "../../runtime/core/escapes.js";
+import { isRecord } from "../../runtime/core/json/value.js";
 
 const WIDTH = 100;
 /** Line separators and bidirectional controls would make the file read differently from how it runs. */

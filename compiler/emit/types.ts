@@ -1,6 +1,6 @@
-import type { JsonSchema } from "../../runtime/api.js";
 import { asSchema, branchesOf, propertiesOf, typesOf } from "../../runtime/arguments/schema-shape.js";
-import { isRecord } from "../../runtime/json/value.js";
+import type { JsonSchema } from "../../runtime/core/api.js";
+import { isRecord } from "../../runtime/core/json/value.js";
 import { docComment, literal, propertyKey } from "./printing.js";
 
 const union = (members: string[]) => (members.includes("unknown") ? "unknown" : [...new Set(members)].join(" | "));

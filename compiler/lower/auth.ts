@@ -1,5 +1,5 @@
-import type { AuthPlan } from "../../runtime/http-plan.js";
-import type { Template } from "../../runtime/plan.js";
+import type { AuthPlan } from "../../runtime/plan/http.js";
+import type { Template } from "../../runtime/plan/project.js";
 import { field, type Node, scalarOf, scalarsOf, textOf } from "../source/nodes.js";
 import { lowerTemplate } from "./template/lowering.js";
 import { checkPlacement } from "./template/placement.js";

@@ -1,6 +1,6 @@
-import { isXmlType } from "../../runtime/expressions/xml-text.js";
-import type { HttpPlan } from "../../runtime/http-plan.js";
-import type { EntryPlan, ValuePlan } from "../../runtime/plan.js";
+import type { HttpPlan } from "../../runtime/plan/http.js";
+import type { EntryPlan, ValuePlan } from "../../runtime/plan/project.js";
+import { isXmlType } from "../../runtime/templates/xml-text.js";
 import { type Entry, entriesOf, entryOf, field, type Node, textOf } from "../source/nodes.js";
 import type { ToolContext } from "./tool-context.js";
 import { warnOfUnreadVariable } from "./typed-value.js";

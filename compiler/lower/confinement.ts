@@ -1,6 +1,6 @@
-import { isArgumentUrl } from "../../runtime/executors/http/url.js";
-import type { ConfinementPlan, HttpPlan } from "../../runtime/http-plan.js";
-import type { EntryPlan } from "../../runtime/plan.js";
+import { isArgumentUrl } from "../../runtime/kinds/http/url.js";
+import type { ConfinementPlan, HttpPlan } from "../../runtime/plan/http.js";
+import type { EntryPlan } from "../../runtime/plan/project.js";
 import { entriesOf, field, type Node } from "../source/nodes.js";
 import type { Settings } from "./service.js";
 import { unlessEmpty, variablesOf } from "./tool-context.js";

@@ -1,4 +1,4 @@
-import type { CheckPlan, ExecutionPlan } from "../../runtime/plan.js";
+import type { CheckPlan, ExecutionPlan } from "../../runtime/plan/project.js";
 import type { Report } from "../diagnostics/reporter.js";
 import { entryOf, field, isDamaged, type Mapping, textOf } from "../source/nodes.js";
 import { confinementOf } from "./confinement.js";

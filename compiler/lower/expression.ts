@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import type jsonata from "jsonata";
-import { messageOf } from "../../runtime/failure.js";
-import type { ExpressionPlan } from "../../runtime/plan.js";
+import { messageOf } from "../../runtime/core/failure.js";
+import type { ExpressionPlan } from "../../runtime/plan/project.js";
 import { checkArgumentName, checkNames } from "../check/jsonata-check.js";
 import { type Ast, collectNames, type Names, singleName } from "../check/jsonata-names.js";
 import type { Scalar } from "../source/nodes.js";

@@ -1,4 +1,4 @@
-import type { EntryPlan, ValuePlan } from "../../runtime/plan.js";
+import type { EntryPlan, ValuePlan } from "../../runtime/plan/project.js";
 import { type Entry, entriesOf, type Node } from "../source/nodes.js";
 import type { ToolContext } from "./tool-context.js";
 import { lowerEntries } from "./value-tree.js";

@@ -1,4 +1,4 @@
-import type { ExecutionPlan, ToolPlan } from "../../runtime/plan.js";
+import type { ExecutionPlan, ToolPlan } from "../../runtime/plan/project.js";
 import { field, flagOf, type Node } from "../source/nodes.js";
 import type { LoweredTool } from "./tool.js";
 

@@ -1,7 +1,7 @@
-import { rateOf } from "../../runtime/executors/http/rate.js";
-import type { ArrayStyle, HttpPlan, RateLimitPlan, RetryPlan } from "../../runtime/http-plan.js";
-import { suggest } from "../../runtime/names.js";
-import type { EntryPlan } from "../../runtime/plan.js";
+import { suggest } from "../../runtime/core/names.js";
+import { rateOf } from "../../runtime/kinds/http/rate.js";
+import type { ArrayStyle, HttpPlan, RateLimitPlan, RetryPlan } from "../../runtime/plan/http.js";
+import type { EntryPlan } from "../../runtime/plan/project.js";
 import {
   entriesOf,
   entryOf,

@@ -1,9 +1,9 @@
 // toolsets.yaml: checks its names against the tools, and lowers it.
 
-import { suggest } from "../../runtime/names.js";
-import type { LayoutPlan, ToolsetPlan } from "../../runtime/plan.js";
-import { expandPattern, isPattern } from "../../runtime/selection/name-pattern.js";
-import { type Membership, meansEveryToolset, ToolsetGraph } from "../../runtime/selection/toolset-graph.js";
+import { expandPattern, isPattern } from "../../runtime/catalog/name-pattern.js";
+import { type Membership, meansEveryToolset, ToolsetGraph } from "../../runtime/catalog/toolset-graph.js";
+import { suggest } from "../../runtime/core/names.js";
+import type { LayoutPlan, ToolsetPlan } from "../../runtime/plan/project.js";
 import type { Report } from "../diagnostics/reporter.js";
 import { entriesOf, field, flagOf, type Mapping, type Node, namesOf, scalarsOf, textOf } from "../source/nodes.js";
 import { lowerConfig } from "./pins.js";

@@ -1,4 +1,4 @@
-import type { ToolPlan } from "../../runtime/plan.js";
+import type { ToolPlan } from "../../runtime/plan/project.js";
 
 /** The keys of a toolset's `config` that mean something for this tool, besides its parameters. */
 export function settingsFor({ executions }: ToolPlan): string[] {

@@ -1,7 +1,7 @@
 // `type: command` and `type: file`.
 import { allowedValues, asSchema, propertiesOf, typesOf } from "../../runtime/arguments/schema-shape.js";
-import { getOwn, isRecord } from "../../runtime/json/value.js";
-import type { CommandPlan, FileExecutionPlan, FileOperation } from "../../runtime/local-plan.js";
+import { getOwn, isRecord } from "../../runtime/core/json/value.js";
+import type { CommandPlan, FileExecutionPlan, FileOperation } from "../../runtime/plan/local.js";
 import {
   entriesOf,
   entryOf,

@@ -1,8 +1,8 @@
 import { Ajv2020 } from "ajv/dist/2020.js";
-import type { JsonSchema } from "../../runtime/api.js";
 import { ANYTHING } from "../../runtime/arguments/schema-shape.js";
-import { compact, isRecord } from "../../runtime/json/value.js";
-import type { OutputPlan } from "../../runtime/plan.js";
+import type { JsonSchema } from "../../runtime/core/api.js";
+import { compact, isRecord } from "../../runtime/core/json/value.js";
+import type { OutputPlan } from "../../runtime/plan/project.js";
 import type { Ast } from "../check/jsonata-names.js";
 import type { Report } from "../diagnostics/reporter.js";
 import { entryOf, field, flagOf, isDamaged, type Node, scalarOf, textOf } from "../source/nodes.js";

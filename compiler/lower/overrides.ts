@@ -1,7 +1,7 @@
-import type { JsonSchema } from "../../runtime/api.js";
-import { getOwn, sameJson } from "../../runtime/json/value.js";
-import { suggest } from "../../runtime/names.js";
-import type { OverridePlan, ParameterPatch } from "../../runtime/plan.js";
+import type { JsonSchema } from "../../runtime/core/api.js";
+import { getOwn, sameJson } from "../../runtime/core/json/value.js";
+import { suggest } from "../../runtime/core/names.js";
+import type { OverridePlan, ParameterPatch } from "../../runtime/plan/project.js";
 import {
   type Entry,
   entriesOf,

@@ -1,8 +1,8 @@
-import type { ParametersSchema } from "../../runtime/api.js";
 import { typesOf } from "../../runtime/arguments/schema-shape.js";
-import type { HttpPlan, PaginationPlan } from "../../runtime/http-plan.js";
-import { getOwn } from "../../runtime/json/value.js";
-import type { ExecutionPlan } from "../../runtime/plan.js";
+import type { ParametersSchema } from "../../runtime/core/api.js";
+import { getOwn } from "../../runtime/core/json/value.js";
+import type { HttpPlan, PaginationPlan } from "../../runtime/plan/http.js";
+import type { ExecutionPlan } from "../../runtime/plan/project.js";
 import type { Report } from "../diagnostics/reporter.js";
 import { type Entry, entryOf, field, isDamaged, type Node, numberOf, scalarOf, textOf } from "../source/nodes.js";
 import { lowerExpression } from "./expression.js";

@@ -1,7 +1,7 @@
-import type { JsonSchema } from "../../runtime/api.js";
 import { allowsNull, typesOf } from "../../runtime/arguments/schema-shape.js";
-import { compact, getOwn, setOwn } from "../../runtime/json/value.js";
-import { suggest } from "../../runtime/names.js";
+import type { JsonSchema } from "../../runtime/core/api.js";
+import { compact, getOwn, setOwn } from "../../runtime/core/json/value.js";
+import { suggest } from "../../runtime/core/names.js";
 import { checkSchema } from "../check/schema-check.js";
 import type { Report } from "../diagnostics/reporter.js";
 import {

@@ -1,4 +1,4 @@
-import type { ParametersSchema } from "../../runtime/api.js";
+import type { ParametersSchema } from "../../runtime/core/api.js";
 import type { Report } from "../diagnostics/reporter.js";
 import { type Entry, entriesOf, field, isDamaged, type Mapping, scalarOf } from "../source/nodes.js";
 import { describePlace } from "../source/source-file.js";

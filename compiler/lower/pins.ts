@@ -1,7 +1,7 @@
 import { ANYTHING } from "../../runtime/arguments/schema-shape.js";
-import { getOwn } from "../../runtime/json/value.js";
-import { suggest } from "../../runtime/names.js";
-import type { ToolsetPlan } from "../../runtime/plan.js";
+import { getOwn } from "../../runtime/core/json/value.js";
+import { suggest } from "../../runtime/core/names.js";
+import type { ToolsetPlan } from "../../runtime/plan/project.js";
 import { valueProblem } from "../check/value-check.js";
 import type { Report } from "../diagnostics/reporter.js";
 import { entriesOf, isNull, type Node } from "../source/nodes.js";

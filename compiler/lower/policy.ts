@@ -1,5 +1,5 @@
-import type { Policy } from "../../runtime/api.js";
-import { canonicalDomain } from "../../runtime/executors/http/policy/domains.js";
+import type { Policy } from "../../runtime/core/api.js";
+import { canonicalDomain } from "../../runtime/core/domains.js";
 import { isPlainPath } from "../../runtime/local/settings.js";
 import type { Report } from "../diagnostics/reporter.js";
 import { field, flagOf, type Node, namesOf, numberOf, scalarsOf, textOf } from "../source/nodes.js";

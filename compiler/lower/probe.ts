@@ -1,4 +1,4 @@
-import type { CheckPlan, EntryPlan, ExecutionPlan, HttpPlan, Template } from "../../runtime/plan.js";
+import type { CheckPlan, EntryPlan, ExecutionPlan, HttpPlan, Template } from "../../runtime/plan/project.js";
 import { field, type Node, scalarOf } from "../source/nodes.js";
 import { confinementOf } from "./confinement.js";
 import type { Settings } from "./service.js";

@@ -1,4 +1,4 @@
-import { parseBytes, parseMilliseconds } from "../../runtime/quantities.js";
+import { parseBytes, parseMilliseconds } from "../../runtime/core/quantities.js";
 import { type Node, numberOf, textOf } from "../source/nodes.js";
 
 /** A number, or text with a unit. */

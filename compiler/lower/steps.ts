@@ -1,6 +1,6 @@
 import { ANYTHING } from "../../runtime/arguments/schema-shape.js";
-import { suggest } from "../../runtime/names.js";
-import type { ExpressionPlan, StepPlan } from "../../runtime/plan.js";
+import { suggest } from "../../runtime/core/names.js";
+import type { ExpressionPlan, StepPlan } from "../../runtime/plan/project.js";
 import { checkArgumentName } from "../check/jsonata-check.js";
 import { type Entry, entriesOf, field, isDamaged, itemsOf, type Node, type Scalar, scalarOf } from "../source/nodes.js";
 import { PlaceWithin } from "../source/scalar-place.js";

@@ -1,5 +1,5 @@
-import { hasSecretName, spellsOutSecret } from "../../runtime/environment.js";
-import type { Template, ToolPlan } from "../../runtime/plan.js";
+import { hasSecretName, spellsOutSecret } from "../../runtime/core/environment.js";
+import type { Template, ToolPlan } from "../../runtime/plan/project.js";
 import type { Report } from "../diagnostics/reporter.js";
 import {
   entryOf,

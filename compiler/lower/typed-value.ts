@@ -1,6 +1,6 @@
-import type { JsonSchema } from "../../runtime/api.js";
 import { ANYTHING, asSchema, branchesOf, propertiesOf, typesOf } from "../../runtime/arguments/schema-shape.js";
-import { getOwn, type Json, setOwn } from "../../runtime/json/value.js";
+import type { JsonSchema } from "../../runtime/core/api.js";
+import { getOwn, type Json, setOwn } from "../../runtime/core/json/value.js";
 import type { Report } from "../diagnostics/reporter.js";
 import { flagOf, type Node, type Scalar } from "../source/nodes.js";
 

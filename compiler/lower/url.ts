@@ -1,4 +1,4 @@
-import type { EntryPlan, Template } from "../../runtime/plan.js";
+import type { EntryPlan, Template } from "../../runtime/plan/project.js";
 import { field, isDamaged, type Node, type Scalar, scalarOf } from "../source/nodes.js";
 import { type LoweredTemplate, lowerTemplate } from "./template/lowering.js";
 import { checkPlacement, checkSegments } from "./template/placement.js";

@@ -1,7 +1,7 @@
-import { isXmlType } from "../../runtime/expressions/xml-text.js";
-import type { Json } from "../../runtime/json/value.js";
-import { suggest } from "../../runtime/names.js";
-import type { EntryPlan, ValuePlan } from "../../runtime/plan.js";
+import type { Json } from "../../runtime/core/json/value.js";
+import { suggest } from "../../runtime/core/names.js";
+import type { EntryPlan, ValuePlan } from "../../runtime/plan/project.js";
+import { isXmlType } from "../../runtime/templates/xml-text.js";
 import { checkXmlExpression } from "../check/xml-expression.js";
 import {
   type Entry,

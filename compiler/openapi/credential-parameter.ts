@@ -1,5 +1,5 @@
 // Documents also list credentials as parameters, which a model must never be asked for.
-import type { Fields } from "../../runtime/json/value.js";
+import type { Fields } from "../../runtime/core/json/value.js";
 import { snakeCase } from "./names.js";
 import type { Access } from "./security.js";
 import { keyOwner } from "./security-scheme.js";

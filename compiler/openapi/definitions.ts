@@ -1,6 +1,7 @@
 // From a document to the text of its definitions, each of which is known to compile.
-import type { ToolPlan } from "../../runtime/plan.js";
-import { counted } from "../../runtime/quantities.js";
+
+import { counted } from "../../runtime/core/quantities.js";
+import type { ToolPlan } from "../../runtime/plan/project.js";
 import { compileFiles, type FileCache } from "../definition-tree.js";
 import type { ApiDocument } from "./document.js";
 import { DanglingReference, ImportError, Unsupported } from "./errors.js";

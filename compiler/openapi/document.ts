@@ -1,4 +1,4 @@
-import type { Fields } from "../../runtime/json/value.js";
+import type { Fields } from "../../runtime/core/json/value.js";
 import { describeAddress } from "./address.js";
 import { checkVersion, parseDocument } from "./parse-document.js";
 import { type ReferenceOptions, References } from "./references.js";

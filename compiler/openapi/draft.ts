@@ -1,4 +1,4 @@
-import type { Fields } from "../../runtime/json/value.js";
+import type { Fields } from "../../runtime/core/json/value.js";
 import type { ApiDocument } from "./document.js";
 import { claim, parameterName } from "./names.js";
 import type { SchemaConverter, Use } from "./schema/convert.js";

@@ -1,4 +1,4 @@
-import { suggest } from "../../runtime/names.js";
+import { suggest } from "../../runtime/core/names.js";
 import { ImportError } from "./errors.js";
 import { snakeCase } from "./names.js";
 import type { Operation } from "./operation.js";

@@ -1,5 +1,5 @@
 // The Media Type object, and the choice between several.
-import type { Fields } from "../../runtime/json/value.js";
+import type { Fields } from "../../runtime/core/json/value.js";
 import type { ApiDocument } from "./document.js";
 import { asRecord } from "./values.js";
 

@@ -1,5 +1,5 @@
 // The Paths, Path Item and Operation objects.
-import { type Fields, isRecord } from "../../runtime/json/value.js";
+import { type Fields, isRecord } from "../../runtime/core/json/value.js";
 import type { ApiDocument } from "./document.js";
 import { Unsupported } from "./errors.js";
 import { upgradeRequest, upgradeResponses } from "./swagger.js";

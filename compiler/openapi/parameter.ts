@@ -1,5 +1,5 @@
 // The Parameter object: what goes into the path, the query, headers and cookies.
-import type { Fields } from "../../runtime/json/value.js";
+import type { Fields } from "../../runtime/core/json/value.js";
 import { credentialFor } from "./credential-parameter.js";
 import type { ApiDocument } from "./document.js";
 import type { Draft } from "./draft.js";

@@ -1,9 +1,9 @@
 import { isScalar, isSeq, LineCounter, parseAllDocuments, visit, type YAMLMap } from "yaml";
-import { messageOf } from "../../runtime/failure.js";
-import { parseKeepingDigits } from "../../runtime/json/exact-numbers.js";
-import { type Fields, isRecord } from "../../runtime/json/value.js";
-import { MEGABYTE } from "../../runtime/limits.js";
-import { describeBytes } from "../../runtime/quantities.js";
+import { messageOf } from "../../runtime/core/failure.js";
+import { parseKeepingDigits } from "../../runtime/core/json/exact-numbers.js";
+import { type Fields, isRecord } from "../../runtime/core/json/value.js";
+import { MEGABYTE } from "../../runtime/core/limits.js";
+import { describeBytes } from "../../runtime/core/quantities.js";
 import { decodeFile } from "../source/decode.js";
 import { ImportError } from "./errors.js";
 import { asText } from "./values.js";

@@ -1,6 +1,6 @@
 // Prints YAML as the stock definitions are written: on one line what is small, in blocks what is not.
-import { unicodeEscape } from "../../runtime/escapes.js";
-import { isRecord } from "../../runtime/json/value.js";
+import { unicodeEscape } from "../../runtime/core/escapes.js";
+import { isRecord } from "../../runtime/core/json/value.js";
 import { oneLine } from "./prose.js";
 
 const WIDTH = 120;

@@ -1,5 +1,5 @@
 // Decides what an import changes in a project, given the files that are there.
-import type { ToolPlan } from "../../runtime/plan.js";
+import type { ToolPlan } from "../../runtime/plan/project.js";
 import { TOOLSET_FILES } from "../analyze.js";
 import { compileFiles, type Sources } from "../definition-tree.js";
 import type { FileKind } from "../parse/meta-schemas.js";

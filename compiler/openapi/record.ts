@@ -1,6 +1,6 @@
 // What an import wrote, kept beside its files, so that the next can tell the user's edits from the document's changes.
-import { isRecord } from "../../runtime/json/value.js";
-import { TOOL_NAME } from "../../runtime/names.js";
+import { isRecord } from "../../runtime/core/json/value.js";
+import { TOOL_NAME } from "../../runtime/core/names.js";
 import { decodeFile } from "../source/decode.js";
 import { ImportError } from "./errors.js";
 import { digest } from "./names.js";

@@ -1,6 +1,6 @@
 // Finds what each `$ref` points to, in this file or another. A broken one fails only for whoever follows it.
-import { percentDecoded } from "../../runtime/escapes.js";
-import { type Fields, getOwn, isRecord } from "../../runtime/json/value.js";
+import { percentDecoded } from "../../runtime/core/escapes.js";
+import { type Fields, getOwn, isRecord } from "../../runtime/core/json/value.js";
 import { describeAddress, isRemote, withoutSecrets } from "./address.js";
 import { DanglingReference, ImportError, Unsupported } from "./errors.js";
 import { parseDocument } from "./parse-document.js";

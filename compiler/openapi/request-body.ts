@@ -1,5 +1,5 @@
 // The Request Body and Encoding objects.
-import { compact, type Fields, getOwn, isRecord } from "../../runtime/json/value.js";
+import { compact, type Fields, getOwn, isRecord } from "../../runtime/core/json/value.js";
 import { credentialFor } from "./credential-parameter.js";
 import type { Draft } from "./draft.js";
 import { Unsupported } from "./errors.js";

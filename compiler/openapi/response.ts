@@ -1,5 +1,5 @@
 // The Response object: whether a reply is JSON, and how to ask for that.
-import type { Fields } from "../../runtime/json/value.js";
+import type { Fields } from "../../runtime/core/json/value.js";
 import type { ApiDocument } from "./document.js";
 import { essenceOf, isJson, isText, preferredMedia, sendable } from "./media-type.js";
 import { type Operation, successesOf } from "./operation.js";

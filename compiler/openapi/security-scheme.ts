@@ -1,5 +1,5 @@
 // The Security Scheme object, as an `auth` with named variables.
-import { compact, type Fields } from "../../runtime/json/value.js";
+import { compact, type Fields } from "../../runtime/core/json/value.js";
 import type { ApiDocument } from "./document.js";
 import { joinSentences, plainProse, withoutVariables } from "./prose.js";
 import { unlessBroken } from "./references.js";

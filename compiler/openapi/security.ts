@@ -1,6 +1,6 @@
 // Security Requirement objects: which credentials each operation is sent with.
-import type { Fields } from "../../runtime/json/value.js";
-import { suggest } from "../../runtime/names.js";
+import type { Fields } from "../../runtime/core/json/value.js";
+import { suggest } from "../../runtime/core/names.js";
 import type { ApiDocument } from "./document.js";
 import { ImportError } from "./errors.js";
 import type { Operation } from "./operation.js";

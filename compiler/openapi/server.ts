@@ -1,5 +1,5 @@
 // The Server object, as a `base_url` that a variable can replace.
-import { type Fields, getOwn } from "../../runtime/json/value.js";
+import { type Fields, getOwn } from "../../runtime/core/json/value.js";
 import { isRemote, publicAddress, withoutSecrets } from "./address.js";
 import type { ApiDocument } from "./document.js";
 import type { Operation } from "./operation.js";

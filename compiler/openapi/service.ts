@@ -1,5 +1,5 @@
 // What most operations share goes into `_service.yaml`. A tool states only where it differs.
-import { canonicalJson, compact, type Fields } from "../../runtime/json/value.js";
+import { canonicalJson, compact, type Fields } from "../../runtime/core/json/value.js";
 import type { ApiDocument } from "./document.js";
 import { serviceNameFrom } from "./names.js";
 import { type Operation, operationsOf } from "./operation.js";

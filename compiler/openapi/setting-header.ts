@@ -1,5 +1,5 @@
 // A header that nearly every operation requires, such as a tenant's id, belongs to the user's setup and not to a call.
-import { canonicalJson, type Fields } from "../../runtime/json/value.js";
+import { canonicalJson, type Fields } from "../../runtime/core/json/value.js";
 import { asSecretRole } from "./credential-parameter.js";
 import type { ApiDocument } from "./document.js";
 import { snakeCase } from "./names.js";

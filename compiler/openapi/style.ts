@@ -1,5 +1,5 @@
 // The `style` and `explode` of a Parameter or Encoding object, as templates.
-import type { Fields } from "../../runtime/json/value.js";
+import type { Fields } from "../../runtime/core/json/value.js";
 import type { Draft } from "./draft.js";
 import { asFlag, asList, asRecord, asText } from "./values.js";
 

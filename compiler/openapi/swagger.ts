@@ -1,5 +1,5 @@
 // Swagger 2.0's objects in the shape that OpenAPI 3 gives them. Schemas and references stay as they are.
-import type { Fields } from "../../runtime/json/value.js";
+import type { Fields } from "../../runtime/core/json/value.js";
 import type { ApiDocument } from "./document.js";
 import { isForm, isMultipart } from "./media-type.js";
 import type { Request } from "./operation.js";

@@ -1,5 +1,5 @@
 // Tag objects, as toolsets.
-import { compact, type Fields } from "../../runtime/json/value.js";
+import { compact, type Fields } from "../../runtime/core/json/value.js";
 import type { ApiDocument } from "./document.js";
 import { claim, digest, snakeCase } from "./names.js";
 import type { Operation } from "./operation.js";

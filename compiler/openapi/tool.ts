@@ -1,5 +1,5 @@
 // One operation as the definition of a tool.
-import { compact, type Fields, sameJson } from "../../runtime/json/value.js";
+import { compact, type Fields, sameJson } from "../../runtime/core/json/value.js";
 import type { ApiDocument } from "./document.js";
 import { Draft } from "./draft.js";
 import { Unsupported } from "./errors.js";

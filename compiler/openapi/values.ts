@@ -1,5 +1,5 @@
 // Published documents break their own specification freely, so each field is read as "this type, or nothing".
-import { type Fields, isRecord } from "../../runtime/json/value.js";
+import { type Fields, isRecord } from "../../runtime/core/json/value.js";
 
 export const asRecord = (value: unknown): Fields => (isRecord(value) ? value : {});
 export const asList = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);

@@ -1,5 +1,5 @@
 // Rewrites what people write for a value into what the schema calls it: `yes`, `Get`, `"30"`, a key with nothing after it.
-import { getOwn } from "../../runtime/json/value.js";
+import { getOwn } from "../../runtime/core/json/value.js";
 import { type Entry, flagOf, isNull, type Node, type Scalar } from "../source/nodes.js";
 import { followReference, type MetaSchema } from "./meta-schemas.js";
 

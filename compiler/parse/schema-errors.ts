@@ -1,7 +1,7 @@
 // Ajv's errors, in the author's terms.
 import type { ErrorObject } from "ajv";
-import { getOwn } from "../../runtime/json/value.js";
-import { nearMisses, suggest } from "../../runtime/names.js";
+import { getOwn } from "../../runtime/core/json/value.js";
+import { nearMisses, suggest } from "../../runtime/core/names.js";
 import { cutText } from "../../runtime/result/budget.js";
 import type { Report } from "../diagnostics/reporter.js";
 import { entriesOf, entryOf, field, isNull, type Node, type Scalar, textOf } from "../source/nodes.js";

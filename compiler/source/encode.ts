@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { unicodeEscape } from "../../runtime/escapes.js";
+import { unicodeEscape } from "../../runtime/core/escapes.js";
 import { decodeBytes, wideEncoding } from "./decode.js";
 
 function encodeUtf32(text: string): Buffer {

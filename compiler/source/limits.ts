@@ -1,4 +1,4 @@
-import { MEGABYTE } from "../../runtime/limits.js";
+import { MEGABYTE } from "../../runtime/core/limits.js";
 
 export const SOURCE_LIMITS = {
   fileBytes: 5 * MEGABYTE,

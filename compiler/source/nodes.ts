@@ -1,5 +1,5 @@
 // YAML as the compiler sees it: aliases and merge keys resolved, and every value with its place.
-import { type Fields, setOwn } from "../../runtime/json/value.js";
+import { type Fields, setOwn } from "../../runtime/core/json/value.js";
 import type { Place } from "./source-file.js";
 
 export interface Scalar extends Place {

@@ -1,5 +1,5 @@
 import { Composer, type CST, Lexer, Parser } from "yaml";
-import { describeBytes } from "../../runtime/quantities.js";
+import { describeBytes } from "../../runtime/core/quantities.js";
 import type { Report } from "../diagnostics/reporter.js";
 import { decodeFile } from "./decode.js";
 import { SOURCE_LIMITS } from "./limits.js";

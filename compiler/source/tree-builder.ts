@@ -9,8 +9,8 @@ import {
   type YAMLMap,
   type Scalar as YamlScalar,
 } from "yaml";
-import { suggest } from "../../runtime/names.js";
-import { describeBytes } from "../../runtime/quantities.js";
+import { suggest } from "../../runtime/core/names.js";
+import { describeBytes } from "../../runtime/core/quantities.js";
 import type { Code } from "../diagnostics/catalogue.js";
 import type { Report } from "../diagnostics/reporter.js";
 import { SOURCE_LIMITS } from "./limits.js";

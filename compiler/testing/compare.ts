@@ -1,6 +1,6 @@
 import { diffLines } from "diff";
-import { jsonOrText } from "../../runtime/executors/http/decode.js";
-import { type Fields, getOwn, isRecord, sameJson } from "../../runtime/json/value.js";
+import { type Fields, getOwn, isRecord, sameJson } from "../../runtime/core/json/value.js";
+import { jsonOrText } from "../../runtime/readers/decode.js";
 import type { SeenRequest } from "./playback.js";
 import { expandVariables } from "./stand-ins.js";
 import { asResult, asText, type ExpectedRequest } from "./test-case.js";

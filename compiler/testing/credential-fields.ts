@@ -1,13 +1,13 @@
 // Finds the credentials that an API hands out, which no variable could have told us about, by the names they stand under.
 import { settleNumber } from "../../runtime/arguments/scalar-repair.js";
-import { describesSecret, hasSecretName, wordsOfName } from "../../runtime/environment.js";
-import { jsonOrText } from "../../runtime/executors/http/decode.js";
-import { parseKeepingSpelling, SpelledNumber, stringifyExact } from "../../runtime/json/exact-numbers.js";
-import { type Fields, isRecord } from "../../runtime/json/value.js";
+import { REDACTED } from "../../runtime/context/secrets.js";
+import { describesSecret, hasSecretName, wordsOfName } from "../../runtime/core/environment.js";
+import { parseKeepingSpelling, SpelledNumber, stringifyExact } from "../../runtime/core/json/exact-numbers.js";
+import { type Fields, isRecord } from "../../runtime/core/json/value.js";
+import { jsonOrText } from "../../runtime/readers/decode.js";
 import type { Span } from "../../runtime/result/decodings.js";
 import { passwordsInAddresses } from "../../runtime/result/embedded-passwords.js";
 import { replaceSpans } from "../../runtime/result/secret-search.js";
-import { REDACTED } from "../../runtime/result/secrets.js";
 
 const MORE_CREDENTIALS =
   /_(PWD|JWT|BEARER|AUTHORIZATION|COOKIE|OTP|PASSCODE|SID|SESSION_?ID|SIG|AMZ_SIGNATURE|GOOG_SIGNATURE|(ACCESS|REFRESH|API|AUTH)_TOKENS|PASSWORDS|API_KEYS|(AUTH|AUTHORIZATION|DEVICE|RECOVERY|BACKUP)_CODES?|(APP|APPLICATION|AUTH|ACCOUNT|ADMIN|CLIENT|CONSUMER|ENCRYPTION|LICENSE|MASTER|SESSION|SHARED|SIGNING|STREAM|SUBSCRIPTION)_?KEY)_$/;

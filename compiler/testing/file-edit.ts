@@ -1,6 +1,6 @@
 // Adds entries to a test by inserting text. Printing the document anew would lose its layout and move its comments.
 import { type CreateNodeOptions, stringify, type ToStringOptions } from "yaml";
-import type { Fields } from "../../runtime/json/value.js";
+import type { Fields } from "../../runtime/core/json/value.js";
 import { entriesOf, type Node } from "../source/nodes.js";
 
 export interface Edit {

@@ -2,10 +2,10 @@
 import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import type { Policy } from "../../runtime/api.js";
-import type { Command, Finished } from "../../runtime/executors/command/launch.js";
-import { stringifyExact } from "../../runtime/json/exact-numbers.js";
-import type { ProjectPlan } from "../../runtime/plan.js";
+import type { Policy } from "../../runtime/core/api.js";
+import { stringifyExact } from "../../runtime/core/json/exact-numbers.js";
+import type { Command, Finished } from "../../runtime/kinds/command/launch.js";
+import type { ProjectPlan } from "../../runtime/plan/project.js";
 import type { Playback } from "./playback.js";
 import { toolsBehind } from "./stand-ins.js";
 import type { TestCase } from "./test-case.js";

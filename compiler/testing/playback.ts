@@ -1,6 +1,6 @@
 import type { Dispatcher } from "undici";
-import { stringifyExact } from "../../runtime/json/exact-numbers.js";
-import { isRecord } from "../../runtime/json/value.js";
+import { stringifyExact } from "../../runtime/core/json/exact-numbers.js";
+import { isRecord } from "../../runtime/core/json/value.js";
 import { expandVariables } from "./stand-ins.js";
 import type { ScriptedReply } from "./test-case.js";
 

@@ -1,11 +1,11 @@
 import { rmSync } from "node:fs";
-import type { CallResult, RegistryOptions } from "../../runtime/api.js";
+import { Secrets } from "../../runtime/context/secrets.js";
+import type { CallResult, RegistryOptions } from "../../runtime/core/api.js";
+import { LIMITS } from "../../runtime/core/limits.js";
+import { counted } from "../../runtime/core/quantities.js";
 import { callTool } from "../../runtime/dispatch/entry-points.js";
-import { LIMITS } from "../../runtime/limits.js";
-import type { ProjectPlan, ToolPlan } from "../../runtime/plan.js";
-import { counted } from "../../runtime/quantities.js";
-import type { Scope } from "../../runtime/registry/scope.js";
-import { Secrets } from "../../runtime/result/secrets.js";
+import type { Scope } from "../../runtime/offers/scope.js";
+import type { ProjectPlan, ToolPlan } from "../../runtime/plan/project.js";
 import { difference, requestDifference, withoutCursorText } from "./compare.js";
 import { makeTestFolder, playCommands, policyUnderTest } from "./local-stand-ins.js";
 import { Playback } from "./playback.js";

@@ -1,5 +1,5 @@
 // The environment of an offline test. It never reads the real one, so a test gives the same result everywhere.
-import type { ProjectPlan, ToolPlan } from "../../runtime/plan.js";
+import type { ProjectPlan, ToolPlan } from "../../runtime/plan/project.js";
 import type { TestCase } from "./test-case.js";
 
 /** The variables that start an address, or stand in its host. */

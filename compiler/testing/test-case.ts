@@ -1,7 +1,7 @@
-import type { JsonSchema } from "../../runtime/api.js";
-import { SpelledNumber } from "../../runtime/json/exact-numbers.js";
-import { type Fields, setOwn } from "../../runtime/json/value.js";
-import type { ToolPlan } from "../../runtime/plan.js";
+import type { JsonSchema } from "../../runtime/core/api.js";
+import { SpelledNumber } from "../../runtime/core/json/exact-numbers.js";
+import { type Fields, setOwn } from "../../runtime/core/json/value.js";
+import type { ToolPlan } from "../../runtime/plan/project.js";
 import type { LoweredTool } from "../lower/tool.js";
 import { entriesOf, field, isNull, itemsOf, type Node, numberOf, textOf } from "../source/nodes.js";
 

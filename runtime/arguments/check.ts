@@ -1,5 +1,5 @@
-import type { Arguments, JsonSchema } from "../api.js";
-import { sameJson, setOwn } from "../json/value.js";
+import type { Arguments, JsonSchema } from "../core/api.js";
+import { sameJson, setOwn } from "../core/json/value.js";
 import { abridged, describePath, MOST_FAULTS } from "./problems.js";
 import { type Repaired, repairArguments } from "./repair.js";
 import type { SchemaValidator } from "./schema-validator.js";

@@ -1,4 +1,4 @@
-import { parseKeepingSpelling, SpelledNumber } from "../json/exact-numbers.js";
+import { parseKeepingSpelling, SpelledNumber } from "../core/json/exact-numbers.js";
 import { looksLikeList } from "./list-text.js";
 import { convertScalar, settleNumber } from "./scalar-repair.js";
 

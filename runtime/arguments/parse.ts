@@ -1,10 +1,10 @@
-import type { Arguments } from "../api.js";
-import { messageOf } from "../failure.js";
-import { parseKeepingSpelling, SpelledNumber } from "../json/exact-numbers.js";
-import { nestsDeeperThan } from "../json/nesting.js";
-import { type Fields, isRecord } from "../json/value.js";
-import { LIMITS } from "../limits.js";
-import { describeBytes } from "../quantities.js";
+import type { Arguments } from "../core/api.js";
+import { messageOf } from "../core/failure.js";
+import { parseKeepingSpelling, SpelledNumber } from "../core/json/exact-numbers.js";
+import { nestsDeeperThan } from "../core/json/nesting.js";
+import { type Fields, isRecord } from "../core/json/value.js";
+import { LIMITS } from "../core/limits.js";
+import { describeBytes } from "../core/quantities.js";
 import { describeValue, type Problem } from "./problems.js";
 
 const TOO_LARGE = `are larger than the limit of ${describeBytes(LIMITS.argumentBytes)}`;

@@ -1,8 +1,8 @@
-import { ToolFailure } from "../failure.js";
-import { SpelledNumber, stringifyExact, withPlainNumbers } from "../json/exact-numbers.js";
-import { type Fields, setOwn } from "../json/value.js";
-import { LIMITS } from "../limits.js";
-import { counted } from "../quantities.js";
+import { ToolFailure } from "../core/failure.js";
+import { SpelledNumber, stringifyExact, withPlainNumbers } from "../core/json/exact-numbers.js";
+import { type Fields, setOwn } from "../core/json/value.js";
+import { LIMITS } from "../core/limits.js";
+import { counted } from "../core/quantities.js";
 import { cutText } from "../result/budget.js";
 
 export type Path = readonly (string | number)[];

@@ -1,8 +1,8 @@
-import type { Arguments, JsonSchema } from "../api.js";
-import { SpelledNumber } from "../json/exact-numbers.js";
-import { asJsonWouldSee, type Fields, setOwn } from "../json/value.js";
-import { LIMITS } from "../limits.js";
-import { listNames, nearMisses } from "../names.js";
+import type { Arguments, JsonSchema } from "../core/api.js";
+import { SpelledNumber } from "../core/json/exact-numbers.js";
+import { asJsonWouldSee, type Fields, setOwn } from "../core/json/value.js";
+import { LIMITS } from "../core/limits.js";
+import { listNames, nearMisses } from "../core/names.js";
 import { convert, fitsType } from "./conversion.js";
 import { TOO_DEEP } from "./parse.js";
 import { MOST_FAULTS, type Problem, sizeRule } from "./problems.js";

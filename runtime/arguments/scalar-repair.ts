@@ -1,4 +1,4 @@
-import { isUnsafeInteger, SpelledNumber } from "../json/exact-numbers.js";
+import { isUnsafeInteger, SpelledNumber } from "../core/json/exact-numbers.js";
 
 const NUMBER = /^-?(0|[1-9]\d*)(?:\.(\d+))?(?:[eE][+-]?\d+)?$/;
 /** Far beyond any id, and short enough that making a bigint of it is instant. */

@@ -1,6 +1,6 @@
 // Questions about a JSON Schema that repair and error messages both ask.
-import type { JsonSchema } from "../api.js";
-import { getOwn, isRecord } from "../json/value.js";
+import type { JsonSchema } from "../core/api.js";
+import { getOwn, isRecord } from "../core/json/value.js";
 
 export const ANYTHING: JsonSchema = Object.freeze({});
 

@@ -2,9 +2,9 @@
 import { createContext, Script } from "node:vm";
 import { Ajv2020, type ErrorObject, type ValidateFunction } from "ajv/dist/2020.js";
 import formats from "ajv-formats";
-import type { JsonSchema } from "../api.js";
-import { withRoundedNumbers } from "../json/exact-numbers.js";
-import { canonicalJson } from "../json/value.js";
+import type { JsonSchema } from "../core/api.js";
+import { withRoundedNumbers } from "../core/json/exact-numbers.js";
+import { canonicalJson } from "../core/json/value.js";
 import { boundErrors } from "./error-bounds.js";
 import { compilePattern, mayBeSlow, type PatternCost, patternCosts } from "./pattern-cost.js";
 import type { Problem } from "./problems.js";

@@ -1,6 +1,6 @@
 // What repair asks of a schema, worked out once for each part of it: a list can hold millions of items.
-import type { JsonSchema } from "../api.js";
-import { getOwn } from "../json/value.js";
+import type { JsonSchema } from "../core/api.js";
+import { getOwn } from "../core/json/value.js";
 import { typeOf } from "./conversion.js";
 import {
   ANYTHING,

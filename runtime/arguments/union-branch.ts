@@ -1,8 +1,8 @@
 // Picks the branch of a union that guides the repair. It looks only at shapes, and validation has the last word; but it
 // never rules out a branch in which the value is valid.
-import { SpelledNumber, withPlainNumbers } from "../json/exact-numbers.js";
-import { asJsonWouldSee, type Fields, getOwn } from "../json/value.js";
-import { LIMITS } from "../limits.js";
+import { SpelledNumber, withPlainNumbers } from "../core/json/exact-numbers.js";
+import { asJsonWouldSee, type Fields, getOwn } from "../core/json/value.js";
+import { LIMITS } from "../core/limits.js";
 import { convert, fitsType, typeOf } from "./conversion.js";
 import type { Shape } from "./shape.js";
 

@@ -1,5 +1,5 @@
-import type { JsonSchema } from "../api.js";
-import { BoundedCache } from "../bounded-cache.js";
+import type { JsonSchema } from "../core/api.js";
+import { BoundedCache } from "../core/bounded-cache.js";
 import type { SchemaValidator } from "./schema-validator.js";
 
 /** Builds each schema's validator on its first call. */

@@ -1,5 +1,5 @@
 import type { ErrorObject } from "ajv";
-import { type Fields, getOwn } from "../json/value.js";
+import { type Fields, getOwn } from "../core/json/value.js";
 import { cutText } from "../result/budget.js";
 import { looksLikeList } from "./list-text.js";
 import { describeValue, MOST_FAULTS, type Path, type Problem, sizeRule } from "./problems.js";

@@ -1,10 +1,10 @@
 // All that generated modules import. Modules in the field depend on it: add to it, never change it.
 
-import type { Registry, RegistryOptions, ToolSchema } from "../api.js";
-import { cloneJson } from "../json/value.js";
-import type { LayoutPlan, ToolPlan } from "../plan.js";
+import type { Tool } from "../catalog/tool.js";
+import type { Registry, RegistryOptions, ToolSchema } from "../core/api.js";
+import { cloneJson } from "../core/json/value.js";
+import type { LayoutPlan, ToolPlan } from "../plan/project.js";
 import { openRegistry } from "../registry/registry.js";
-import type { Tool } from "../registry/tool.js";
 
 export type { Registry, RegistryOptions, ToolSchema };
 

@@ -1,9 +1,9 @@
-import type { Arguments, RegistryOptions } from "../api.js";
-import { messageOf, ToolFailure } from "../failure.js";
-import { withPlainNumbers } from "../json/exact-numbers.js";
-import { cloneJson } from "../json/value.js";
-import type { StepPlan } from "../plan.js";
-import type { Catalog } from "../registry/catalog.js";
+import type { Catalog } from "../catalog/catalog.js";
+import type { Arguments, RegistryOptions } from "../core/api.js";
+import { messageOf, ToolFailure } from "../core/failure.js";
+import { withPlainNumbers } from "../core/json/exact-numbers.js";
+import { cloneJson } from "../core/json/value.js";
+import type { StepPlan } from "../plan/project.js";
 
 const NOBODY_TO_ASK = "needs approval, and nobody can be asked (pass the approve option, or --yes)";
 

@@ -1,13 +1,13 @@
 // The ways into the pipeline. None of them throws.
 
-import type { CallOptions, CallResult, InvokeResult } from "../api.js";
 import { parseArguments } from "../arguments/parse.js";
-import { asFailure } from "../failure.js";
-import type { Scope } from "../registry/scope.js";
-import { Secrets } from "../result/secrets.js";
+import { WriteRecord } from "../call/writes.js";
+import { Secrets } from "../context/secrets.js";
+import type { CallOptions, CallResult, InvokeResult } from "../core/api.js";
+import { asFailure } from "../core/failure.js";
+import type { Scope } from "../offers/scope.js";
 import { asCallResult, asText, budgetOf, type CallNotes, type Outcome, type Presented, present } from "./outcome.js";
 import { runInvocation } from "./pipeline.js";
-import { WriteRecord } from "./writes.js";
 
 type Shape<Result> = (presented: Presented, budget: number, notes: CallNotes) => Result;
 

@@ -1,10 +1,10 @@
-import type { Arguments, CallResult, Middleware, ToolCall } from "../api.js";
 import { parseArguments, Unreadable } from "../arguments/parse.js";
-import { asJsonData } from "../executors/handler.js";
-import { asFailure, ToolFailure } from "../failure.js";
-import { withExactNumbers, withPlainNumbers } from "../json/exact-numbers.js";
-import { cloneJson, isRecord, sameJson } from "../json/value.js";
-import type { Scope } from "../registry/scope.js";
+import type { Arguments, CallResult, Middleware, ToolCall } from "../core/api.js";
+import { asFailure, ToolFailure } from "../core/failure.js";
+import { withExactNumbers, withPlainNumbers } from "../core/json/exact-numbers.js";
+import { cloneJson, isRecord, sameJson } from "../core/json/value.js";
+import { asJsonData } from "../kinds/handler/executor.js";
+import type { Scope } from "../offers/scope.js";
 import { asCallResult, type Invocation, type Outcome, present } from "./outcome.js";
 
 function outcomeOf(result: unknown): Outcome {

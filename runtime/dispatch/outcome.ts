@@ -1,15 +1,15 @@
-import type { Approver, Arguments, CallResult, ToolError } from "../api.js";
 import type { Unreadable } from "../arguments/parse.js";
-import { shownOf } from "../expressions/masking.js";
-import { ToolFailure } from "../failure.js";
-import { LIMITS } from "../limits.js";
-import type { Tool } from "../registry/tool.js";
+import type { CallControl } from "../call/call-control.js";
+import type { WriteRecord } from "../call/writes.js";
+import type { Tool } from "../catalog/tool.js";
+import type { Secrets } from "../context/secrets.js";
+import type { Approver, Arguments, CallResult, ToolError } from "../core/api.js";
+import { ToolFailure } from "../core/failure.js";
+import { LIMITS } from "../core/limits.js";
+import { shownOf } from "../jsonata/masking.js";
 import { fitError, fitResult } from "../result/budget.js";
 import { cleanMessage } from "../result/error-message.js";
 import { fitPage, type PagedResult } from "../result/paged-budget.js";
-import type { Secrets } from "../result/secrets.js";
-import type { CallControl } from "./call-control.js";
-import type { WriteRecord } from "./writes.js";
 
 /** What the work leaves for the entry point, beside its data, which middleware may copy. */
 export interface CallNotes {

@@ -1,8 +1,8 @@
-import type { Reason } from "../api.js";
-import { resolve } from "../availability/resolver.js";
-import { ToolFailure } from "../failure.js";
-import { nearMisses } from "../names.js";
-import type { Scope } from "../registry/scope.js";
+import type { Reason } from "../core/api.js";
+import { ToolFailure } from "../core/failure.js";
+import { nearMisses } from "../core/names.js";
+import { resolve } from "../offers/resolver.js";
+import type { Scope } from "../offers/scope.js";
 import { cutText } from "../result/budget.js";
 
 const MOST_CANDIDATES = 20;

@@ -1,7 +1,7 @@
 import { isAbsolute, relative, resolve, sep } from "node:path";
-import { type RenderInput, walkTemplate } from "../expressions/template.js";
-import { ToolFailure } from "../failure.js";
-import type { ValuePlan } from "../plan.js";
+import { ToolFailure } from "../core/failure.js";
+import type { ValuePlan } from "../plan/project.js";
+import { type RenderInput, walkTemplate } from "../templates/template.js";
 
 /** In a path such as `notes/{{name}}.md`, the argument is data: it cannot lead out of the author's folder. */
 export function checkStaysInFolder(path: string, plan: ValuePlan, input: RenderInput): void {

@@ -1,9 +1,9 @@
 import { readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { readVariable } from "../environment.js";
-import { ToolFailure } from "../failure.js";
-import type { Host } from "../registry/host.js";
+import type { Host } from "../context/host.js";
+import { readVariable } from "../core/environment.js";
+import { ToolFailure } from "../core/failure.js";
 import { STORE_FOLDER } from "./settings.js";
 
 const PROJECT_FILES = ["definitions", "toolsets.yaml", "toolsets.yml", "generated", ".git"];

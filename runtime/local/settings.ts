@@ -1,8 +1,8 @@
 // The policy for files and commands, with its defaults filled in.
 import { resolve } from "node:path";
-import type { Policy } from "../api.js";
-import { MEGABYTE } from "../limits.js";
-import { parseBytes, parseMilliseconds } from "../quantities.js";
+import type { Policy } from "../core/api.js";
+import { MEGABYTE } from "../core/limits.js";
+import { parseBytes, parseMilliseconds } from "../core/quantities.js";
 
 /** Where, in a project's folder, the command line keeps its tokens. */
 export const STORE_FOLDER = ".hermes-compile";

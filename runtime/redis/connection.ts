@@ -1,7 +1,7 @@
 import { isIP } from "node:net";
 import type { Redis } from "ioredis";
-import { messageOf, ToolFailure } from "../failure.js";
-import { importLazily } from "../lazy-import.js";
+import { messageOf, ToolFailure } from "../core/failure.js";
+import { importLazily } from "../platform/node/lazy-import.js";
 
 /** For connecting, and again for each command. */
 const PATIENCE_MS = 1_500;

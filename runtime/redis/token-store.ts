@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { TokenStore } from "../api.js";
+import type { TokenStore } from "../core/api.js";
 import { KEY_PREFIX, type RedisConnection } from "./connection.js";
 
 const NEED = "its OAuth token";

@@ -1,9 +1,9 @@
-import type { Policy, RegistryOptions, ViewOptions } from "../api.js";
-import { canonicalDomain } from "../executors/http/policy/domains.js";
-import { isRecord } from "../json/value.js";
+import type { Policy, RegistryOptions, ViewOptions } from "../core/api.js";
+import { canonicalDomain } from "../core/domains.js";
+import { isRecord } from "../core/json/value.js";
+import { suggest } from "../core/names.js";
+import { parseBytes, parseMilliseconds } from "../core/quantities.js";
 import { isPlainPath } from "../local/settings.js";
-import { suggest } from "../names.js";
-import { parseBytes, parseMilliseconds } from "../quantities.js";
 import { isRedisUrl, REDIS_URL_FORM } from "../redis/address.js";
 
 type Rule = [accepts: (value: unknown) => boolean, expected: string];

@@ -1,12 +1,12 @@
-import type { CallOptions, Registry, RegistryOptions } from "../api.js";
-import { explainTool } from "../availability/explanation.js";
-import { listDefinitions, listTools } from "../availability/listing.js";
+import { toolFromAlias, toolFromCode } from "../catalog/registration.js";
+import { Host } from "../context/host.js";
+import type { CallOptions, Registry, RegistryOptions } from "../core/api.js";
 import { callTool, dispatchTool, invokeTool } from "../dispatch/entry-points.js";
-import type { ProjectPlan } from "../plan.js";
-import { Host } from "./host.js";
+import { explainTool } from "../offers/explanation.js";
+import { listDefinitions, listTools } from "../offers/listing.js";
+import { Scope } from "../offers/scope.js";
+import type { ProjectPlan } from "../plan/project.js";
 import { checkRegistryOptions, checkViewOptions } from "./options.js";
-import { toolFromAlias, toolFromCode } from "./registration.js";
-import { Scope } from "./scope.js";
 
 export function openScope(project: ProjectPlan, options: RegistryOptions = {}): Scope {
   checkRegistryOptions(options);

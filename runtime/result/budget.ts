@@ -1,5 +1,5 @@
-import type { ToolError } from "../api.js";
-import { isRecord } from "../json/value.js";
+import type { ToolError } from "../core/api.js";
+import { isRecord } from "../core/json/value.js";
 import { previewObject } from "./object-preview.js";
 import { prefixFittingJson } from "./text-cut.js";
 

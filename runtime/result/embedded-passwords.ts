@@ -1,5 +1,5 @@
 // Finds the passwords in addresses and connection strings. Many of those are no valid URL, so none is parsed as one.
-import { describesSecret, hasSecretName } from "../environment.js";
+import { describesSecret, hasSecretName } from "../core/environment.js";
 import type { Surroundings } from "./secret-spellings.js";
 
 export interface EmbeddedPassword extends Surroundings {

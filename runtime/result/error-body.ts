@@ -1,5 +1,5 @@
-import { isRecord } from "../json/value.js";
-import { LIMITS } from "../limits.js";
+import { isRecord } from "../core/json/value.js";
+import { LIMITS } from "../core/limits.js";
 import { decodeEntity } from "./decodings.js";
 import { fieldErrorsIn } from "./field-errors.js";
 

@@ -1,7 +1,7 @@
-import { LIMITS } from "../limits.js";
+import type { Secrets } from "../context/secrets.js";
+import { LIMITS } from "../core/limits.js";
 import { cutText } from "./budget.js";
 import { withoutFraming } from "./framing.js";
-import type { Secrets } from "./secrets.js";
 
 /** Enough to fill a message after cleaning, and little enough that cleaning again and again stays quick. */
 const LONGEST_CLEANED = LIMITS.errorChars * 4;

@@ -1,5 +1,5 @@
 // Reads from a validation error which fields are at fault, and what is said of each.
-import { type Fields, isRecord } from "../json/value.js";
+import { type Fields, isRecord } from "../core/json/value.js";
 
 const DEEPEST = 12;
 /** A longer text would crowd out the names. */

@@ -1,5 +1,5 @@
 // Shrinks an object to a budget. Its small fields stay, and its lists and long texts share the room that is left.
-import { isRecord } from "../json/value.js";
+import { isRecord } from "../core/json/value.js";
 import { escapedLength, prefixFittingJson } from "./text-cut.js";
 
 /** A text up to this long is not cut to make room for a list. Tokens and addresses are shorter. */

@@ -1,4 +1,4 @@
-import { isRecord } from "../json/value.js";
+import { isRecord } from "../core/json/value.js";
 import { fitResult } from "./budget.js";
 
 /** A paged result, with the means to resume it from any of its items. */

@@ -1,5 +1,5 @@
 // Decides what is searched for, given a variable's value and how sure it is to be a secret.
-import { percentDecoded } from "../escapes.js";
+import { percentDecoded } from "../core/escapes.js";
 import { mayHoldPassword, passwordsIn } from "./embedded-passwords.js";
 import { SecretSpellings, spellingsOf } from "./secret-spellings.js";
 

@@ -1,7 +1,7 @@
 import { open, readFile, rename, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import type { TokenStore } from "../api.js";
-import { getOwn, isRecord } from "../json/value.js";
+import type { TokenStore } from "../core/api.js";
+import { getOwn, isRecord } from "../core/json/value.js";
 import { withFileLock } from "../local/file-lock.js";
 import { STORE_FOLDER } from "../local/settings.js";
 

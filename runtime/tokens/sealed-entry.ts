@@ -1,8 +1,8 @@
 // What a token store is given. Its key and its encryption both come from the credential in the variables, so a store
 // alone gives nothing away, and a new value of a variable finds nothing that the old one left.
 import { createCipheriv, createDecipheriv, createHash, randomBytes } from "node:crypto";
-import type { TokenStore } from "../api.js";
-import { messageOf, ToolFailure } from "../failure.js";
+import type { TokenStore } from "../core/api.js";
+import { messageOf, ToolFailure } from "../core/failure.js";
 
 const FORMAT = "v1.";
 const CIPHER = "aes-256-gcm";

@@ -1,4 +1,4 @@
-import type { TokenStore } from "../api.js";
+import type { TokenStore } from "../core/api.js";
 import { SealedEntry } from "./sealed-entry.js";
 
 /** A token is replaced a little early, so that it does not expire on its way to the server. */

@@ -1,5 +1,5 @@
-import type { Environment, TokenStore } from "../api.js";
-import type { Soon } from "../soon.js";
+import type { Environment, TokenStore } from "../core/api.js";
+import type { Soon } from "../core/soon.js";
 import { digestOf, SealedEntry } from "./sealed-entry.js";
 import { type Pointer, TokenLine } from "./token-line.js";
 

@@ -5,7 +5,7 @@ import { chatTools } from "hermes-compile/openai";
 import { toStrictJsonSchema } from "openai/lib/transform";
 import { expect, test } from "vitest";
 import { analyzeFiles, readProjectFiles } from "../../dist/compiler/cli/project-files.js";
-import { strictForm } from "../../dist/runtime/adapters/strict-schema.js";
+import { strictForm } from "../../dist/runtime/integrations/adapters/strict-schema.js";
 import { registryOf, root } from "../support/project.js";
 import { codeRegistry, codeTool, dataOf, echoTool } from "../support/runtime.js";
 

@@ -2,8 +2,8 @@ import fc from "fast-check";
 import jsonata from "jsonata";
 import { afterAll, expect, test } from "vitest";
 import { lowerJsonata } from "../../dist/compiler/lower/jsonata/lower.js";
-import { InterpreterPool } from "../../dist/runtime/expressions/interpreter-pool.js";
-import { compilePlan, DEFERRED } from "../../dist/runtime/expressions/lowered/run.js";
+import { compilePlan, DEFERRED } from "../../dist/runtime/jsonata/lowered/run.js";
+import { InterpreterPool } from "../../dist/runtime/platform/node/worker-pool.js";
 import { runInterpreted } from "../support/jsonata-paths.js";
 import { dataOf, httpTool } from "../support/runtime.js";
 

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
-import { canonicalJson } from "../../dist/runtime/json/value.js";
+import { canonicalJson } from "../../dist/runtime/core/json/value.js";
 import { registryOf } from "../support/project.js";
 import { dataOf, expectError, httpTool } from "../support/runtime.js";
 import { startServer } from "../support/server.js";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { classifyAddress } from "../../dist/runtime/executors/http/policy/addresses.js";
+import { classifyAddress } from "../../dist/runtime/platform/node/addresses.js";
 import { dataOf, expectError } from "../support/runtime.js";
 import { startServer } from "../support/server.js";
 import { fenceNetwork, scopeOf, sent, text } from "../support/services.js";

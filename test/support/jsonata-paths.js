@@ -1,8 +1,8 @@
 // Runs one JSONata expression through the lowered plan, and through the interpreter's worker.
 import jsonata from "jsonata";
 import { lowerJsonata } from "../../dist/compiler/lower/jsonata/lower.js";
-import { CallControl } from "../../dist/runtime/dispatch/call-control.js";
-import { compilePlan, DEFERRED } from "../../dist/runtime/expressions/lowered/run.js";
+import { CallControl } from "../../dist/runtime/call/call-control.js";
+import { compilePlan, DEFERRED } from "../../dist/runtime/jsonata/lowered/run.js";
 
 /** `{ reason }`, `{ deferred: true }` or `{ value }`. The plan goes through JSON, as it does in a generated module. */
 export function runLowered(source, input, bindings, asList = false) {

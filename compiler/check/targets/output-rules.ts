@@ -1,11 +1,11 @@
 // MCP clients compile each `outputSchema` and hold results to it. One that does not compile can fail the whole list.
 import { Ajv2020 } from "ajv/dist/2020.js";
-import { type SchemaPath, subschemas } from "../../../runtime/adapters/subschemas.js";
-import type { JsonSchema } from "../../../runtime/api.js";
 import { propertiesOf, typesOf } from "../../../runtime/arguments/schema-shape.js";
-import { messageOf } from "../../../runtime/failure.js";
-import { isRecord } from "../../../runtime/json/value.js";
-import type { ExecutionPlan } from "../../../runtime/plan.js";
+import type { JsonSchema } from "../../../runtime/core/api.js";
+import { messageOf } from "../../../runtime/core/failure.js";
+import { isRecord } from "../../../runtime/core/json/value.js";
+import { type SchemaPath, subschemas } from "../../../runtime/integrations/adapters/subschemas.js";
+import type { ExecutionPlan } from "../../../runtime/plan/project.js";
 import type { Finding } from "./parameter-rules.js";
 
 function rejection(path: SchemaPath, what: string, hint: string): Finding {

@@ -1,9 +1,10 @@
 // What each provider asks of a tool's parameters, in the form that its adapter sends by default.
 // Tool names, top-level parameter names and the root of the schema already suit every provider.
-import { strictForm } from "../../../runtime/adapters/strict-schema.js";
-import { type SchemaPath, subschemas } from "../../../runtime/adapters/subschemas.js";
-import type { JsonSchema } from "../../../runtime/api.js";
+
 import { allowedValues, propertiesOf, typesOf } from "../../../runtime/arguments/schema-shape.js";
+import type { JsonSchema } from "../../../runtime/core/api.js";
+import { strictForm } from "../../../runtime/integrations/adapters/strict-schema.js";
+import { type SchemaPath, subschemas } from "../../../runtime/integrations/adapters/subschemas.js";
 import type { Code } from "../../diagnostics/catalogue.js";
 import type { Target } from "./names.js";
 

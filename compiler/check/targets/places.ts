@@ -1,5 +1,5 @@
 // From a path in a lowered schema back to the YAML that it came from.
-import type { SchemaPath } from "../../../runtime/adapters/subschemas.js";
+import type { SchemaPath } from "../../../runtime/integrations/adapters/subschemas.js";
 import { entryOf, field, itemsOf, type Node, textOf } from "../../source/nodes.js";
 import type { Place } from "../../source/source-file.js";
 

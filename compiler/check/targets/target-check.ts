@@ -1,5 +1,5 @@
 // One schema that a provider rejects fails the whole request, so it is looked for at build time.
-import type { ToolsetGraph } from "../../../runtime/selection/toolset-graph.js";
+import type { ToolsetGraph } from "../../../runtime/catalog/toolset-graph.js";
 import type { Report } from "../../diagnostics/reporter.js";
 import { lowerOutputSchema } from "../../lower/output.js";
 import { settingsOf } from "../../lower/service.js";

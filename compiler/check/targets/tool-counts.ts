@@ -1,4 +1,4 @@
-import type { ToolsetGraph } from "../../../runtime/selection/toolset-graph.js";
+import type { ToolsetGraph } from "../../../runtime/catalog/toolset-graph.js";
 import type { Report } from "../../diagnostics/reporter.js";
 import type { LoweredTool } from "../../lower/tool.js";
 import { entryOf, field, type Mapping } from "../../source/nodes.js";

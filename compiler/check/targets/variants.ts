@@ -1,6 +1,6 @@
-import type { ParametersSchema } from "../../../runtime/api.js";
-import { patchParameters } from "../../../runtime/availability/overrides.js";
-import type { OverridePlan, ToolPlan } from "../../../runtime/plan.js";
+import type { ParametersSchema } from "../../../runtime/core/api.js";
+import { patchParameters } from "../../../runtime/offers/overrides.js";
+import type { OverridePlan, ToolPlan } from "../../../runtime/plan/project.js";
 
 /** The parameters as some combination of overrides leaves them. */
 export interface Variant {

@@ -1,6 +1,6 @@
 import { join, posix } from "node:path";
-import { missingVariables } from "../../../runtime/environment.js";
-import { suggest } from "../../../runtime/names.js";
+import { missingVariables } from "../../../runtime/core/environment.js";
+import { suggest } from "../../../runtime/core/names.js";
 import { analyze } from "../../analyze.js";
 import { compileFiles, isServicePath } from "../../definition-tree.js";
 import type { LoweredTool } from "../../lower/tool.js";

@@ -1,5 +1,5 @@
 import { relative, resolve, sep } from "node:path";
-import { counted } from "../../../runtime/quantities.js";
+import { counted } from "../../../runtime/core/quantities.js";
 import type { Analysis, FileCache } from "../../analyze.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import { summarize } from "../../diagnostics/render.js";

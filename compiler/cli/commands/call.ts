@@ -1,9 +1,9 @@
 import { buffer } from "node:stream/consumers";
-import type { Arguments, RegistryOptions } from "../../../runtime/api.js";
 import { parseArguments, Unreadable } from "../../../runtime/arguments/parse.js";
+import { Secrets } from "../../../runtime/context/secrets.js";
+import type { Arguments, RegistryOptions } from "../../../runtime/core/api.js";
 import { invokeTool, previewCall } from "../../../runtime/dispatch/entry-points.js";
-import type { Scope } from "../../../runtime/registry/scope.js";
-import { Secrets } from "../../../runtime/result/secrets.js";
+import type { Scope } from "../../../runtime/offers/scope.js";
 import { decodeFile } from "../../source/decode.js";
 import { askYes, canAsk } from "../ask.js";
 import { withProject } from "../open-project.js";

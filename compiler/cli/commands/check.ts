@@ -1,4 +1,4 @@
-import { counted } from "../../../runtime/quantities.js";
+import { counted } from "../../../runtime/core/quantities.js";
 import { summarize } from "../../diagnostics/render.js";
 import type { DiagnosticOptions } from "../options.js";
 import { analyzeFiles, readProjectFiles } from "../project-files.js";

@@ -1,6 +1,6 @@
-import type { Explanation } from "../../../runtime/api.js";
-import { explainTool } from "../../../runtime/availability/explanation.js";
-import { listNames, suggest } from "../../../runtime/names.js";
+import type { Explanation } from "../../../runtime/core/api.js";
+import { listNames, suggest } from "../../../runtime/core/names.js";
+import { explainTool } from "../../../runtime/offers/explanation.js";
 import { printable } from "../../diagnostics/render.js";
 import { withProject } from "../open-project.js";
 import type { RunOptions } from "../options.js";

@@ -1,8 +1,8 @@
-import type { Reason, ToolSchema } from "../../../runtime/api.js";
-import { explainTool } from "../../../runtime/availability/explanation.js";
-import { listDefinitions } from "../../../runtime/availability/listing.js";
-import { counted } from "../../../runtime/quantities.js";
-import type { Scope } from "../../../runtime/registry/scope.js";
+import type { Reason, ToolSchema } from "../../../runtime/core/api.js";
+import { counted } from "../../../runtime/core/quantities.js";
+import { explainTool } from "../../../runtime/offers/explanation.js";
+import { listDefinitions } from "../../../runtime/offers/listing.js";
+import type { Scope } from "../../../runtime/offers/scope.js";
 import { cutText } from "../../../runtime/result/budget.js";
 import { printable } from "../../diagnostics/render.js";
 import { withProject } from "../open-project.js";

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
-import { suggest } from "../../../runtime/names.js";
-import type { ProjectPlan } from "../../../runtime/plan.js";
-import { counted } from "../../../runtime/quantities.js";
+import { suggest } from "../../../runtime/core/names.js";
+import { counted } from "../../../runtime/core/quantities.js";
+import type { ProjectPlan } from "../../../runtime/plan/project.js";
 import { printable } from "../../diagnostics/render.js";
 import { junitReport, type TestOutcome } from "../../testing/junit.js";
 import { type OpenScope, runTest } from "../../testing/run-test.js";

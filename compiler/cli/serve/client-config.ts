@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { stringify } from "yaml";
-import { bracketed, isLoopback } from "../../../runtime/mcp/http-access.js";
-import type { Scope } from "../../../runtime/registry/scope.js";
+import { bracketed, isLoopback } from "../../../runtime/integrations/mcp/http-access.js";
+import type { Scope } from "../../../runtime/offers/scope.js";
 import { packageFile } from "../../package-files.js";
 import { type Address, REDIS_VARIABLE, type ServeFlags } from "./flags.js";
 import { neededVariables, networkVariables } from "./needed-variables.js";

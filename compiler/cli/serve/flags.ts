@@ -1,5 +1,5 @@
-import type { Environment } from "../../../runtime/api.js";
-import { readVariable } from "../../../runtime/environment.js";
+import type { Environment } from "../../../runtime/core/api.js";
+import { readVariable } from "../../../runtime/core/environment.js";
 import { isRedisUrl, REDIS_URL_FORM } from "../../../runtime/redis/address.js";
 import type { RunOptions } from "../options.js";
 import { UserError } from "../terminal.js";

@@ -1,8 +1,8 @@
-import type { Environment } from "../../../runtime/api.js";
-import { readVariable } from "../../../runtime/environment.js";
-import { isRecord } from "../../../runtime/json/value.js";
-import type { Scope } from "../../../runtime/registry/scope.js";
-import { aliasOf, type Tool } from "../../../runtime/registry/tool.js";
+import { aliasOf, type Tool } from "../../../runtime/catalog/tool.js";
+import type { Environment } from "../../../runtime/core/api.js";
+import { readVariable } from "../../../runtime/core/environment.js";
+import { isRecord } from "../../../runtime/core/json/value.js";
+import type { Scope } from "../../../runtime/offers/scope.js";
 
 /** Parts of a plan that hold the author's data, in which a key called `env` means nothing. */
 const DATA_KEYS = new Set(["const", "literal", "lowered", "parameters", "outputSchema"]);

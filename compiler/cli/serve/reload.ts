@@ -1,6 +1,6 @@
-import { messageOf } from "../../../runtime/failure.js";
-import type { ProjectPlan } from "../../../runtime/plan.js";
-import { counted } from "../../../runtime/quantities.js";
+import { messageOf } from "../../../runtime/core/failure.js";
+import { counted } from "../../../runtime/core/quantities.js";
+import type { ProjectPlan } from "../../../runtime/plan/project.js";
 import type { FileCache } from "../../analyze.js";
 import { printable, summarize } from "../../diagnostics/render.js";
 import { analyzeFiles, type ProjectFiles } from "../project-files.js";

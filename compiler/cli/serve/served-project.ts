@@ -1,8 +1,8 @@
-import type { Registry, TokenStore } from "../../../runtime/api.js";
+import type { Registry, TokenStore } from "../../../runtime/core/api.js";
 import { telemetry, withToolSearch } from "../../../runtime/index.js";
-import type { ProjectPlan } from "../../../runtime/plan.js";
+import type { Scope } from "../../../runtime/offers/scope.js";
+import type { ProjectPlan } from "../../../runtime/plan/project.js";
 import { registryOver } from "../../../runtime/registry/registry.js";
-import type { Scope } from "../../../runtime/registry/scope.js";
 import { openRegistry } from "../open-project.js";
 import { UserError } from "../terminal.js";
 import type { ServeFlags } from "./flags.js";

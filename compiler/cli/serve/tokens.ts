@@ -1,5 +1,5 @@
-import type { Environment } from "../../../runtime/api.js";
-import { readVariable } from "../../../runtime/environment.js";
+import type { Environment } from "../../../runtime/core/api.js";
+import { readVariable } from "../../../runtime/core/environment.js";
 import { UserError, warn } from "../terminal.js";
 import type { ServeFlags } from "./flags.js";
 

@@ -1,6 +1,6 @@
 // Variables, lambdas and calls.
-import { INTERPRETER_ONLY } from "../../../runtime/expressions/lowered/functions/library.js";
-import type { Call, Callee, Form } from "../../../runtime/expressions/lowered/plan.js";
+import { INTERPRETER_ONLY } from "../../../runtime/jsonata/lowered/functions/library.js";
+import type { Call, Callee, Form } from "../../../runtime/plan/lowered.js";
 import { lowerNode, type Place } from "./node.js";
 import { refuse, required, type Syntax } from "./syntax.js";
 

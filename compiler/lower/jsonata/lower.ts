@@ -1,4 +1,4 @@
-import type { LoweredPlan } from "../../../runtime/expressions/lowered/plan.js";
+import type { LoweredPlan } from "../../../runtime/plan/lowered.js";
 import { lowerNode } from "./node.js";
 import { NotLowered, type Syntax } from "./syntax.js";
 

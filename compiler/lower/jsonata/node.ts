@@ -1,5 +1,5 @@
 // From a node of JSONata's syntax tree to a form of the plan.
-import type { Item, LoweredPlan, Operator, Pair, Statement } from "../../../runtime/expressions/lowered/plan.js";
+import type { Item, LoweredPlan, Operator, Pair, Statement } from "../../../runtime/plan/lowered.js";
 import { declaredName, lowerCall, lowerLambda, lowerPipe, lowerVariable } from "./functions.js";
 import { lowerPath, lowerPredicates, refuseTuples } from "./path.js";
 import { refuse, required, type Syntax, type SyntaxPair } from "./syntax.js";

@@ -1,5 +1,5 @@
 // Paths, their steps and predicates.
-import type { Form, LoweredPlan, Sort, SortTerm, Step } from "../../../runtime/expressions/lowered/plan.js";
+import type { Form, LoweredPlan, Sort, SortTerm, Step } from "../../../runtime/plan/lowered.js";
 import { lowerNode, type Place } from "./node.js";
 import { type Predicate, refuse, required, type Syntax } from "./syntax.js";
 

@@ -1,6 +1,6 @@
 import { asSchema, typesOf } from "../../../runtime/arguments/schema-shape.js";
-import { suggest } from "../../../runtime/names.js";
-import type { Template, TemplatePart } from "../../../runtime/plan.js";
+import { suggest } from "../../../runtime/core/names.js";
+import type { Template, TemplatePart } from "../../../runtime/plan/project.js";
 import { CATALOGUE } from "../../diagnostics/catalogue.js";
 import { SOURCE_LIMITS } from "../../source/limits.js";
 import type { Scalar } from "../../source/nodes.js";

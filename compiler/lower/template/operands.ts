@@ -1,6 +1,6 @@
-import { getOwn } from "../../../runtime/json/value.js";
-import { suggest } from "../../../runtime/names.js";
-import type { HelperName } from "../../../runtime/plan.js";
+import { getOwn } from "../../../runtime/core/json/value.js";
+import { suggest } from "../../../runtime/core/names.js";
+import type { HelperName } from "../../../runtime/plan/project.js";
 import type { Place } from "../../source/source-file.js";
 import type { ToolContext } from "../tool-context.js";
 import { known, type Loop, type Reference, resolveName, UNRESOLVED } from "./references.js";

@@ -1,7 +1,8 @@
 // Checks on where a placeholder stands in its text, and the escaping that follows from that.
-import type { JsonSchema } from "../../../runtime/api.js";
+
 import { branchesOf, typesOf } from "../../../runtime/arguments/schema-shape.js";
-import type { Operand, PlaceholderPart, Template } from "../../../runtime/plan.js";
+import type { JsonSchema } from "../../../runtime/core/api.js";
+import type { Operand, PlaceholderPart, Template } from "../../../runtime/plan/project.js";
 import type { Report } from "../../diagnostics/reporter.js";
 import type { LoweredTemplate, Position } from "./lowering.js";
 import type { Reference } from "./references.js";

@@ -1,5 +1,5 @@
 // What the text between Handlebars tags may hold: `${VARIABLES}` and the `{name}` shorthand.
-import type { Template } from "../../../runtime/plan.js";
+import type { Template } from "../../../runtime/plan/project.js";
 import type { Report } from "../../diagnostics/reporter.js";
 import type { Place } from "../../source/source-file.js";
 

@@ -1,9 +1,10 @@
 // Resolves the names in a template against the tool's parameters.
-import type { JsonSchema } from "../../../runtime/api.js";
+
 import { ANYTHING, asSchema, propertiesOf, typesOf } from "../../../runtime/arguments/schema-shape.js";
-import { getOwn } from "../../../runtime/json/value.js";
-import { suggest } from "../../../runtime/names.js";
-import type { LoopFact, Operand } from "../../../runtime/plan.js";
+import type { JsonSchema } from "../../../runtime/core/api.js";
+import { getOwn } from "../../../runtime/core/json/value.js";
+import { suggest } from "../../../runtime/core/names.js";
+import type { LoopFact, Operand } from "../../../runtime/plan/project.js";
 import type { Place } from "../../source/source-file.js";
 import type { ToolContext } from "../tool-context.js";
 

@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import type Handlebars from "handlebars";
-import { BoundedCache } from "../../../runtime/bounded-cache.js";
-import { messageOf } from "../../../runtime/failure.js";
+import { BoundedCache } from "../../../runtime/core/bounded-cache.js";
+import { messageOf } from "../../../runtime/core/failure.js";
 import type { Report } from "../../diagnostics/reporter.js";
 import type { Scalar } from "../../source/nodes.js";
 import { PlaceWithin } from "../../source/scalar-place.js";

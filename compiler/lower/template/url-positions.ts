@@ -1,5 +1,5 @@
 // Works out where in a URL each part of its template lands, since that decides its encoding.
-import type { PlaceholderPart, Template, UrlPosition } from "../../../runtime/plan.js";
+import type { PlaceholderPart, Template, UrlPosition } from "../../../runtime/plan/project.js";
 import type { Report } from "../../diagnostics/reporter.js";
 import type { Place } from "../../source/source-file.js";
 import type { LoweredTemplate } from "./lowering.js";

@@ -1,6 +1,6 @@
 // A pair such as `?a={{q}}` in a url means what it would in `params`, so it is moved there.
-import { decodePair } from "../../../runtime/executors/http/query.js";
-import type { EntryPlan, Template } from "../../../runtime/plan.js";
+import { decodePair } from "../../../runtime/kinds/http/query.js";
+import type { EntryPlan, Template } from "../../../runtime/plan/project.js";
 import { append } from "./plain-text.js";
 
 /** Text that `params` would send exactly as it is written. */

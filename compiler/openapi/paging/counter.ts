@@ -1,5 +1,5 @@
 // Paging by a number that the client counts up: of the page, or of the items before it.
-import type { Fields } from "../../../runtime/json/value.js";
+import type { Fields } from "../../../runtime/core/json/value.js";
 import { asFlag, asNumber } from "../values.js";
 import { type Flag, pageCountOf } from "./ending.js";
 import { type Input, isSizeName, sizeOf, withoutTwins } from "./inputs.js";

@@ -1,5 +1,5 @@
 // The places in a request that could choose a page: the query, a JSON body or a form, and the objects in them.
-import type { Fields } from "../../../runtime/json/value.js";
+import type { Fields } from "../../../runtime/core/json/value.js";
 import type { ApiDocument } from "../document.js";
 import { isForm, isJson, preferredMedia } from "../media-type.js";
 import type { Request } from "../operation.js";

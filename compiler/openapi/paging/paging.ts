@@ -1,6 +1,6 @@
 // OpenAPI cannot say how a list is paged, so that is read from how a request and its reply fit together.
 // A wrong guess loses or repeats items without a word. In doubt a tool is not paged, and keeps all its parameters.
-import { compact, type Fields, getOwn } from "../../../runtime/json/value.js";
+import { compact, type Fields, getOwn } from "../../../runtime/core/json/value.js";
 import type { ApiDocument } from "../document.js";
 import type { Draft } from "../draft.js";
 import type { Operation, Request } from "../operation.js";

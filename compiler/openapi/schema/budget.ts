@@ -1,5 +1,5 @@
 // Finds the most detail at which a tool's parameters are still affordable.
-import type { Fields } from "../../../runtime/json/value.js";
+import type { Fields } from "../../../runtime/core/json/value.js";
 import { Unsupported } from "../errors.js";
 import { type Detail, SchemaConverter, TooDetailed } from "./convert.js";
 import type { SchemaMerger } from "./merge.js";

@@ -1,5 +1,5 @@
 // A Schema object as a parameter of the YAML format, in as much detail as is asked for.
-import { compact, type Fields, isRecord } from "../../../runtime/json/value.js";
+import { compact, type Fields, isRecord } from "../../../runtime/core/json/value.js";
 import { joinSentences, oneLine, plainProse } from "../prose.js";
 import { isReference } from "../references.js";
 import { asFlag, asText, unlessBlank } from "../values.js";

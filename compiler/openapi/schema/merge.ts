@@ -1,5 +1,5 @@
 // Folds a Schema object's `$ref` and `allOf` into one level, whichever dialect it is written in.
-import { type Fields, isRecord } from "../../../runtime/json/value.js";
+import { type Fields, isRecord } from "../../../runtime/core/json/value.js";
 import { Unsupported } from "../errors.js";
 import { isReference, type References } from "../references.js";
 import { asFlag, asList, asNames, asNumber, asRecord, asText } from "../values.js";

@@ -1,5 +1,5 @@
 // One nested name that a provider refuses, such as `@type` or `$gt`, fails every request that offers its tool.
-import { compact, type Fields, isRecord } from "../../../runtime/json/value.js";
+import { compact, type Fields, isRecord } from "../../../runtime/core/json/value.js";
 import { jsonataStep } from "../jsonata-text.js";
 import { claim, parameterName } from "../names.js";
 import { joinSentences, oneLine, shortened } from "../prose.js";

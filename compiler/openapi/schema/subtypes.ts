@@ -1,5 +1,5 @@
 // A discriminator on a schema that others extend with `allOf`, as the choice between those others.
-import { type Fields, isRecord } from "../../../runtime/json/value.js";
+import { type Fields, isRecord } from "../../../runtime/core/json/value.js";
 import { isReference, type References, unlessBroken } from "../references.js";
 import { asList, asRecord, asText } from "../values.js";
 import type { Union } from "./merge.js";

@@ -1,5 +1,5 @@
 // `oneOf` and `anyOf`, as the plainest schema that takes the same values.
-import { canonicalJson, compact, type Fields } from "../../../runtime/json/value.js";
+import { canonicalJson, compact, type Fields } from "../../../runtime/core/json/value.js";
 import { joinSentences, shortened } from "../prose.js";
 import { isReference } from "../references.js";
 import { asList, asRecord, asText } from "../values.js";

@@ -1,0 +1,84 @@
+import type { Problem } from "../arguments/problems.js";
+import type { CallControl } from "../call/call-control.js";
+import { WriteRecord } from "../call/writes.js";
+import type { Tool } from "../catalog/tool.js";
+import type { Arguments, Environment } from "../core/api.js";
+import type { Fields } from "../core/json/value.js";
+import type { CallNotes } from "../dispatch/outcome.js";
+import type { Scope } from "../offers/scope.js";
+import type { Host } from "./host.js";
+import type { Secrets } from "./secrets.js";
+
+/** What a script may call, and how: as a model would, with redacted text back. */
+export interface ScriptAccess {
+  tools: readonly string[];
+  dispatch(name: string, args: string, signal: AbortSignal): Promise<string>;
+}
+
+interface CallDetails {
+  /** Repaired, with pins and defaults. An integer beyond 2^53 is a bigint. */
+  args: Arguments;
+  hasBigints: boolean;
+  config: Readonly<Fields>;
+  notes: CallNotes;
+  /** The schema has refused the arguments: only look for further problems, as the call will not run. */
+  isRefused: boolean;
+  /** A later step may read the result, and so needs its real values. */
+  isForStep: boolean;
+  writes: WriteRecord;
+  /** Gives unredacted data, which is `Masked` if an expression has worked on a secret. */
+  callTool(name: string, args: Arguments): Promise<unknown>;
+  script?: ScriptAccess | undefined;
+}
+
+/** All that an executor may use. */
+export interface CallContext extends CallDetails {
+  scope: Scope;
+  host: Host;
+  env: Environment;
+  tool: Tool;
+  control: CallControl;
+  secrets: Secrets;
+  /** What the templates refuse. */
+  problems: Problem[];
+}
+
+const noCalls = () => Promise.reject(new Error("A check cannot call tools."));
+
+const probeDetails = (): CallDetails => ({
+  args: {},
+  hasBigints: false,
+  config: {},
+  notes: Object.freeze({}),
+  isRefused: false,
+  isForStep: false,
+  writes: new WriteRecord(),
+  callTool: noCalls,
+});
+
+export function createContext(
+  scope: Scope,
+  tool: Tool,
+  control: CallControl,
+  secrets: Secrets,
+  { args, hasBigints, config, notes, isRefused, isForStep, writes, callTool, script } = probeDetails(),
+): CallContext {
+  return {
+    scope,
+    host: scope.host,
+    env: scope.env,
+    tool,
+    control,
+    secrets,
+    problems: [],
+    args,
+    hasBigints,
+    config,
+    notes,
+    isRefused,
+    isForStep,
+    writes,
+    callTool,
+    script,
+  };
+}

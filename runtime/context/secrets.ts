@@ -1,0 +1,131 @@
+import { reachesMachine, type Tool } from "../catalog/tool.js";
+import type { Environment } from "../core/api.js";
+import { BoundedCache } from "../core/bounded-cache.js";
+import { describesSecret, hasSecretName, readVariable } from "../core/environment.js";
+import { type Fields, setOwn } from "../core/json/value.js";
+import type { Scope } from "../offers/scope.js";
+import type { Span } from "../result/decodings.js";
+import { mayHoldPassword, passwordsIn } from "../result/embedded-passwords.js";
+import { partsOf, SHORTEST_SECRET, type ValueKind } from "../result/secret-parts.js";
+import { replaceSpans, SecretSearch } from "../result/secret-search.js";
+import type { SecretSpellings } from "../result/secret-spellings.js";
+
+export { SHORTEST_SECRET };
+export const REDACTED = "[redacted]";
+
+/** Of each kind. A value that is not remembered costs a few microseconds more. */
+const MOST_REMEMBERED_VALUES = 1_024;
+
+/** An address or a connection string, with the marker for each password in it. */
+export function withoutPasswords(text: string): string {
+  const spans = passwordsIn(text).map(({ start, password }): Span => [start, start + password.length]);
+  return replaceSpans(text, spans, REDACTED);
+}
+
+/** What a registry's calls have worked out about their secrets. */
+export class Redactors {
+  readonly #parts: Partial<Record<ValueKind, BoundedCache<string, SecretSpellings[]>>> = {};
+  readonly #kindByName = new BoundedCache<string, ValueKind>(4_096);
+  #last = new SecretSearch([]);
+
+  partsOf(value: string, kind: ValueKind): SecretSpellings[] {
+    this.#parts[kind] ??= new BoundedCache(MOST_REMEMBERED_VALUES);
+    return this.#parts[kind].obtain(value, () => partsOf(value, kind));
+  }
+
+  /** For a variable that no tool uses, of which only the name is known. */
+  kindOf(name: string): ValueKind {
+    return this.#kindByName.obtain(name, () =>
+      hasSecretName(name) ? (describesSecret(name) ? "unusedFact" : "unusedSecret") : "unusedSetting",
+    );
+  }
+
+  searchFor(secrets: readonly SecretSpellings[]): SecretSearch {
+    const known = this.#last.secrets;
+    if (known.length !== secrets.length || known.some((secret, index) => secret !== secrets[index]))
+      this.#last = new SecretSearch(secrets);
+    return this.#last;
+  }
+}
+
+/** The secrets that one call could meet: those of every tool, as one API may well echo another's. */
+export class Secrets {
+  readonly #scope: Scope;
+  readonly #parts = new Set<SecretSpellings>();
+  #search: SecretSearch | undefined;
+
+  constructor(scope: Scope, tool?: Tool) {
+    this.#scope = scope;
+    this.include(tool);
+  }
+
+  /** Adds what a call of this tool could meet. Read now, as a variable may be rotated while the call runs. */
+  include(tool: Tool | undefined): void {
+    const { env, host } = this.#scope;
+    this.#read(env, tool);
+    if (env !== host.env) this.#read(host.env, tool);
+  }
+
+  #read(env: Environment, tool: Tool | undefined): void {
+    const { catalog, obtainedSecrets, redactors } = this.#scope.host;
+    const { secrets, settings } = catalog.variablesMetBy(tool);
+    for (const name of secrets) this.#add(readVariable(env, name), "secret");
+    for (const name of settings) this.#add(readVariable(env, name), "setting");
+    for (const token of obtainedSecrets.get(env) ?? []) this.add(token);
+    if (!reachesMachine(tool)) return;
+    for (const name of Object.keys(env)) {
+      if (secrets.has(name)) continue;
+      this.#add(readVariable(env, name), tool?.public?.includes(name) ? "unusedSetting" : redactors.kindOf(name));
+    }
+  }
+
+  get isEmpty(): boolean {
+    return this.#parts.size === 0;
+  }
+
+  add(value: string | undefined): void {
+    this.#add(value, "secret");
+  }
+
+  #add(value: string | undefined, kind: ValueKind): void {
+    if (value === undefined || value.length < SHORTEST_SECRET) return;
+    if ((kind === "setting" || kind === "unusedSetting") && !mayHoldPassword(value)) return;
+    const { size } = this.#parts;
+    for (const part of this.#scope.host.redactors.partsOf(value, kind)) this.#parts.add(part);
+    if (this.#parts.size > size) this.#search = undefined;
+  }
+
+  #searchIn(text: string): SecretSearch | undefined {
+    if (this.#parts.size === 0 || text.length < SHORTEST_SECRET) return undefined;
+    this.#search ??= this.#scope.host.redactors.searchFor([...this.#parts]);
+    return this.#search;
+  }
+
+  /** Works on plain text and on JSON text alike. */
+  occurIn(text: string): boolean {
+    return this.#searchIn(text)?.occursIn(text) ?? false;
+  }
+
+  redactText(text: string): string {
+    return this.#searchIn(text)?.replace(text, REDACTED) ?? text;
+  }
+
+  /** For text that was cut short. Its end could be the start of a secret, so that is dropped too. */
+  redactCut(text: string): string {
+    const longest = [...this.#parts].reduce((most, { length }) => Math.max(most, length), 0);
+    const redacted = this.redactText(text);
+    // Percent-encoding makes three characters of one.
+    return redacted.slice(0, Math.max(0, redacted.length - 3 * longest));
+  }
+
+  /** Redacts value by value, since replacing within JSON text could break an escape or a number. */
+  redactData(data: unknown): unknown {
+    if (typeof data === "string") return this.redactText(data);
+    if (typeof data === "number") return this.occurIn(String(data)) ? REDACTED : data;
+    if (typeof data !== "object" || data === null) return data;
+    if (Array.isArray(data)) return data.map((item) => this.redactData(item));
+    const redacted: Fields = {};
+    for (const [key, field] of Object.entries(data)) setOwn(redacted, this.redactText(key), this.redactData(field));
+    return redacted;
+  }
+}

@@ -1,0 +1,84 @@
+// Gemini's generateContent API.
+import type { CallOptions, JsonSchema } from "../../core/api.js";
+import { cloneJson } from "../../core/json/value.js";
+import { type Carrier, type ModelResult, PICTURES, type PicturesOption, picturesIf, splitBinary } from "./binary.js";
+import { runCalls } from "./run-calls.js";
+import { subschemas } from "./subschemas.js";
+import type { ToolSource } from "./tool-source.js";
+import { unlessFinished } from "./unfinished-turn.js";
+
+interface Content {
+  parts?: readonly { functionCall?: { id?: string; name?: string; args?: unknown } }[] | undefined;
+}
+
+interface Turn {
+  candidates?: readonly { content?: Content | undefined; finishReason?: string | undefined }[] | undefined;
+  modelVersion?: string | undefined;
+}
+
+interface Answer {
+  response: Record<string, unknown>;
+  parts?: { inlineData: { mimeType: string; data: string } }[];
+}
+
+interface FunctionResponses {
+  role: "user";
+  parts: { functionResponse: Answer & { id?: string; name: string } }[];
+}
+
+const GEMINI_PICTURES: Carrier = { ...PICTURES, types: /^image\/(?:png|jpeg|webp)$/ };
+/** These refuse a request that has `parts` in a function response. */
+const BEFORE_GEMINI_3 = /gemini-(?:live-)?[12]\b/;
+
+/** Gemini does not list `const` among the keywords that it honours. */
+function withoutConst(parameters: JsonSchema): JsonSchema {
+  const copy = cloneJson(parameters);
+  for (const [schema] of subschemas(copy)) {
+    if (typeof schema.const !== "string" && typeof schema.const !== "number") continue;
+    schema.enum = [schema.const];
+    delete schema.const;
+  }
+  return copy;
+}
+
+/** The `tools` of a request's config. `parametersJsonSchema` takes JSON Schema, where `parameters` refuses much of it. */
+export async function geminiTools(
+  registry: ToolSource,
+): Promise<{ functionDeclarations: { name: string; description: string; parametersJsonSchema: JsonSchema }[] }[]> {
+  const functionDeclarations = (await registry.tools()).map(({ name, description, parameters }) => ({
+    name,
+    description,
+    parametersJsonSchema: withoutConst(parameters),
+  }));
+  return functionDeclarations.length > 0 ? [{ functionDeclarations }] : [];
+}
+
+/** Read from the text, which keeps to the tool's budget where the data does not. */
+function answerOf({ ok, text, attachments }: ModelResult): Answer {
+  if (!ok) return { response: JSON.parse(text) };
+  // Gemini takes the key `$ref`, at any depth, for the name of a part, and refuses the request if there is none.
+  const output = text.includes('"$ref":') ? text : JSON.parse(text);
+  const parts = attachments.map(({ mimeType, base64 }) => ({ inlineData: { mimeType, data: base64 } }));
+  return { response: { output }, ...(parts.length > 0 && { parts }) };
+}
+
+/**
+ * Runs the function calls of a response's first candidate, and gives what to append after that candidate's content:
+ * one user turn, or none if it has no calls.
+ */
+export async function runGeminiCalls(
+  registry: ToolSource,
+  response: Turn,
+  options?: CallOptions & PicturesOption,
+): Promise<FunctionResponses[]> {
+  const candidate = response.candidates?.[0];
+  const calls = (candidate?.content?.parts ?? []).flatMap(({ functionCall: call }) =>
+    call ? { id: call.id, name: call.name ?? "", args: call.args } : [],
+  );
+  const carrier = BEFORE_GEMINI_3.test(response.modelVersion ?? "") ? undefined : picturesIf(options, GEMINI_PICTURES);
+  const results = await runCalls(registry, calls, options, unlessFinished(candidate?.finishReason));
+  const parts = results.map(([{ id, name }, result]) => ({
+    functionResponse: { ...(id !== undefined && { id }), name, ...answerOf(splitBinary(result, carrier)) },
+  }));
+  return parts.length > 0 ? [{ role: "user", parts }] : [];
+}

@@ -1,0 +1,118 @@
+// OpenAI's Chat Completions and Responses APIs, and the servers that copy them.
+import type { CallOptions, JsonSchema } from "../../core/api.js";
+import { type PicturesOption, picturesIf, splitBinary } from "./binary.js";
+import { type ResponsesContent, responsesContent } from "./responses-content.js";
+import { runCalls } from "./run-calls.js";
+import { strictForm } from "./strict-schema.js";
+import type { ToolSource } from "./tool-source.js";
+import { ifUnfinished, unlessFinished } from "./unfinished-turn.js";
+
+interface DefinitionOptions {
+  /** Use strict mode for each tool whose schema it can express. Default false. */
+  strict?: boolean | undefined;
+}
+
+interface FunctionDefinition {
+  name: string;
+  description: string;
+  parameters: JsonSchema;
+  strict: boolean;
+}
+
+interface ChatMessage {
+  role: "assistant";
+  refusal?: string | null | undefined;
+  tool_calls?: readonly { id: string; function?: { name: string; arguments: string } }[] | null | undefined;
+}
+
+interface ChatChoice {
+  message: ChatMessage;
+  finish_reason?: string | null | undefined;
+}
+
+interface ResponsesTurn {
+  output: readonly { type?: string | null | undefined; status?: unknown; content?: unknown }[];
+  status?: string | null | undefined;
+  incomplete_details?: { reason?: string | undefined } | null | undefined;
+}
+
+interface FunctionCallItem {
+  type: "function_call";
+  call_id: string;
+  name: string;
+  arguments: string;
+}
+
+/** `strict` is always stated: left out, the Responses API makes a schema strict by rules of its own. */
+async function functionsOf(registry: ToolSource, options: DefinitionOptions): Promise<FunctionDefinition[]> {
+  return (await registry.tools()).map(({ name, description, parameters }) => {
+    const schema = options.strict ? strictForm(parameters).schema : undefined;
+    return { name, description, parameters: schema ?? parameters, strict: schema !== undefined };
+  });
+}
+
+/** The `tools` of a Chat Completions request. */
+export async function chatTools(
+  registry: ToolSource,
+  options: DefinitionOptions = {},
+): Promise<{ type: "function"; function: FunctionDefinition }[]> {
+  return (await functionsOf(registry, options)).map((definition) => ({ type: "function", function: definition }));
+}
+
+/**
+ * Runs the function calls of a choice, and gives the messages to append after its message: none if it has none.
+ * The message alone is taken too, but only the choice tells whether the turn was cut.
+ */
+export async function runChatCalls(
+  registry: ToolSource,
+  turn: ChatChoice | ChatMessage,
+  options?: CallOptions,
+): Promise<{ role: "tool"; tool_call_id: string; content: string }[]> {
+  // Taken for a message, it would seem to hold no calls, and the agent's loop would end.
+  if ("choices" in turn)
+    throw new TypeError("runChatCalls takes completion.choices[0] or choices[0].message, not the completion.");
+  const { message, finish_reason }: ChatChoice = "message" in turn ? turn : { message: turn };
+  const calls = (message.tool_calls ?? []).flatMap(({ id, function: called }) =>
+    called ? { id, name: called.name, args: called.arguments } : [],
+  );
+  const results = await runCalls(registry, calls, options, message.refusal ? "refusal" : ifUnfinished(finish_reason));
+  // A tool message holds only text.
+  return results.map(([{ id }, result]) => ({
+    role: "tool",
+    tool_call_id: id,
+    content: splitBinary(result, undefined).text,
+  }));
+}
+
+/** The `tools` of a Responses request. */
+export async function responsesTools(
+  registry: ToolSource,
+  options: DefinitionOptions = {},
+): Promise<({ type: "function" } & FunctionDefinition)[]> {
+  return (await functionsOf(registry, options)).map((definition) => ({ type: "function", ...definition }));
+}
+
+function whyUnfinished({ output, status, incomplete_details }: ResponsesTurn): string | undefined {
+  if (output.some(({ content }) => Array.isArray(content) && content.some((part) => part?.type === "refusal")))
+    return "refusal";
+  // A hosted tool, such as a web search, may be incomplete in a turn that is whole.
+  const hasCutCall = output.some((item) => item.type === "function_call" && item.status === "incomplete");
+  return incomplete_details?.reason || unlessFinished(status) || (hasCutCall ? "incomplete" : undefined);
+}
+
+/** Runs the function calls of a response, and gives the input items that answer them: none if it has none. */
+export async function runResponsesCalls(
+  registry: ToolSource,
+  response: ResponsesTurn,
+  options?: CallOptions & PicturesOption,
+): Promise<{ type: "function_call_output"; call_id: string; output: ResponsesContent }[]> {
+  const calls = response.output
+    .filter((item): item is FunctionCallItem => item.type === "function_call")
+    .map((item) => ({ id: item.call_id, name: item.name, args: item.arguments }));
+  const results = await runCalls(registry, calls, options, whyUnfinished(response));
+  return results.map(([{ id }, result]) => ({
+    type: "function_call_output",
+    call_id: id,
+    output: responsesContent(splitBinary(result, picturesIf(options))),
+  }));
+}

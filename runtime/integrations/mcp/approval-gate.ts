@@ -1,0 +1,66 @@
+import { createHash } from "node:crypto";
+import type { Approver, Arguments, InvokeResult, Middleware } from "../../core/api.js";
+import { canonicalJson, cloneJson } from "../../core/json/value.js";
+import type { CallApprover } from "../../dispatch/outcome.js";
+import type { ServedRegistry } from "./api.js";
+
+export interface Question {
+  tool: string;
+  args: Arguments;
+  /** It is about a tool that calls others, and covers them all. */
+  coversSteps: boolean;
+}
+
+export const digest = (...parts: unknown[]) => createHash("sha256").update(canonicalJson(parts)).digest("base64url");
+
+/** What a yes is bound to. */
+export const subjectOf = ({ tool, args }: Question) => digest(tool, args);
+
+export interface GatedCall {
+  registry: ServedRegistry;
+  name: string;
+  args: unknown;
+  signal: AbortSignal;
+  /** The subject of the question that the user has just said yes to. */
+  approved: string | undefined;
+  needsApproval(tool: string): Promise<boolean>;
+}
+
+/**
+ * Runs a call as far as its first need of approval. The answer comes as a new request, perhaps to another replica,
+ * and runs the call from its start. So nothing may be done before the question: a tool with steps is held before the
+ * first of them, and a script before it starts, and either is approved as a whole.
+ */
+export async function invokeUntilQuestion(call: GatedCall): Promise<{ result: InvokeResult; question?: Question }> {
+  let outermost: Question | undefined;
+  let question: Question | undefined;
+  let isGranted = false;
+  let isNeeded: Promise<boolean> | undefined;
+  let hasRunSteps = false;
+
+  const decide = (asked: Question) => {
+    isGranted ||= subjectOf(asked) === call.approved;
+    if (!isGranted) question ??= asked;
+    return isGranted;
+  };
+  const approver =
+    (coversSteps: boolean): Approver =>
+    ({ tool, args }) =>
+      isGranted || (!hasRunSteps && decide({ tool, args, coversSteps }));
+  const approve: CallApprover = Object.assign(approver(false), { beforeScript: approver(true) });
+  const holdSteps: Middleware = async (inner, next) => {
+    if (!outermost) outermost = { tool: inner.tool, args: cloneJson(inner.args), coversSteps: true };
+    else if (!isGranted) {
+      isNeeded ??= call.needsApproval(outermost.tool);
+      if ((await isNeeded) && !decide(outermost))
+        return { ok: false, error: { code: "not_approved", message: "It awaits approval.", retryable: false } };
+      hasRunSteps = true;
+    }
+    return next(inner);
+  };
+
+  const view = call.registry.select();
+  view.use(holdSteps);
+  const result = await view.invoke(call.name, call.args, { signal: call.signal, approve });
+  return { result, question };
+}

@@ -1,0 +1,54 @@
+import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/server";
+import type { InvokeResult, JsonSchema } from "../../core/api.js";
+import { isRecord } from "../../core/json/value.js";
+import { cutText } from "../../result/budget.js";
+import { type Attachment, type Carrier, hasLostShape, splitBinary } from "../adapters/binary.js";
+import { allowingCut, cutObject } from "./cut-structure.js";
+import { outputCheckFor } from "./output-schema.js";
+
+/** Clients on stdio hang up on a message of 10 MB. */
+const MEDIA: Carrier = { types: /^(?:image|audio)\//, mostChars: 8_000_000 };
+
+const textBlock = (text: string): ContentBlock => ({ type: "text", text });
+
+const mediaBlock = ({ mimeType, base64 }: Attachment): ContentBlock => ({
+  type: mimeType.startsWith("image/") ? "image" : "audio",
+  mimeType,
+  data: base64,
+});
+
+/** A client accepts a result without matching structure only as an error, so that must not read as "try again". */
+function unstructured(content: ContentBlock[], why: string): CallToolResult {
+  const note = `The call succeeded, so do not repeat it. Its result is marked as an error only because ${why}.`;
+  return { content: [...content, textBlock(note)], isError: true };
+}
+
+/** An error never has `structuredContent`: older clients check that against the output schema too. */
+export async function toolResult(result: InvokeResult, outputSchema: JsonSchema | undefined): Promise<CallToolResult> {
+  if (!result.ok) return { content: [textBlock(result.text)], isError: true };
+  const split = splitBinary(result, MEDIA);
+  const media = split.attachments.map(mediaBlock);
+  // A client may be a program, so other binary data stays if the budget holds it.
+  const staysWhole = split.text !== result.text && media.length === 0 && JSON.stringify(result.data) === result.text;
+  const { text, data } = staysWhole ? result : split;
+  const shown: unknown = JSON.parse(text);
+  const isOnlyMedia = media.length > 0 && isRecord(shown) && "base64" in shown && Object.keys(shown).length === 2;
+  const content = isOnlyMedia ? media : [...media, textBlock(text)];
+  const json = JSON.stringify(data);
+  const isCut = hasLostShape(text, json);
+  const check =
+    outputSchema && outputCheckFor(outputSchema) && outputCheckFor(isCut ? allowingCut(outputSchema) : outputSchema);
+  // A client that is given structure may show nothing else.
+  if (!check)
+    return isRecord(shown) && media.length === 0 && !isCut ? { content, structuredContent: shown } : { content };
+
+  const structuredContent = isCut && isRecord(data) ? cutObject(JSON.parse(json), text.length) : shown;
+  const problem = structuredContent === undefined ? "it is too large" : await check(structuredContent);
+  if (!problem) return { content, structuredContent };
+  return unstructured(
+    content,
+    isCut
+      ? "it had to be cut, and so breaks the tool's output schema"
+      : `it does not match the tool's output schema: ${cutText(problem, 200)}`,
+  );
+}

@@ -1,0 +1,132 @@
+import {
+  type CallToolRequest,
+  CLIENT_CAPABILITIES_META_KEY,
+  isInputRequiredResult,
+  ProtocolError,
+  ProtocolErrorCode,
+  type RequestId,
+  Server,
+  type ServerContext,
+} from "@modelcontextprotocol/server";
+import type { Fields } from "../../core/json/value.js";
+import { cutText } from "../../result/budget.js";
+import type { ServedRegistry, ServeOptions } from "./api.js";
+import type { ApprovalStore } from "./approval-store.js";
+import { showsForms } from "./elicitation.js";
+import { runCall } from "./tool-call.js";
+import { describeTool, Listings } from "./tool-list.js";
+
+/** The other end of a stdio connection, or of one HTTP request. */
+export interface Peer {
+  registry(): ServedRegistry;
+  caller: string | undefined;
+  /** Equal for two requests only if they are the same caller's. */
+  identity: string;
+}
+
+interface RunningCall {
+  identity: string;
+  id: RequestId;
+  aborter: AbortController;
+}
+
+/** Lists and calls tools. Over HTTP the SDK wants a new `Server` for each request; this is what they share. */
+export class ToolService {
+  readonly #options: ServeOptions;
+  readonly #approvals: ApprovalStore;
+  readonly #listings = new Listings();
+  readonly #running = new Set<RunningCall>();
+
+  constructor(options: ServeOptions, approvals: ApprovalStore) {
+    this.#options = options;
+    this.#approvals = approvals;
+  }
+
+  serverFor(peer: Peer, listChanged: boolean): Server {
+    const { name = "hermes-compile", version = "0.0.0" } = this.#options;
+    const server = new Server({ name, version }, { capabilities: { tools: { listChanged } } });
+    server.setRequestHandler("tools/list", (_request, { mcpReq }) =>
+      this.#guarded(async () => ({
+        tools: (await this.#listings.list(peer.registry())).map((tool) =>
+          describeTool(tool, mcpReq.envelope !== undefined),
+        ),
+      })),
+    );
+    server.setRequestHandler("tools/call", (request, context) =>
+      this.#guarded(() => this.#call(server, peer, request, context)),
+    );
+    return server;
+  }
+
+  /** The SDK would send the client any exception's message, which may hold a secret. */
+  async #guarded<Value>(work: () => Promise<Value>): Promise<Value> {
+    try {
+      return await work();
+    } catch (thrown) {
+      if (thrown instanceof ProtocolError) throw thrown;
+      this.report(thrown);
+      throw new ProtocolError(ProtocolErrorCode.InternalError, "Internal server error");
+    }
+  }
+
+  async #call(server: Server, peer: Peer, { params }: CallToolRequest, context: ServerContext) {
+    const started = performance.now();
+    const { id, signal, envelope } = context.mcpReq;
+    const { identity, caller } = peer;
+    const aborter = new AbortController();
+    if (signal.aborted) aborter.abort();
+    signal.addEventListener("abort", () => aborter.abort());
+    const running = { identity, id, aborter };
+    const capabilities =
+      (envelope as Fields | undefined)?.[CLIENT_CAPABILITIES_META_KEY] ?? server.getClientCapabilities();
+    const { approver = "client" } = this.#options;
+    const registry = peer.registry();
+    let outcome = "internal_error";
+    this.#running.add(running);
+    try {
+      const end = await runCall(
+        {
+          registry,
+          name: params.name,
+          args: params.arguments,
+          signal: aborter.signal,
+          context,
+          identity,
+          approver: approver === "client" && !showsForms(capabilities) ? "nobody" : approver,
+        },
+        this.#listings,
+        this.#approvals,
+      );
+      outcome = end.outcome;
+      if (end.reply instanceof ProtocolError) throw end.reply;
+      return isInputRequiredResult(end.reply) ? end.reply : server.projectCallToolResult(end.reply, end.outputSchema);
+    } finally {
+      this.#running.delete(running);
+      const tool = cutText(this.#listings.calledName(registry, params.name, params.arguments), 128);
+      const record = { tool, outcome, durationMs: performance.now() - started, caller };
+      try {
+        this.#options.onCall?.(record);
+      } catch (thrown) {
+        this.report(thrown);
+      }
+    }
+  }
+
+  /** Two clients of one caller may use the same id. Then neither call is cancelled, as it could be the wrong one. */
+  cancel(identity: string, id: RequestId | undefined): void {
+    const matches = [...this.#running].filter((call) => call.identity === identity && call.id === id);
+    if (matches.length === 1) matches[0]?.aborter.abort();
+  }
+
+  cancelAll(): void {
+    for (const { aborter } of this.#running) aborter.abort();
+  }
+
+  report(error: unknown): void {
+    try {
+      this.#options.onError?.(error);
+    } catch {
+      // A broken logger must not fail the request that it was told about.
+    }
+  }
+}

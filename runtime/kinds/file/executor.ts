@@ -1,0 +1,145 @@
+import { lstatSync } from "node:fs";
+import type { CallContext } from "../../context/call-context.js";
+import { ToolFailure } from "../../core/failure.js";
+import { isWellFormed, NOT_UNICODE } from "../../core/unicode.js";
+import { withComputed } from "../../jsonata/computed.js";
+import { shapeOutput } from "../../jsonata/output.js";
+import { checkStaysInFolder } from "../../local/fixed-folder.js";
+import { PathPolicy } from "../../local/path-policy.js";
+import { listSetting } from "../../local/settings.js";
+import { fileFailure, readTextFile } from "../../local/storage.js";
+import type { FileExecutionPlan, FileOperation } from "../../plan/local.js";
+import { toText } from "../../templates/helpers.js";
+import type { RenderInput } from "../../templates/template.js";
+import { blameFor, renderValue } from "../../templates/value-tree.js";
+import type { Executor } from "../table.js";
+import { patch, remove, write } from "./edit.js";
+import { listFolder } from "./list.js";
+import { searchFiles } from "./search.js";
+import { fitLines, readLines } from "./text-operations.js";
+
+type Fields = Partial<Record<string, string>>;
+
+const OPTIONAL_FIELDS = ["offset", "limit", "glob"];
+const isFolderOperation = (op: FileOperation) => op === "search" || op === "list";
+
+function problemWith(name: string, text: string | undefined, op: FileOperation): string | undefined {
+  if (text === undefined)
+    return OPTIONAL_FIELDS.includes(name) || (name === "path" && isFolderOperation(op))
+      ? undefined
+      : "is needed for this call, but was not given";
+  if (name === "offset" || name === "limit")
+    return /^\d+$/.test(text) && (name === "offset" || text !== "0")
+      ? undefined
+      : "must be a whole number of lines, from 1";
+  if (
+    name === "path" &&
+    (text.includes("\0") || (op === "write" ? /(?:^|[/\\])$/.test(text) : text === "" && !isFolderOperation(op)))
+  )
+    return "must be a file's path";
+  return isWellFormed(text) ? undefined : NOT_UNICODE;
+}
+
+function renderFields({ op, fields }: FileExecutionPlan, input: RenderInput): Fields {
+  const rendered: Fields = {};
+  for (const [name, plan] of fields) {
+    const value = renderValue(plan, input);
+    rendered[name] =
+      value === undefined || value === null
+        ? undefined
+        : typeof value === "object"
+          ? JSON.stringify(value)
+          : toText(value);
+    const problem = problemWith(name, rendered[name], op);
+    if (problem) input.problems.push({ path: blameFor(plan, input), text: problem });
+  }
+  return rendered;
+}
+
+function extensionRule({ config }: CallContext): { allows(path: string): boolean; endings: string[] | undefined } {
+  const endings = listSetting(config.allowed_extensions)?.map((ending) => ending.replace(/^\*?\.?/, ".").toLowerCase());
+  return { endings, allows: (path) => endings?.some((ending) => path.toLowerCase().endsWith(ending)) ?? true };
+}
+
+/** Throws unless the policy and the toolset's settings allow the operation. Gives the real path. */
+function admit(op: FileOperation, given: string, policy: PathPolicy, context: CallContext): string {
+  if (op === "delete" && !context.host.local.allowDelete)
+    throw new ToolFailure("blocked", "Deleting is off. It needs policy.filesystem.allow_delete.");
+  const path = policy.admit(given, op === "read" || isFolderOperation(op) ? "read" : "write", op !== "delete");
+  const { allows, endings } = extensionRule(context);
+  if (!isFolderOperation(op) && !allows(path))
+    throw new ToolFailure(
+      "blocked",
+      `${given} is refused: allowed_extensions holds only ${endings?.join(", ") || "nothing"}.`,
+    );
+  if (op === "delete" && policy.allowed.includes(path) && lstatSync(path).isDirectory())
+    throw new ToolFailure("blocked", `${given} is one of the allowed paths itself.`);
+  return path;
+}
+
+async function perform(op: FileOperation, fields: Fields, policy: PathPolicy, context: CallContext): Promise<unknown> {
+  const {
+    path: given = ".",
+    offset,
+    limit,
+    content = "",
+    old = "",
+    new: replacement = "",
+    pattern = "",
+    glob,
+  } = fields;
+  const { host, control, secrets } = context;
+  const { maxFileBytes } = host.local;
+  const path = admit(op, given, policy, context);
+  const shown = policy.shown(path);
+  if (isFolderOperation(op)) {
+    const walk = { root: path, glob, policy, control, allows: extensionRule(context).allows };
+    return op === "list" ? listFolder(walk) : searchFiles(walk, pattern, maxFileBytes, secrets);
+  }
+  if (op === "read") {
+    const { text } = readTextFile(path, maxFileBytes, given);
+    const first = Math.max(1, Number(offset ?? 1));
+    // A range is redacted before it is cut, which could halve a secret. A whole file reaches a next step as it is.
+    const isWhole = first === 1 && limit === undefined;
+    const result = readLines(isWhole ? text : secrets.redactText(text), first, Number(limit ?? Infinity));
+    context.notes.fit = (data, budget) => fitLines(data, first, result.total_lines, budget);
+    return result;
+  }
+  const target = { path, given };
+  if (op === "delete") {
+    await remove(target, context);
+    return { path: shown, deleted: true };
+  }
+  const bytes = await (op === "patch" ? patch(target, old, replacement, context) : write(target, content, context));
+  return { path: shown, bytes };
+}
+
+export const prepareFile: Executor<FileExecutionPlan> = (plan, context) =>
+  withComputed(plan, context, (input) => {
+    const fields = renderFields(plan, input);
+    const { path: given = "." } = fields;
+    const refuse = (thrown: unknown) => fileFailure(thrown, given);
+    const admitted = () => {
+      const template = plan.fields.find(([name]) => name === "path")?.[1];
+      if (template) checkStaysInFolder(given, template, input);
+      try {
+        return admit(plan.op, given, new PathPolicy(context.host), context);
+      } catch (thrown) {
+        throw refuse(thrown);
+      }
+    };
+    // Nobody is asked to approve what the policy refuses. It is judged again afterwards, as links may have changed.
+    const path = context.isRefused || context.problems.length > 0 ? undefined : admitted();
+    return {
+      preview: () => ({ type: "file", op: plan.op, ...fields, path }),
+      async run() {
+        let body: unknown;
+        try {
+          body = await perform(plan.op, fields, new PathPolicy(context.host), context);
+        } catch (thrown) {
+          throw refuse(thrown);
+        }
+        return shapeOutput(plan.output, { body }, context);
+      },
+    };
+  });

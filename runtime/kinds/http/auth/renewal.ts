@@ -1,0 +1,206 @@
+import { CallControl } from "../../../call/call-control.js";
+import type { CallContext } from "../../../context/call-context.js";
+import type { TokenStore } from "../../../core/api.js";
+import { messageOf, ToolFailure } from "../../../core/failure.js";
+import { LIMITS } from "../../../core/limits.js";
+import { describeDuration } from "../../../core/quantities.js";
+import type { OAuthPlan } from "../../../plan/http.js";
+import { cleanMessage } from "../../../result/error-message.js";
+import { SealedEntry, storeFailure } from "../../../tokens/sealed-entry.js";
+import type { Pointer, TokenLine } from "../../../tokens/token-line.js";
+import { secretOf, type TokenLines } from "../../../tokens/token-lines.js";
+import type { HttpReply, HttpRequest } from "../message.js";
+import { credentialOf, type Grant, readToken, slotOf, tokenRequest } from "./token-request.js";
+
+/** Between tries to store a token that has no other copy. */
+const SAVE_PAUSES_MS = [100, 400, 1_500];
+/** Of one environment. Older tokens are dead, and each one makes redaction slower. */
+const MOST_REMEMBERED = 16;
+
+/** For a registry with no store. Its own memory of each line is then all there is. */
+const NO_STORE: TokenStore = { get: () => undefined, set: () => {}, lock: (_, work) => work() };
+
+/** Sends a token request under its own control. `isRepeatable` says whether sending it twice is harmless. */
+export type TokenFetch = (request: HttpRequest, control: CallControl, isRepeatable: boolean) => Promise<HttpReply>;
+
+/** A call's need of a token. */
+export interface TokenNeed {
+  plan: OAuthPlan;
+  grant: Grant;
+  context: CallContext;
+  store: TokenStore | undefined;
+}
+
+export function rememberSecret(token: string | undefined, { host, env, secrets }: CallContext): void {
+  if (!token) return;
+  secrets.add(token);
+  const known = host.obtainedSecrets.get(env) ?? [];
+  if (!known.includes(token)) host.obtainedSecrets.set(env, [...known, token].slice(-MOST_REMEMBERED));
+}
+
+/** The variable that holds the refresh token, if that is all that the setting consists of. */
+function refreshVariable({ refreshToken: [part, another] = [] }: OAuthPlan): string | undefined {
+  return typeof part === "object" && "env" in part && another === undefined ? part.env : undefined;
+}
+
+/** One turn at a line of tokens, under the store's lock. It has its own control, so that no caller's stop fails the others. */
+export class Renewal {
+  readonly control = new CallControl(() => {});
+  /** The server may have replaced the refresh token already, so its answer must be waited for. */
+  isSpending = false;
+  /** How many calls wait for it. */
+  waiting = 0;
+  readonly #slot: string;
+  #store: TokenStore;
+
+  constructor(
+    readonly line: TokenLine,
+    readonly lines: TokenLines,
+    readonly need: TokenNeed,
+  ) {
+    this.#slot = slotOf(need.grant);
+    this.#store = need.store ?? NO_STORE;
+  }
+
+  #startTimer(message: string): void {
+    this.control.startTimer(
+      LIMITS.callMs,
+      () => new ToolFailure("timeout", `${message} ${describeDuration(LIMITS.callMs)}.`, { retryable: true }),
+    );
+  }
+
+  /** Client credentials can get a token at any time, so for them a store that fails is done without. */
+  #forgive(thrown: unknown): void {
+    const { grant, context } = this.need;
+    const failure = this.control.failure ?? storeFailure(thrown);
+    if (grant.refreshToken || this.control.failure) throw failure;
+    this.#store = NO_STORE;
+    const message = `A token from ${grant.origin} is kept in memory only. ${cleanMessage(failure.message, context.secrets)}`;
+    context.host.warn({ code: "token_not_stored", tool: context.tool.name, message });
+  }
+
+  #save(): Promise<void> {
+    return this.control.race(this.line.save(this.#store)).catch((thrown) => this.#forgive(thrown));
+  }
+
+  /** Runs `work` on the line as other processes have left it. */
+  async #inTurn<Value>(work: () => Promise<Value>): Promise<Value> {
+    const { line, control } = this;
+    let running: Promise<Value> | undefined;
+    const start = () => {
+      running = (async () => {
+        if (control.failure) throw control.failure;
+        const aliases = line.aliases;
+        await control.race(line.load(this.#store)).catch((thrown) => this.#forgive(thrown));
+        this.lines.noteAliases(line, aliases);
+        return work();
+      })();
+      return running;
+    };
+    this.#startTimer("The token store's lock was not free in");
+    try {
+      await control.race(line.idle);
+      const { key } = new SealedEntry(this.#store, line.secret);
+      await control.race(Promise.resolve(this.#store.lock(key, start, control.signal)));
+    } catch (thrown) {
+      // Once the work has begun, its own outcome is what counts.
+      if (!running) this.#forgive(thrown);
+    }
+    return running ?? start();
+  }
+
+  #enqueue<Value>(work: () => Promise<Value>): Promise<Value> {
+    const turn = this.#inTurn(work).finally(() => this.control.finish());
+    this.line.idle = Promise.allSettled([this.line.idle, turn]).then(() => {});
+    return turn;
+  }
+
+  /** Stores that an access token was rejected. */
+  publish(): Promise<void> {
+    return this.#enqueue(() => this.#save());
+  }
+
+  /** An access token: one that another process has just got, or else a new one. */
+  obtain(fetch: TokenFetch): Promise<string> {
+    const { grant, context } = this.need;
+    return this.#enqueue(() => this.#obtain(fetch)).catch((thrown: unknown) => {
+      if (!(thrown instanceof ToolFailure)) throw thrown;
+      const cause = cleanMessage(thrown.message, context.secrets);
+      const fix = grant.refreshToken && cause.includes("invalid_grant") ? this.#newTokenAdvice() : "";
+      throw thrown.with({ message: `Getting an OAuth token from ${grant.origin} failed: ${fix}${cause}` });
+    });
+  }
+
+  #newTokenAdvice(): string {
+    return `the refresh token is not valid. Put a new one in ${refreshVariable(this.need.plan) ?? "refresh_token"}. `;
+  }
+
+  async #obtain(fetch: TokenFetch): Promise<string> {
+    const { line, control } = this;
+    const { grant, context } = this.need;
+    const stored = line.usable(this.#slot);
+    // A refresh token is spent only when the store has just shown that it can take the next one.
+    if (line.isUnsaved || (!stored && grant.refreshToken)) await this.#save();
+    if (stored) return stored;
+
+    rememberSecret(line.refreshToken, context);
+    const request = tokenRequest({ ...grant, refreshToken: line.refreshToken });
+    context.secrets.add(request.headers.authorization?.slice("Basic ".length));
+    this.isSpending = grant.refreshToken !== "";
+    this.#startTimer("No answer in");
+    const issued = await readToken(await fetch(request, control, !this.isSpending));
+    const { accessToken, refreshToken } = issued;
+    for (const token of [accessToken, refreshToken]) rememberSecret(token, context);
+
+    const aliases = line.aliases;
+    const rotated = this.isSpending && refreshToken !== line.refreshToken ? refreshToken : undefined;
+    line.take(this.#slot, issued, rotated && secretOf(credentialOf({ ...grant, refreshToken: rotated })));
+    this.lines.noteAliases(line, aliases);
+    if (!rotated) await this.#save();
+    // An onToken that never returns must not hold up every later renewal.
+    else await control.race(this.#keepRotated(aliases).finally(() => this.#announce(rotated)));
+    return accessToken;
+  }
+
+  async #keepRotated(earlierAliases: readonly string[]): Promise<void> {
+    const { line, control } = this;
+    for (const pause of SAVE_PAUSES_MS) if (line.isUnsaved) await this.#save().catch(() => control.sleep(pause));
+    if (line.isUnsaved) await this.#save();
+    // Only through onToken can a new token find its way into a variable.
+    if (!this.need.context.host.options.onToken) return;
+    const pointerAt = (alias: string) => new SealedEntry<Pointer>(this.#store, alias);
+    const newest = line.aliases.at(-1) as string;
+    if (newest !== line.secret) await pointerAt(newest).write({ sameAs: line.secret });
+    for (const alias of earlierAliases)
+      if (alias !== line.secret && !line.aliases.includes(alias)) await pointerAt(alias).remove();
+  }
+
+  async #announce(refreshToken: string): Promise<void> {
+    const { plan, grant, context, store } = this.need;
+    const { host, env, tool, secrets } = context;
+    const variable = refreshVariable(plan);
+    const lost = (why: string) =>
+      host.warn({
+        code: "token_not_stored",
+        tool: tool.name,
+        message: `${grant.origin} replaced the refresh token${variable ? ` in ${variable}` : ""}, and ${why}. The old one may not work after a restart.`,
+      });
+    if (!host.options.onToken) {
+      if (!store) lost("there is no tokenStore or onToken option to store the new one");
+      else if (this.line.isUnsaved) lost("the token store did not take the new one");
+      return;
+    }
+    const rotated = {
+      refreshToken,
+      variable,
+      tokenUrl: grant.origin + grant.path,
+      clientId: grant.clientId,
+      tool: tool.name,
+    };
+    try {
+      await host.options.onToken(Object.defineProperty({ ...rotated, env }, "env", { enumerable: false }));
+    } catch (thrown) {
+      lost(`onToken failed (${cleanMessage(messageOf(thrown), secrets)})`);
+    }
+  }
+}

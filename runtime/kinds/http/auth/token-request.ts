@@ -1,0 +1,111 @@
+import { ToolFailure } from "../../../core/failure.js";
+import { type Fields, isRecord } from "../../../core/json/value.js";
+import type { OAuthPlan } from "../../../plan/http.js";
+import { decodeText, jsonOrText } from "../../../readers/decode.js";
+import { decompress } from "../../../readers/decompress.js";
+import { summarizeBody } from "../../../result/error-body.js";
+import type { RenderInput } from "../../../templates/template.js";
+import { digestOf } from "../../../tokens/sealed-entry.js";
+import type { IssuedToken } from "../../../tokens/token-line.js";
+import type { Credential } from "../../../tokens/token-lines.js";
+import { type HttpReply, type HttpRequest, headerOf } from "../message.js";
+import { joinPath } from "../query.js";
+import { MOST_ERROR_BYTES } from "../send.js";
+import { renderUrl } from "../url.js";
+import { basicAuthorization, renderCredential } from "./static-auth.js";
+
+/** An OAuth client's settings, with their variables read. */
+export interface Grant {
+  origin: string;
+  path: string;
+  clientId: string;
+  clientSecret: string;
+  clientInBody: boolean;
+  scope: string;
+  refreshToken: string;
+}
+
+export function renderGrant(plan: OAuthPlan, input: RenderInput): Grant {
+  const { origin = "", path = "", query = [] } = renderUrl(plan.tokenUrl, input) ?? {};
+  const [clientId = "", clientSecret = "", scope = "", refreshToken = ""] = [
+    plan.clientId,
+    plan.clientSecret,
+    plan.scope,
+    plan.refreshToken,
+  ].map((template) => renderCredential(template, input));
+  return {
+    origin,
+    path: joinPath(path, query),
+    clientId,
+    clientSecret,
+    clientInBody: plan.clientInBody === true,
+    scope,
+    refreshToken,
+  };
+}
+
+/** A refresh token outlives a client's secret, and serves every scope. Without one, each of those has its own line. */
+export function credentialOf({ origin, path, clientId, clientSecret, scope, refreshToken }: Grant): Credential {
+  const client = [origin + path, clientId, ...(refreshToken ? [] : [clientSecret, scope])];
+  return { client: JSON.stringify(client), refreshToken };
+}
+
+/** Which of a line's access tokens the grant asks for. */
+export const slotOf = ({ scope, clientSecret, refreshToken }: Grant) =>
+  refreshToken ? digestOf(scope, clientSecret) : "only";
+
+export function tokenRequest({
+  origin,
+  path,
+  clientId,
+  clientSecret,
+  clientInBody,
+  scope,
+  refreshToken,
+}: Grant): HttpRequest {
+  const form = new URLSearchParams(
+    refreshToken ? { grant_type: "refresh_token", refresh_token: refreshToken } : { grant_type: "client_credentials" },
+  );
+  const headers: Record<string, string> = {
+    "content-type": "application/x-www-form-urlencoded",
+    accept: "application/json",
+    "accept-encoding": "identity",
+  };
+  if (scope) form.set("scope", scope);
+  // RFC 6749 has both parts form-encoded before they are joined.
+  if (clientSecret && !clientInBody)
+    headers.authorization = basicAuthorization([clientId, clientSecret].map(encodeURIComponent).join(":"));
+  else form.set("client_id", clientId);
+  if (clientSecret && clientInBody) form.set("client_secret", clientSecret);
+  return { method: "POST", origin, path, headers, body: form.toString() };
+}
+
+/** JSON, or the form that older servers send, whatever either is labelled. */
+async function fieldsIn(reply: HttpReply): Promise<Fields> {
+  const bytes = await decompress(reply.body, headerOf(reply, "content-encoding") ?? "", MOST_ERROR_BYTES);
+  const parsed = jsonOrText(decodeText(bytes, headerOf(reply, "content-type") ?? ""));
+  if (typeof parsed === "string") return Object.fromEntries(new URLSearchParams(parsed.trim()));
+  return isRecord(parsed) ? parsed : {};
+}
+
+export async function readToken(reply: HttpReply): Promise<IssuedToken> {
+  const { status } = reply;
+  const {
+    access_token: accessToken,
+    expires_in: seconds,
+    refresh_token: refreshToken,
+    error,
+    error_description,
+  } = await fieldsIn(reply);
+  if (status >= 300 || typeof accessToken !== "string" || !/^[!-~]+$/.test(accessToken)) {
+    // Only the error fields are shown: the rest may hold a token that is not yet known to be secret.
+    const detail = error ? ` ${summarizeBody({ error, error_description })}` : "";
+    throw new ToolFailure("invalid_response", `The reply (HTTP ${status}) holds no usable access_token.${detail}`);
+  }
+  return {
+    accessToken,
+    // With no lifetime stated, it lasts until a 401 or a 403.
+    lifetimeMs: /^\d+(?:\.\d+)?$/.test(String(seconds)) ? Number(seconds) * 1000 : Infinity,
+    refreshToken: typeof refreshToken === "string" && refreshToken ? refreshToken : undefined,
+  };
+}

@@ -1,0 +1,82 @@
+import type { Host } from "../../../context/host.js";
+import { ToolFailure } from "../../../core/failure.js";
+import { LIMITS } from "../../../core/limits.js";
+import type { Soon } from "../../../core/soon.js";
+import type { TokenLine } from "../../../tokens/token-line.js";
+import { TokenLines } from "../../../tokens/token-lines.js";
+import { Renewal, rememberSecret, type TokenFetch, type TokenNeed } from "./renewal.js";
+import { credentialOf, slotOf } from "./token-request.js";
+
+/** OAuth tokens, by the credentials that got them: tools with the same credentials share one, and no others do. */
+export class Tokens {
+  readonly #lines = new TokenLines();
+  /** Those under way, by line and slot. */
+  readonly #renewals = new Map<string, { renewal: Renewal; token: Promise<string> }>();
+
+  #lineOf({ plan, grant, context, store }: TokenNeed): Soon<TokenLine> {
+    return this.#lines.find(credentialOf(grant), context.env, JSON.stringify(plan.refreshToken ?? ""), store);
+  }
+
+  /** The same for a refresh token and for all that replace it. */
+  async identify(need: TokenNeed): Promise<string> {
+    return (await this.#lineOf(need)).secret;
+  }
+
+  /** A token, other than one that the server has just `rejected`. Concurrent calls wait for the same request. */
+  async obtain(need: TokenNeed, fetch: TokenFetch, rejected?: string): Promise<string> {
+    const line = await this.#lineOf(need);
+    const slot = slotOf(need.grant);
+    line.wantedAt = performance.now();
+    if (rejected) line.reject(slot, rejected);
+    let token = line.isUnsaved ? undefined : line.usable(slot);
+    try {
+      token ??= await this.#awaitRenewal(line, line.secret + slot, need, fetch);
+      return token;
+    } finally {
+      for (const secret of [token, line.refreshToken]) rememberSecret(secret, need.context);
+    }
+  }
+
+  /** For a token that got a 403. If it has no stated lifetime, that may be how the server says that it has expired. */
+  async distrust(need: TokenNeed, token: string): Promise<void> {
+    const line = await this.#lineOf(need);
+    const slot = slotOf(need.grant);
+    if (line.hasLifetime(slot) || line.usable(slot) !== token) return;
+    line.reject(slot, token);
+    // The 403 is the news. If the store fails, the next process meets the same 403 and tries again.
+    if (need.store) await new Renewal(line, this.#lines, need).publish().catch(() => {});
+  }
+
+  async #awaitRenewal(line: TokenLine, key: string, need: TokenNeed, fetch: TokenFetch): Promise<string> {
+    const { control } = need.context;
+    if (control.failure) throw control.failure;
+    let running = this.#renewals.get(key);
+    if (!running || running.renewal.control.failure) {
+      const renewal = new Renewal(line, this.#lines, need);
+      const token = renewal.obtain(fetch).finally(() => {
+        if (this.#renewals.get(key)?.renewal === renewal) this.#renewals.delete(key);
+      });
+      running = { renewal, token };
+      this.#renewals.set(key, running);
+    }
+    const { renewal, token } = running;
+    renewal.waiting++;
+    try {
+      return await control.race(token);
+    } finally {
+      if (--renewal.waiting === 0 && control.failure && !renewal.isSpending) renewal.control.stop(control.failure);
+    }
+  }
+
+  /** Ends what this registry started. A refresh that has left gets some time, as its answer holds the only valid token. */
+  async settle(host: Host): Promise<void> {
+    const own = [...this.#renewals.values()].filter(({ renewal }) => renewal.need.context.host === host);
+    const failure = new ToolFailure("cancelled", "The registry was closed.");
+    for (const { renewal } of own) if (!renewal.isSpending) renewal.control.stop(failure);
+    const timer = setTimeout(() => {
+      for (const { renewal } of own) renewal.control.stop(failure);
+    }, LIMITS.closingMs);
+    await Promise.allSettled(own.map(({ token }) => token));
+    clearTimeout(timer);
+  }
+}

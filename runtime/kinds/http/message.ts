@@ -1,0 +1,58 @@
+import type { Write } from "../../call/writes.js";
+
+export interface HttpRequest {
+  method: string;
+  origin: string;
+  /** With the query, fully encoded. */
+  path: string;
+  /** The tool's own headers, with names in lower case. They stay behind when a redirect leaves the origin. */
+  headers: Record<string, string>;
+  body?: string | Uint8Array;
+  /** No credential may be added: the host is not the one that they are for. */
+  foreign?: boolean;
+  /** The author did not fix the host, so the policy's guard applies. */
+  untrusted?: boolean;
+  /** The host was reached from one that the author fixed on a private network, so it may be private too. */
+  mayBePrivate?: boolean;
+  /** The change that it carries, if it is no mere read. */
+  write?: Write | undefined;
+}
+
+export type ReplyHeaders = Record<string, string | string[] | undefined>;
+
+export interface HttpReply {
+  /** The request that it answers, which after a redirect is not the first. */
+  request: HttpRequest;
+  status: number;
+  headers: ReplyHeaders;
+  /** As it was sent: perhaps compressed, and for an error or a redirect perhaps only its start. */
+  body: Buffer;
+}
+
+export const REDIRECTS: ReadonlySet<number> = new Set([301, 302, 303, 307, 308]);
+
+export type Send = (request: HttpRequest) => Promise<HttpReply>;
+
+export function headerOf({ headers }: HttpReply, name: string): string | undefined {
+  const value = headers[name];
+  return Array.isArray(value) ? value.join(", ") : value;
+}
+
+/** `Retry-After` holds seconds or a date. Some servers send a Unix time, in seconds or milliseconds. */
+export function retryAfterMs(reply: HttpReply): number | undefined {
+  const value = headerOf(reply, "retry-after")?.trim() ?? "";
+  const count = /^\d+(?:\.\d+)?$/.test(value) ? Number(value) : Number.NaN;
+  if (count < 1e9) return count * 1000;
+  const moment = /[a-z]/i.test(value) ? Date.parse(value) : count < 1e12 ? count * 1000 : count;
+  return Number.isNaN(moment) ? undefined : Math.max(0, moment - Date.now());
+}
+
+/** Whether HTTP defines the method as a read. */
+export function isSafeMethod({ method }: { method: string }): boolean {
+  return method === "GET" || method === "HEAD" || method === "OPTIONS";
+}
+
+/** Whether sending it twice may make its change twice. */
+export function isWriteMethod({ method }: { method: string }): boolean {
+  return method === "POST" || method === "PATCH";
+}

@@ -1,0 +1,42 @@
+import { isUtf8 } from "node:buffer";
+import type { CallContext } from "../../context/call-context.js";
+import { REDACTED, SHORTEST_SECRET } from "../../context/secrets.js";
+import { readVariable } from "../../core/environment.js";
+import { describeBytes } from "../../core/quantities.js";
+import type { HttpPlan } from "../../plan/project.js";
+import { jsonOrText } from "../../readers/decode.js";
+import type { RenderInput } from "../../templates/template.js";
+import { type HttpRequest, isWriteMethod } from "./message.js";
+import { Services } from "./services.js";
+
+const STAND_IN = "a0secret0too0short0to0search0for";
+
+function showBody(body: string | Uint8Array, plan: HttpPlan): unknown {
+  if (typeof body === "string") return plan.bodyType ? body : jsonOrText(body);
+  return isUtf8(body) ? Buffer.from(body).toString() : `(${describeBytes(body.length)} of binary data)`;
+}
+
+/** The request as data. Redaction skips short secrets, so here they are swapped for one that it finds. */
+export function previewRequest(
+  plan: HttpPlan,
+  input: RenderInput,
+  { tool, secrets, host }: CallContext,
+  render: (input: RenderInput) => HttpRequest,
+): unknown {
+  const isShort = (name: string) => (readVariable(input.env, name)?.length ?? Infinity) < SHORTEST_SECRET;
+  const standIns = [...host.catalog.variablesMetBy(tool).secrets].filter(isShort).map((name) => [name, STAND_IN]);
+  secrets.add(STAND_IN);
+  const { method, origin, path, headers, body, foreign } = render({
+    ...input,
+    env: { ...input.env, ...Object.fromEntries(standIns) },
+  });
+  const token = plan.auth?.type === "oauth2" && !foreign ? { authorization: `Bearer ${REDACTED}` } : {};
+  const keyHeader = isWriteMethod({ method }) ? plan.retry?.idempotencyHeader : undefined;
+  const key = keyHeader ? { [keyHeader]: "(new for each call)" } : {};
+  const shown = {
+    method,
+    url: origin + path,
+    headers: { ...Services.of(host).policy.defaultHeaders(plan.output?.format), ...token, ...key, ...headers },
+  };
+  return body === undefined ? shown : { ...shown, body: showBody(body, plan) };
+}

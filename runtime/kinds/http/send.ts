@@ -1,0 +1,160 @@
+import type { Dispatcher } from "undici";
+import type { CallControl } from "../../call/call-control.js";
+import { messageOf, ToolFailure } from "../../core/failure.js";
+import { describeBytes } from "../../core/quantities.js";
+import { MOST_HEADER_BYTES } from "../../platform/node/transport.js";
+import { type HttpReply, type HttpRequest, REDIRECTS, type ReplyHeaders } from "./message.js";
+
+/** Enough of a failed reply to explain it. Its size is not the caller's problem. */
+export const MOST_ERROR_BYTES = 256 * 1024;
+
+const NOT_IMPLEMENTED = 501;
+
+const NETWORK_CAUSES: Record<string, string> = {
+  ECONNREFUSED: "the connection was refused",
+  ENOTFOUND: "the host name was not found",
+  EAI_AGAIN: "the host name could not be looked up",
+  ECONNRESET: "the connection was reset",
+  EPIPE: "the connection was closed",
+  UND_ERR_SOCKET: "the connection was closed before the reply was complete",
+  UND_ERR_RES_CONTENT_LENGTH_MISMATCH: "the reply was cut short",
+  UND_ERR_CONNECT_TIMEOUT: "connecting took too long",
+  ETIMEDOUT: "the connection timed out",
+  EHOSTUNREACH: "the host is unreachable",
+  ENETUNREACH: "the network is unreachable",
+  EMFILE: "too many files are open",
+  ENFILE: "too many files are open",
+  UND_ERR_HEADERS_TIMEOUT: "the proxy did not open a tunnel in time",
+  UND_ERR_HEADERS_OVERFLOW: `the reply's headers are larger than the limit of ${describeBytes(MOST_HEADER_BYTES)}`,
+};
+const LASTING_CAUSES = ["ENOTFOUND", "UND_ERR_HEADERS_OVERFLOW"];
+
+export function tooLarge(limit: number): ToolFailure {
+  const message = `The reply is larger than the limit of ${describeBytes(limit)} (max_response_size). Ask for less.`;
+  return new ToolFailure("response_too_large", message);
+}
+
+/** A request that got no whole reply. It is `retryable` if the fault may pass; whether that is safe is for `retry.ts`. */
+export class NetworkFailure extends ToolFailure {
+  constructor(
+    error: NodeJS.ErrnoException,
+    { origin }: HttpRequest,
+    readonly wasSent: boolean,
+  ) {
+    const cause = NETWORK_CAUSES[error.code ?? ""];
+    const message = `The request to ${origin} failed: ${cause ? `${cause} (${error.code})` : messageOf(error)}.`;
+    super("network_error", message, { retryable: cause !== undefined && !LASTING_CAUSES.includes(error.code ?? "") });
+  }
+}
+
+export interface Sending {
+  control: CallControl;
+  maxBytes: number;
+  /** Sent with every request, unless the tool sets the same header. */
+  defaultHeaders: Record<string, string>;
+}
+
+class ReplyCollector implements Dispatcher.DispatchHandler {
+  #controller: Dispatcher.DispatchController | undefined;
+  #status = 0;
+  #headers: ReplyHeaders = {};
+  readonly #chunks: Buffer[] = [];
+  #size = 0;
+  #settled = false;
+
+  constructor(
+    readonly request: HttpRequest,
+    readonly sending: Sending,
+    readonly resolve: (reply: HttpReply) => void,
+    readonly reject: (failure: ToolFailure) => void,
+  ) {}
+
+  readonly fail = (failure: ToolFailure): void => {
+    if (this.#settle()) this.reject(failure);
+    this.#hangUp();
+  };
+
+  #settle(): boolean {
+    if (this.#settled) return false;
+    this.#settled = true;
+    this.sending.control.offStop(this.fail);
+    return true;
+  }
+
+  #hangUp(): void {
+    this.#controller?.abort(new Error("The reply is no longer wanted."));
+  }
+
+  onRequestStart(controller: Dispatcher.DispatchController): void {
+    this.#controller = controller;
+    // The call may have ended while the connection was being made; the request must then never leave.
+    if (this.#settled) this.#hangUp();
+    else this.request.write?.sent();
+  }
+
+  onResponseStart(_: unknown, status: number, headers: ReplyHeaders): void {
+    this.#status = status;
+    this.#headers = headers;
+    const { maxBytes } = this.sending;
+    const announcesTooMuch = Number(headers["content-length"]) > maxBytes && this.request.method !== "HEAD";
+    if (status < 300 && announcesTooMuch) this.#refuseSize();
+  }
+
+  #refuseSize(): void {
+    this.#judgeWrite();
+    this.fail(tooLarge(this.sending.maxBytes));
+  }
+
+  /** What a redirect means for a write depends on where it leads, which `redirects.ts` works out. */
+  #judgeWrite(): void {
+    const { write } = this.request;
+    if (!write || REDIRECTS.has(this.#status)) return;
+    if (this.#status < 300) write.accepted();
+    else if (this.#status < 500 || this.#status === NOT_IMPLEMENTED) write.refused();
+    else write.faulted();
+  }
+
+  onResponseData(_: unknown, chunk: Buffer): void {
+    this.#chunks.push(chunk);
+    this.#size += chunk.length;
+    if (this.#status < 300) {
+      if (this.#size > this.sending.maxBytes) this.#refuseSize();
+    } else if (this.#size > MOST_ERROR_BYTES) {
+      this.onResponseEnd();
+      this.#hangUp();
+    }
+  }
+
+  onResponseEnd(): void {
+    if (!this.#settle()) return;
+    this.#judgeWrite();
+    const body = this.#chunks.length === 1 ? (this.#chunks[0] as Buffer) : Buffer.concat(this.#chunks);
+    this.resolve({ request: this.request, status: this.#status, headers: this.#headers, body });
+  }
+
+  onResponseError(_: unknown, error: Error): void {
+    if (!this.#settle()) return;
+    // The guard refuses an address from inside the connector.
+    const refusal = error.cause instanceof ToolFailure ? error.cause : undefined;
+    this.reject(refusal ?? new NetworkFailure(error, this.request, this.#controller !== undefined));
+  }
+}
+
+/** One request and its reply, with no redirects and no decoding. */
+export function sendOnce(dispatcher: Dispatcher, request: HttpRequest, sending: Sending): Promise<HttpReply> {
+  return new Promise((resolve, reject) => {
+    if (sending.control.failure) return reject(sending.control.failure);
+    const collector = new ReplyCollector(request, sending, resolve, reject);
+    sending.control.onStop(collector.fail);
+    const { origin, path, method, body } = request;
+    try {
+      dispatcher.dispatch(
+        // Much quicker than spreading two objects into one.
+        { origin, path, method, body, headers: Object.assign({}, sending.defaultHeaders, request.headers) },
+        collector,
+      );
+    } catch (error) {
+      collector.onResponseError(undefined, error as Error);
+    }
+  });
+}

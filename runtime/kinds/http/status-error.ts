@@ -1,0 +1,36 @@
+import { STATUS_CODES } from "node:http";
+import { ToolFailure } from "../../core/failure.js";
+import { decodeText, jsonOrText } from "../../readers/decode.js";
+import { decompress } from "../../readers/decompress.js";
+import { summarizeBody } from "../../result/error-body.js";
+import { type HttpReply, headerOf, retryAfterMs } from "./message.js";
+import { MOST_ERROR_BYTES } from "./send.js";
+
+export const PASSING_FAULTS: ReadonlySet<number> = new Set([502, 503, 504]);
+
+async function explanationIn(reply: HttpReply): Promise<string> {
+  const contentType = headerOf(reply, "content-type") ?? "";
+  if (/^(?:image|audio|video)\//.test(contentType)) return "";
+  try {
+    const bytes = await decompress(reply.body, headerOf(reply, "content-encoding") ?? "", 4 * MOST_ERROR_BYTES);
+    return summarizeBody(jsonOrText(decodeText(bytes, contentType)));
+  } catch {
+    // The status is the news; a body that cannot be read must not hide it.
+    return "";
+  }
+}
+
+/** The failure for a status that is neither a success nor a redirect. It is `retryable` as it would be for a read. */
+export async function statusFailure(reply: HttpReply): Promise<ToolFailure> {
+  const { status } = reply;
+  const waitMs = retryAfterMs(reply);
+  const wait = waitMs === undefined ? "" : ` (retry after ${Math.ceil(waitMs / 1000)} s)`;
+  const explanation = await explanationIn(reply);
+  const message = `${`HTTP ${status} ${STATUS_CODES[status] ?? ""}`.trim()}${wait}${explanation && `: ${explanation}`}`;
+  if (status === 429) return new ToolFailure("rate_limited", message, { status, retryable: true });
+  const isAskedBack = status < 500 && reply.headers["retry-after"] !== undefined;
+  return new ToolFailure("http_error", message, {
+    status,
+    retryable: status === 408 || isAskedBack || PASSING_FAULTS.has(status),
+  });
+}

@@ -1,0 +1,73 @@
+import type { AliasExecution, Execution, Tool } from "../catalog/tool.js";
+import type { Arguments, ParametersSchema, Reason } from "../core/api.js";
+import { withPlainNumbers } from "../core/json/exact-numbers.js";
+import { cloneJson, type Fields, getOwn, sameJson, setOwn } from "../core/json/value.js";
+import { type Face, patchParameters } from "./overrides.js";
+import { pinConflictReason } from "./reasons.js";
+import type { ToolsetConfig } from "./selection/pins.js";
+
+const NOTHING: Readonly<Fields> = Object.freeze({});
+
+/** A tool that may be listed and called. `parameters` still holds the pinned ones. */
+export interface Offer extends Face {
+  tool: Tool;
+  /** The tool that does the work, and whose hints count: another one for an alias. */
+  original: Tool;
+  execution: Execution;
+  /** It needs approval, or a tool that it uses does. */
+  confirm: boolean;
+  /** The tools that its script may call. */
+  scriptTools?: readonly string[];
+  /** The sandbox's limit on time. */
+  longestMs?: number;
+  pins: Readonly<Arguments>;
+  /** Settings that are no parameter, for a handler. */
+  config: Readonly<Fields>;
+}
+
+/** Sorts the tool's `config` into pins and settings. */
+export function makeOffer(tool: Tool, execution: Execution, face: Face, config: ToolsetConfig): Offer | Reason {
+  const { description, parameters } = face;
+  const offer = {
+    tool,
+    original: tool,
+    execution,
+    confirm: tool.confirm === true,
+    description,
+    parameters,
+    pins: NOTHING,
+    config: NOTHING,
+  };
+  const settings = config.settings.get(tool.name);
+  if (!settings) return offer;
+  const conflict = config.conflicts.find((candidate) => candidate.tool === tool.name);
+  if (conflict) return pinConflictReason(conflict.message);
+  const pins: Arguments = {};
+  const others: Fields = {};
+  for (const [key, { value }] of settings) {
+    const isParameter = Object.hasOwn(tool.parameters.properties, key) || Object.hasOwn(parameters.properties, key);
+    setOwn(isParameter ? pins : others, key, cloneJson(value));
+  }
+  return { ...offer, pins, config: others };
+}
+
+/** Adds what an alias pins, and what its original has pinned already. */
+export function throughAlias(offer: Offer, alias: AliasExecution, target: Offer): Offer | Reason {
+  const pins: Arguments = { ...target.pins };
+  for (const [key, value] of [...Object.entries(alias.args), ...Object.entries(offer.pins)]) {
+    const earlier = getOwn(pins, key);
+    if (earlier !== undefined && !sameJson(earlier, withPlainNumbers(value))) {
+      return pinConflictReason(`Alias ${offer.tool.name} and a toolset pin ${alias.target}.${key} differently.`);
+    }
+    setOwn(pins, key, value);
+  }
+  return { ...offer, original: target.original, confirm: target.confirm, pins };
+}
+
+/** The schema that a model sees. */
+export function visibleParameters({ parameters, pins }: Offer): ParametersSchema {
+  const pinned = Object.keys(pins);
+  return pinned.length === 0
+    ? parameters
+    : patchParameters(parameters, Object.fromEntries(pinned.map((key) => [key, null])));
+}

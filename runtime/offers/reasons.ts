@@ -1,0 +1,45 @@
+// The wording of why a selected tool is still not offered.
+import type { Reason } from "../core/api.js";
+
+/** `alternatives` holds what each way of running the tool lacks. */
+export function missingVariablesReason(tool: string, alternatives: string[][]): Reason {
+  const common = (alternatives[0] ?? []).filter((name) => alternatives.every((names) => names.includes(name)));
+  const choices = alternatives.map((names) => names.filter((name) => !common.includes(name)).join(" with "));
+  // An alternative that lacks only the common ones makes the others unnecessary.
+  const choice = choices.includes("") ? [] : [`either ${choices.join(" or ")}`];
+  const wanted = [...common, ...choice].join(" and ");
+  const state = choice.length > 0 ? "" : `, which ${common.length > 1 ? "are" : "is"} not set`;
+  return {
+    code: "missing_variable",
+    message: `${tool} needs ${wanted}${state}.`,
+    hint: `Set ${wanted} in the environment (for the command line, also in .env).`,
+  };
+}
+
+export function notRegisteredReason(tool: string): Reason {
+  return {
+    code: "not_registered",
+    message: `${tool} is expected from code, but nothing has registered it.`,
+    hint: "Register it with registry.register(), or load its module with --plugin.",
+  };
+}
+
+export function dependencyReason(tool: string, needed: string, cause: Reason): Reason {
+  return { code: "dependency_unavailable", message: `${tool} uses ${needed}. ${cause.message}`, hint: cause.hint };
+}
+
+export function pinConflictReason(message: string): Reason {
+  return { code: "pin_conflict", message, hint: "Enable only one of them, or make the values equal." };
+}
+
+export function internalReason(tool: string): Reason {
+  return {
+    code: "internal",
+    message: `${tool} is internal: only the steps of other tools may call it.`,
+    hint: 'To offer it, remove "internal" from its definition.',
+  };
+}
+
+export function cycleReason(tool: string): Reason {
+  return { code: "cycle", message: `${tool} uses itself.`, hint: "Point the alias in that circle at another tool." };
+}

@@ -1,0 +1,44 @@
+import type { Host } from "../context/host.js";
+import type { Environment, Middleware, ViewOptions } from "../core/api.js";
+import { ENABLED_SETTING } from "./selection/request.js";
+import { Selection } from "./selection/selection.js";
+
+/** What sets a registry or a view apart: its selection, its environment and its middleware. */
+export class Scope {
+  readonly host: Host;
+  readonly parent: Scope | undefined;
+  readonly env: Environment;
+  readonly selection: Selection;
+  #middleware: readonly Middleware[] = [];
+  #warnedAtGeneration = -1;
+
+  constructor(host: Host, options: ViewOptions, parent?: Scope) {
+    this.host = host;
+    this.parent = parent;
+    this.env = options.env ?? parent?.env ?? host.env;
+    this.selection = new Selection(host.catalog, options, this.env, parent?.selection);
+    if (options.platform && options.enabledToolsets) {
+      const message = `Platform "${options.platform}" has no effect, because ${ENABLED_SETTING} replaces its toolsets.`;
+      host.warn({ code: "platform_ignored", message });
+    }
+    this.warnOfCollateral();
+  }
+
+  /** Outermost first. A parent's middleware runs inside a view's, so that its guards see the final call. */
+  get middleware(): readonly Middleware[] {
+    const inherited = this.parent?.middleware;
+    return inherited?.length ? [...this.#middleware, ...inherited] : this.#middleware;
+  }
+
+  use(middleware: Middleware): void {
+    if (typeof middleware !== "function") throw new TypeError("Middleware must be a function: (call, next) => result.");
+    this.#middleware = [...this.#middleware, middleware];
+  }
+
+  warnOfCollateral(): void {
+    const { generation } = this.host.catalog;
+    if (this.#warnedAtGeneration === generation) return;
+    this.#warnedAtGeneration = generation;
+    for (const warning of this.selection.collateral()) this.host.warn(warning);
+  }
+}

@@ -1,0 +1,83 @@
+// The HTTP part of the plan format. As with `plan.ts`, it only ever grows.
+import type { EntryPlan, ExecutionBase, ExpressionPlan, Operand, Template, ValuePlan } from "./project.js";
+
+export type ArrayStyle = "comma" | "space" | "pipe" | "brackets";
+
+export interface OAuthPlan {
+  type: "oauth2";
+  tokenUrl: Template;
+  clientId: Template;
+  clientSecret?: Template;
+  refreshToken?: Template;
+  scope?: Template;
+  /** Send the client's credentials in the form, not as Basic authentication. */
+  clientInBody?: boolean;
+}
+
+export type AuthPlan =
+  | { type: "bearer"; token: Template }
+  | { type: "basic"; username: Template; password: Template }
+  | { type: "api_key"; name: string; value: Template; in: "header" | "query" | "cookie" }
+  | OAuthPlan;
+
+export interface RetryPlan {
+  attempts?: number;
+  backoffMs?: number;
+  idempotencyHeader?: string;
+}
+
+export interface RateLimitPlan {
+  /** The tools that share a limit have the same key. */
+  key: string;
+  requests?: number;
+  windowMs?: number;
+  concurrency?: number;
+}
+
+export interface PaginationPlan {
+  type: "link" | "cursor" | "page" | "offset";
+  items?: ExpressionPlan;
+  next?: ExpressionPlan;
+  total?: ExpressionPlan;
+  param?: string;
+  /** The parameters go in the body, and a dot in their names nests. */
+  inBody?: boolean;
+  start?: string | number;
+  size?: number;
+  sizeParam?: string;
+  maxItems?: number | Operand;
+  maxPages?: number;
+  /** An argument that sets `maxItems` and nothing else, so it may change between calls that share a cursor. */
+  freeArgument?: string;
+}
+
+/** Credentials that go to one origin only. Without `home`, they go nowhere. */
+export interface ConfinementPlan {
+  home?: Template;
+  headers?: string[];
+  params?: string[];
+  auth?: boolean;
+  body?: boolean;
+}
+
+export interface HttpPlan extends ExecutionBase {
+  type: "http";
+  method: string;
+  url: Template;
+  params?: EntryPlan[];
+  paramStyles?: Record<string, ArrayStyle>;
+  /** Names are in lower case. */
+  headers?: EntryPlan[];
+  body?: ValuePlan;
+  /** JSON when absent. */
+  bodyType?: "form" | "multipart" | "text";
+  graphql?: boolean;
+  /** A `$file` in the body is given by its path. */
+  readsFiles?: boolean;
+  maxResponseBytes?: number;
+  auth?: AuthPlan;
+  confinement?: ConfinementPlan;
+  retry?: RetryPlan;
+  rateLimit?: RateLimitPlan;
+  pagination?: PaginationPlan;
+}

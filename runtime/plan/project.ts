@@ -1,0 +1,193 @@
+// What the compiler emits and the runtime runs. Generated modules hold this as JSON, so it only ever grows.
+
+import type { JsonSchema, ParametersSchema, Policy } from "../core/api.js";
+import type { Json } from "../core/json/value.js";
+import type { HttpPlan } from "./http.js";
+import type { CommandPlan, FileExecutionPlan } from "./local.js";
+import type { LoweredPlan } from "./lowered.js";
+
+export type { HttpPlan };
+
+export type HelperName = "quote" | "json" | "join" | "eq" | "base64" | "segments" | "verbatim" | "available";
+export type LoopFact = "index" | "key" | "first" | "last";
+
+/** `loop` counts enclosing `#each` blocks from the outermost, which is 0. */
+export type Operand =
+  | { arg: string[] }
+  | { item: string[]; loop: number }
+  | { fact: LoopFact; loop: number }
+  | { literal: Json }
+  | { helper: HelperName; operands: Operand[]; style?: "sql" };
+
+/** Where in a URL a part lands. A variable at `base` gives the scheme and host, and perhaps more. */
+export type UrlPosition = "base" | "host" | "path" | "query" | "whole";
+
+export interface VariablePart {
+  env: string;
+  fallback?: string;
+  at?: UrlPosition;
+}
+
+export interface PlaceholderPart {
+  put: Operand;
+  at?: UrlPosition;
+  /** The literal quote around this placeholder, which its text must not close. */
+  within?: "'" | '"';
+}
+
+export type TemplatePart =
+  | string
+  | VariablePart
+  | PlaceholderPart
+  | { if: Operand; do?: Template; else?: Template }
+  | { each: Operand; do: Template; else?: Template };
+
+export type Template = TemplatePart[];
+
+export interface ExpressionPlan {
+  jsonata: string;
+  /** The same expression in a form that runs without the interpreter, if it has one. */
+  lowered?: LoweredPlan;
+}
+
+export type ValuePlan =
+  | { const: Json }
+  | { digits: string }
+  | { value: Operand }
+  | { text: Template }
+  /** An index into the execution's `expressions`. */
+  | { expr: number }
+  | { file: FilePlan }
+  | { list: ValuePlan[] }
+  | { map: EntryPlan[] };
+
+export interface FilePlan {
+  content: ValuePlan;
+  base64?: boolean;
+  /** `content` is a path. */
+  fromPath?: boolean;
+  filename?: ValuePlan;
+  contentType?: ValuePlan;
+}
+
+export type EntryPlan = [key: string, value: ValuePlan];
+
+export interface OutputPlan {
+  format?: "json" | "text" | "xml" | "html" | "binary";
+  transform?: ExpressionPlan;
+  list?: boolean;
+  errorWhen?: ExpressionPlan;
+  errorMessage?: ExpressionPlan;
+}
+
+export interface ExecutionBase {
+  /** Variables without which this execution cannot run. */
+  requires?: string[];
+  timeoutMs?: number;
+  output?: OutputPlan;
+  /** The `$expr` values, computed before anything is rendered. */
+  expressions?: ExpressionPlan[];
+}
+
+export interface ExpressionExecutionPlan extends ExecutionBase {
+  type: "expression";
+}
+
+export interface StepPlan {
+  id: string;
+  tool: string;
+  args?: ValuePlan;
+  /** A template in `args` tests what earlier steps gave. */
+  readsSteps?: boolean;
+  when?: ExpressionPlan;
+  expressions?: ExpressionPlan[];
+}
+
+export interface StepsPlan extends ExecutionBase {
+  type: "steps";
+  steps: StepPlan[];
+}
+
+export type ExecutionPlan = HttpPlan | ExpressionExecutionPlan | StepsPlan | CommandPlan | FileExecutionPlan;
+
+/** `variables` are all that the request reads: its result is kept apart for each set of their values. */
+export type CheckPlan = { request: HttpPlan; variables: string[] } | { command: Template };
+
+export interface OverridePlan {
+  env?: string[];
+  notEnv?: string[];
+  tools?: string[];
+  notTools?: string[];
+  description?: Template;
+  /** Variables that the description cannot do without. */
+  requires?: string[];
+  /** A parameter's new schema keywords and whether it is required; null removes the parameter. */
+  parameters?: Record<string, ParameterPatch | null>;
+  hide?: boolean;
+}
+
+export interface ParameterPatch {
+  /** Replaces the parameter's keywords of the same names; null removes a keyword. */
+  schema: JsonSchema;
+  required?: boolean;
+}
+
+export interface ToolPlan {
+  name: string;
+  /** With each variable at its fallback. */
+  description: string;
+  /** Present when the description reads variables. */
+  descriptionTemplate?: Template;
+  parameters: ParametersSchema;
+  toolset?: string;
+  category?: string;
+  version?: string;
+  emoji?: string;
+  readOnly?: boolean;
+  destructive?: boolean;
+  confirm?: boolean;
+  /** Only other tools' steps may call it. */
+  internal?: boolean;
+  maxResultChars?: number;
+  outputSchema?: JsonSchema;
+  requires?: string[];
+  secrets?: string[];
+  public?: string[];
+  /** One for each execution, as each has its own credentials; or one for all. */
+  checks?: CheckPlan[];
+  overrides?: OverridePlan[];
+  /** The first whose variables are present is used. */
+  executions: ExecutionPlan[];
+}
+
+export interface ToolsetPlan {
+  description?: string;
+  /** Names, or patterns with `*`; likewise `exclude`. */
+  tools?: string[];
+  includes?: string[];
+  exclude?: string[];
+  aliases?: string[];
+  config?: [tool: string, key: string, value: Json][];
+  enableWhenEnv?: string;
+  bundle?: boolean;
+}
+
+/** What `toolsets.yaml` says, with aliases resolved. */
+export interface LayoutPlan {
+  toolsets?: Record<string, ToolsetPlan>;
+  externalTools?: string[];
+  externalToolsets?: string[];
+  coreTools?: string[];
+  platforms?: Record<string, string[]>;
+  disabledToolsets?: string[];
+  policy?: Policy;
+}
+
+export interface ProjectPlan {
+  tools: ToolPlan[];
+  layout: LayoutPlan;
+}
+
+/** What deciding whether a tool is available needs of an execution. */
+export type ExecutionOutline = Pick<ExecutionPlan, "type" | "requires"> &
+  Pick<CommandPlan, "sandbox" | "tools"> & { steps?: Pick<StepPlan, "tool">[] };

@@ -1,0 +1,96 @@
+import type { LookupFunction, Socket } from "node:net";
+import type { buildConnector, Dispatcher } from "undici";
+import { ToolFailure } from "../../core/failure.js";
+import { allowBundledRequire } from "./bundled-require.js";
+import { ConnectionPool, type Route } from "./connection-pool.js";
+import { readNoProxy } from "./no-proxy.js";
+import { MOST_HEADER_BYTES, type ProxySettings } from "./transport.js";
+
+type Undici = typeof import("undici");
+
+/** The call's one timer covers the whole exchange, so undici's own are off. */
+const CLIENT_OPTIONS = { headersTimeout: 0, bodyTimeout: 0, maxHeaderSize: MOST_HEADER_BYTES };
+/** A tunnel that is still being made counts as a connection, even after its call has ended. */
+const TUNNEL_OPTIONS = { headersTimeout: 30_000, maxHeaderSize: MOST_HEADER_BYTES };
+
+/** curl takes `proxy:3128` for `http://proxy:3128`, so people write it that way. */
+const withScheme = (address: string) => (address.includes("://") ? address : `http://${address}`);
+
+/** Makes dispatchers that draw on one pool of connections. */
+export class Agents {
+  readonly #undici: Undici;
+  readonly #pool: ConnectionPool;
+  /** undici has no hold on a socket until it is connected. */
+  readonly #dialling = new Set<Socket>();
+
+  constructor(undici: Undici, maxConnections: number) {
+    this.#undici = undici;
+    this.#pool = new ConnectionPool(maxConnections);
+  }
+
+  /** A connection serves only the dispatcher that it was made for. */
+  create(proxies: ProxySettings | undefined, lookup?: LookupFunction): Dispatcher {
+    const direct = this.#direct(lookup);
+    const route = proxies ? this.#byProxySettings(proxies, direct) : direct;
+    return new this.#undici.Dispatcher().compose(() => (options, handler) => {
+      this.#pool.dispatch(route, options, handler);
+      return true;
+    });
+  }
+
+  #direct(lookup: LookupFunction | undefined): Route {
+    // One connector for all, as it keeps the TLS sessions.
+    const dial = this.#undici.buildConnector(lookup ? { lookup } : {});
+    const connect: buildConnector.connector = (options, callback) => {
+      const socket = dial(options, (...outcome) => {
+        this.#dialling.delete(socket);
+        callback(...outcome);
+      }) as unknown as Socket;
+      this.#dialling.add(socket);
+    };
+    return (origin) => new this.#undici.Client(origin, { ...CLIENT_OPTIONS, connect });
+  }
+
+  #byProxySettings({ httpProxy, httpsProxy, noProxy }: ProxySettings, direct: Route): Route {
+    const plain = httpProxy ? this.#through(httpProxy) : direct;
+    const secure = httpsProxy ? this.#through(httpsProxy) : plain;
+    const isExempt = readNoProxy(noProxy);
+    return (origin) => {
+      const url = new URL(origin);
+      return (isExempt(url) ? direct : url.protocol === "https:" ? secure : plain)(origin);
+    };
+  }
+
+  #through(proxy: string): Route {
+    const { Client, ProxyAgent } = this.#undici;
+    const route = () =>
+      new ProxyAgent({
+        uri: withScheme(proxy),
+        // As curl does: many proxies allow CONNECT to port 443 only.
+        proxyTunnel: false,
+        factory: (origin, options) => new Client(origin, { ...options, ...CLIENT_OPTIONS }),
+        clientFactory: (origin, options) => new Client(origin, { ...options, ...TUNNEL_OPTIONS }),
+      });
+    try {
+      route();
+    } catch {
+      // The value is not shown: it may hold a password.
+      throw new ToolFailure(
+        "network_error",
+        "HTTP_PROXY or HTTPS_PROXY is not a valid address such as http://proxy:3128.",
+      );
+    }
+    return route;
+  }
+
+  async close(): Promise<void> {
+    const closing = this.#pool.close();
+    for (const socket of this.#dialling) socket.destroy(new Error("The registry was closed."));
+    await closing;
+  }
+}
+
+export function loadUndici(): Promise<Undici> {
+  allowBundledRequire();
+  return import("undici");
+}

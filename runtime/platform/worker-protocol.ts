@@ -1,0 +1,16 @@
+import type { LoweredPlan } from "../plan/lowered.js";
+
+/** Values cross as JSON text: it is quicker than cloning, and sheds the interpreter's marks on its results. */
+export interface Job {
+  source: string;
+  /** Tried before the interpreter, as it may have needed only a larger budget. */
+  lowered?: LoweredPlan | undefined;
+  /** `[input, bindings]` */
+  json: string;
+  asList: boolean;
+  /** The input is a list of inputs, and the result holds `[value]` or `[]` for each. */
+  each?: boolean;
+}
+
+/** `json` is absent when nothing matched. */
+export type Answer = { json?: string } | { error: string } | { outOfMemory: true };

@@ -1,0 +1,37 @@
+import { promisify } from "node:util";
+import { brotliDecompress, constants, gunzip, inflate, inflateRaw } from "node:zlib";
+import { messageOf, ToolFailure } from "../core/failure.js";
+import { tooLarge } from "../kinds/http/send.js";
+
+const MOST_LAYERS = 3;
+
+function decoderFor(encoding: string, bytes: Buffer) {
+  if (encoding === "gzip" || encoding === "x-gzip") return gunzip;
+  if (encoding === "br") return brotliDecompress;
+  // "deflate" should have a zlib header, but some servers send the bare stream.
+  const hasZlibHeader = bytes.length > 1 && ((bytes[0] as number) & 0x0f) === 8 && bytes.readUInt16BE(0) % 31 === 0;
+  if (encoding === "deflate") return hasZlibHeader ? inflate : inflateRaw;
+  throw new ToolFailure("invalid_response", `The reply is compressed with "${encoding}", which was not asked for.`);
+}
+
+/** Undoes a Content-Encoding. It stops at the limit, so a small reply cannot grow into a huge one. */
+export async function decompress(body: Buffer, contentEncoding: string, maxBytes: number): Promise<Buffer> {
+  const layers = contentEncoding
+    .toLowerCase()
+    .split(",")
+    .map((layer) => layer.trim());
+  const encodings = layers.filter((layer) => layer && !["identity", "none", "utf-8"].includes(layer)).reverse();
+  if (encodings.length > MOST_LAYERS)
+    throw new ToolFailure("invalid_response", "The reply is compressed too many times.");
+  let bytes = body;
+  for (const encoding of encodings) {
+    const decode = promisify(decoderFor(encoding, bytes) as typeof gunzip);
+    try {
+      bytes = await decode(bytes, { maxOutputLength: maxBytes, chunkSize: 4 * constants.Z_DEFAULT_CHUNK });
+    } catch (thrown) {
+      if ((thrown as NodeJS.ErrnoException).code === "ERR_BUFFER_TOO_LARGE") throw tooLarge(maxBytes);
+      throw new ToolFailure("invalid_response", `The reply is not valid ${encoding}: ${messageOf(thrown)}.`);
+    }
+  }
+  return bytes;
+}
