@@ -1,8 +1,8 @@
 import { suggest } from "../runtime/core/names.js";
-import { analyze } from "./analyze.js";
-import { isTarget, TARGETS, type Target } from "./check/targets/names.js";
 import type { Diagnostic } from "./diagnostics/diagnostic.js";
 import { DEFAULT_OUTPUT, emitFiles } from "./emit/module.js";
+import { isTarget, TARGETS, type Target } from "./link/targets/names.js";
+import { analyze } from "./project/analyze.js";
 
 export type { Diagnostic, Target };
 

@@ -35,7 +35,7 @@ async function embedWorker(folder, libraries) {
 
 /** The validators of `schemas/`, as code. Errors carry their schema, from which the diagnostics are worded. */
 async function compileMetaSchemas() {
-  const { FILE_KINDS, metaSchema } = await import("../dist/compiler/parse/meta-schemas.js");
+  const { FILE_KINDS, metaSchema } = await import("../dist/compiler/validate/meta-schemas.js");
   const ajv = new Ajv2020({
     allErrors: true,
     verbose: true,

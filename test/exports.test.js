@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { listen, send } from "./mcp/support.js";
+import { listen, send } from "./support/mcp.js";
 import { httpTool } from "./support/runtime.js";
 
 test.each(["10.0", "2.50", "12345678901234567891"])(

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import { packageFile } from "../package-files.js";
-import { FILE_KINDS, type FileKind } from "../parse/meta-schemas.js";
+import { FILE_KINDS, type FileKind } from "../validate/meta-schemas.js";
 import { writeIfAbsent } from "./write-files.js";
 
 /** The schemas of the project's own installation, which follow upgrades; without one, a copy in the project. */

@@ -2,10 +2,10 @@
 import { posix } from "node:path";
 import type { Environment } from "../../runtime/core/api.js";
 import { readVariable } from "../../runtime/core/environment.js";
-import { isServicePath } from "../definition-tree.js";
 import type { Definitions } from "../openapi/definitions.js";
 import { isWritten, type Project, type ProjectUpdate } from "../openapi/project-update.js";
 import { oneLine } from "../openapi/prose.js";
+import { isServicePath } from "../project/definition-tree.js";
 
 const UNDESCRIBED =
   "the document gives no description, so a model has only the method and path to choose by. Write one in each tool that you use";

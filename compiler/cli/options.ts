@@ -1,4 +1,4 @@
-import type { Target } from "../check/targets/names.js";
+import type { Target } from "../link/targets/names.js";
 
 /** `directory` is absolute. */
 export interface ProjectOptions {

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { suggest } from "../../runtime/core/names.js";
-import { isTarget, TARGETS } from "../check/targets/names.js";
+import { isTarget, TARGETS } from "../link/targets/names.js";
 import { packageFile } from "../package-files.js";
 
 type Runner = (options: never, ...operands: never[]) => number | Promise<number>;

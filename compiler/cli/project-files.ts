@@ -1,11 +1,11 @@
 import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { type Analysis, analyze, type FileCache, isDefinitionPath, TOOLSET_FILES } from "../analyze.js";
-import type { Target } from "../check/targets/names.js";
 import { arrange, type Diagnostic } from "../diagnostics/diagnostic.js";
 import { diagnose } from "../diagnostics/reporter.js";
+import { wholeFile } from "../diagnostics/source-file.js";
+import type { Target } from "../link/targets/names.js";
+import { type Analysis, analyze, type FileCache, isDefinitionPath, TOOLSET_FILES } from "../project/analyze.js";
 import { SOURCE_LIMITS } from "../source/limits.js";
-import { wholeFile } from "../source/source-file.js";
 import { causeOf } from "./file-errors.js";
 
 export interface ProjectFiles {

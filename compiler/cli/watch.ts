@@ -1,5 +1,5 @@
 import { type FSWatcher, watch } from "node:fs";
-import { TOOLSET_FILES } from "../analyze.js";
+import { TOOLSET_FILES } from "../project/analyze.js";
 import { type ProjectFiles, readProjectFiles } from "./project-files.js";
 
 /** An editor's save is several events. */

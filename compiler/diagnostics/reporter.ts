@@ -1,6 +1,6 @@
-import type { Place } from "../source/source-file.js";
 import { CATALOGUE, type Code } from "./catalogue.js";
 import type { Diagnostic } from "./diagnostic.js";
+import type { Place } from "./source-file.js";
 
 const CONTEXT_CHARS = 80;
 /** Past this, a file is broken wholesale, and more of the same helps nobody. */

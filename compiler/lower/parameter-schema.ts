@@ -2,8 +2,8 @@ import { allowsNull, typesOf } from "../../runtime/arguments/schema-shape.js";
 import type { JsonSchema } from "../../runtime/core/api.js";
 import { compact, getOwn, setOwn } from "../../runtime/core/json/value.js";
 import { suggest } from "../../runtime/core/names.js";
-import { checkSchema } from "../check/schema-check.js";
 import type { Report } from "../diagnostics/reporter.js";
+import type { Place } from "../diagnostics/source-file.js";
 import {
   type Entry,
   entriesOf,
@@ -17,7 +17,7 @@ import {
   scalarsOf,
   textOf,
 } from "../source/nodes.js";
-import type { Place } from "../source/source-file.js";
+import { checkSchema } from "./checks/schema-check.js";
 import { typedValue } from "./typed-value.js";
 
 const TYPE_SPELLINGS: Record<string, string> = {

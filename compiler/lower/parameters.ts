@@ -1,7 +1,7 @@
 import type { ParametersSchema } from "../../runtime/core/api.js";
 import type { Report } from "../diagnostics/reporter.js";
+import { describePlace } from "../diagnostics/source-file.js";
 import { type Entry, entriesOf, field, isDamaged, type Mapping, scalarOf } from "../source/nodes.js";
-import { describePlace } from "../source/source-file.js";
 import { lowerProperties } from "./parameter-schema.js";
 
 export interface Parameters {

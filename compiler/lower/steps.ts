@@ -1,9 +1,9 @@
 import { ANYTHING } from "../../runtime/arguments/schema-shape.js";
 import { suggest } from "../../runtime/core/names.js";
 import type { ExpressionPlan, StepPlan } from "../../runtime/plan/project.js";
-import { checkArgumentName } from "../check/jsonata-check.js";
 import { type Entry, entriesOf, field, isDamaged, itemsOf, type Node, type Scalar, scalarOf } from "../source/nodes.js";
 import { PlaceWithin } from "../source/scalar-place.js";
+import { checkArgumentName } from "./checks/jsonata-check.js";
 import { lowerExpression } from "./expression.js";
 import { argumentsOf, type ToolContext, unlessEmpty } from "./tool-context.js";
 import { lowerValue } from "./value-tree.js";

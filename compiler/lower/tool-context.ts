@@ -1,6 +1,6 @@
 import type { ExpressionPlan } from "../../runtime/plan/project.js";
 import type { Report } from "../diagnostics/reporter.js";
-import type { Place } from "../source/source-file.js";
+import type { Place } from "../diagnostics/source-file.js";
 import type { Parameters } from "./parameters.js";
 
 export interface Mention {

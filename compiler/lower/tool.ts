@@ -1,6 +1,7 @@
 import { hasSecretName, spellsOutSecret } from "../../runtime/core/environment.js";
 import type { Template, ToolPlan } from "../../runtime/plan/project.js";
 import type { Report } from "../diagnostics/reporter.js";
+import type { Place } from "../diagnostics/source-file.js";
 import {
   entryOf,
   field,
@@ -16,7 +17,6 @@ import {
   scalarsOf,
   textOf,
 } from "../source/nodes.js";
-import type { Place } from "../source/source-file.js";
 import { checkReachable, checkSandboxSecrets, finishExecution, lowerExecution } from "./execution.js";
 import { type Hints, hintsOf, statedHintsOf } from "./hints.js";
 import { lowerOutputSchema } from "./output.js";

@@ -2,7 +2,6 @@ import type { Json } from "../../runtime/core/json/value.js";
 import { suggest } from "../../runtime/core/names.js";
 import type { EntryPlan, ValuePlan } from "../../runtime/plan/project.js";
 import { isXmlType } from "../../runtime/templates/xml-text.js";
-import { checkXmlExpression } from "../check/xml-expression.js";
 import {
   type Entry,
   entriesOf,
@@ -14,6 +13,7 @@ import {
   scalarOf,
   textOf,
 } from "../source/nodes.js";
+import { checkXmlExpression } from "./checks/xml-expression.js";
 import { lowerExpression } from "./expression.js";
 import { lowerTemplate, type Position } from "./template/lowering.js";
 import { checkPlacement, checkSegments, type Reader } from "./template/placement.js";

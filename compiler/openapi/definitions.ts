@@ -2,7 +2,7 @@
 
 import { counted } from "../../runtime/core/quantities.js";
 import type { ToolPlan } from "../../runtime/plan/project.js";
-import { compileFiles, type FileCache } from "../definition-tree.js";
+import { compileFiles, type FileCache } from "../project/definition-tree.js";
 import type { ApiDocument } from "./document.js";
 import { DanglingReference, ImportError, Unsupported } from "./errors.js";
 import { applyFilters, type Filters } from "./filter.js";

@@ -1,9 +1,9 @@
 // Decides what an import changes in a project, given the files that are there.
 import type { ToolPlan } from "../../runtime/plan/project.js";
-import { TOOLSET_FILES } from "../analyze.js";
-import { compileFiles, type Sources } from "../definition-tree.js";
-import type { FileKind } from "../parse/meta-schemas.js";
+import { TOOLSET_FILES } from "../project/analyze.js";
+import { compileFiles, type Sources } from "../project/definition-tree.js";
 import { decodeFile } from "../source/decode.js";
+import type { FileKind } from "../validate/meta-schemas.js";
 import type { Definitions, ImportedTool, Skipped } from "./definitions.js";
 import type { ApiDocument } from "./document.js";
 import { ImportError } from "./errors.js";

@@ -1,7 +1,7 @@
 // Changes an import's own entries in toolsets.yaml. All other text stays as it is.
 import { isMap, isNode, isScalar, type Node, type Pair, parseDocument, visit } from "yaml";
 import { canonicalJson, type Fields, sameJson } from "../../runtime/core/json/value.js";
-import { applyEdits, type Edit } from "../testing/file-edit.js";
+import { applyEdits, type Edit } from "../source/file-edit.js";
 import { ImportError } from "./errors.js";
 import { printYaml } from "./print-yaml.js";
 import { fingerprint, type Outcome, outcomeOf } from "./record.js";

@@ -1,6 +1,6 @@
 // YAML as the compiler sees it: aliases and merge keys resolved, and every value with its place.
 import { type Fields, setOwn } from "../../runtime/core/json/value.js";
-import type { Place } from "./source-file.js";
+import type { Place } from "../diagnostics/source-file.js";
 
 export interface Scalar extends Place {
   kind: "scalar";

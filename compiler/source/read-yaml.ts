@@ -1,10 +1,10 @@
 import { Composer, type CST, Lexer, Parser } from "yaml";
 import { describeBytes } from "../../runtime/core/quantities.js";
 import type { Report } from "../diagnostics/reporter.js";
+import { SourceFile, wholeFile } from "../diagnostics/source-file.js";
 import { decodeFile } from "./decode.js";
 import { SOURCE_LIMITS } from "./limits.js";
 import { isNull, type Node } from "./nodes.js";
-import { SourceFile, wholeFile } from "./source-file.js";
 import { reportSyntaxError } from "./syntax-errors.js";
 import { Abandoned, reportTooDeep, TreeBuilder } from "./tree-builder.js";
 

@@ -1,5 +1,5 @@
+import type { Place } from "../diagnostics/source-file.js";
 import type { Scalar } from "./nodes.js";
-import type { Place } from "./source-file.js";
 
 const ESCAPE_LENGTHS: Record<string, number> = { x: 4, u: 6, U: 10 };
 const isBlank = (character: string | undefined) =>

@@ -1,6 +1,6 @@
 // The parser reports where it gave up, which is often lines away from the slip. These find the slip itself.
 import { type Document, isCollection, isScalar, visit, type YAMLError } from "yaml";
-import type { Place, SourceFile } from "./source-file.js";
+import type { Place, SourceFile } from "../diagnostics/source-file.js";
 
 export interface Cause {
   place: Place;

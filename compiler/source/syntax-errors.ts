@@ -1,6 +1,6 @@
 import type { Document, YAMLError } from "yaml";
 import type { Report } from "../diagnostics/reporter.js";
-import type { Place, SourceFile } from "./source-file.js";
+import type { Place, SourceFile } from "../diagnostics/source-file.js";
 import { findCause, wordFrom } from "./syntax-causes.js";
 
 const QUOTE_IT = "Put the whole value in quotes, or start it with | and write it on the next lines.";

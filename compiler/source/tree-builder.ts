@@ -13,9 +13,9 @@ import { suggest } from "../../runtime/core/names.js";
 import { describeBytes } from "../../runtime/core/quantities.js";
 import type { Code } from "../diagnostics/catalogue.js";
 import type { Report } from "../diagnostics/reporter.js";
+import type { Place, SourceFile } from "../diagnostics/source-file.js";
 import { SOURCE_LIMITS } from "./limits.js";
 import type { Entry, Mapping, Node, Scalar } from "./nodes.js";
-import type { Place, SourceFile } from "./source-file.js";
 import { reportUnquoted } from "./syntax-errors.js";
 
 const BYTES_PER_NODE = 16;

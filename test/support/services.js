@@ -1,7 +1,7 @@
 // Shorthands for tests of services: scopes, token servers, paged APIs, and a fence around the network.
 import { isIP, Socket } from "node:net";
 import { onTestFinished, vi } from "vitest";
-import { analyze } from "../../dist/compiler/analyze.js";
+import { analyze } from "../../dist/compiler/project/analyze.js";
 import { openScope, registryOver } from "../../dist/runtime/registry/registry.js";
 import { sourcesOf, toolFiles } from "./project.js";
 import { startServer } from "./server.js";

@@ -1,11 +1,11 @@
 import { join, posix } from "node:path";
 import { missingVariables } from "../../../runtime/core/environment.js";
 import { suggest } from "../../../runtime/core/names.js";
-import { analyze } from "../../analyze.js";
-import { compileFiles, isServicePath } from "../../definition-tree.js";
+import { describePlace } from "../../diagnostics/source-file.js";
 import type { LoweredTool } from "../../lower/tool.js";
 import { packageFile } from "../../package-files.js";
-import { describePlace } from "../../source/source-file.js";
+import { analyze } from "../../project/analyze.js";
+import { compileFiles, isServicePath } from "../../project/definition-tree.js";
 import { toolsBehind } from "../../testing/stand-ins.js";
 import { schemaComment } from "../editor-schemas.js";
 import { projectEnvironment } from "../env-file.js";

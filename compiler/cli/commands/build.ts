@@ -1,11 +1,11 @@
 import { relative, resolve, sep } from "node:path";
 import { counted } from "../../../runtime/core/quantities.js";
-import type { Analysis, FileCache } from "../../analyze.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import { summarize } from "../../diagnostics/render.js";
 import { diagnose } from "../../diagnostics/reporter.js";
+import { wholeFile } from "../../diagnostics/source-file.js";
 import { emitFiles, OUTPUT_ENDING } from "../../emit/module.js";
-import { wholeFile } from "../../source/source-file.js";
+import type { Analysis, FileCache } from "../../project/analyze.js";
 import { causeOf } from "../file-errors.js";
 import type { DiagnosticOptions } from "../options.js";
 import { analyzeFiles, readProjectFiles } from "../project-files.js";

@@ -1,6 +1,5 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { TOOLSET_FILES } from "../../analyze.js";
 import { definitionsOf } from "../../openapi/definitions.js";
 import { loadDocument } from "../../openapi/document.js";
 import { ImportError } from "../../openapi/errors.js";
@@ -14,8 +13,9 @@ import {
 } from "../../openapi/project-update.js";
 import { PENDING_FILE, printRecord, RECORD_FILE, readRecord } from "../../openapi/record.js";
 import { defaultServiceName } from "../../openapi/service.js";
-import type { FileKind } from "../../parse/meta-schemas.js";
+import { TOOLSET_FILES } from "../../project/analyze.js";
 import { encodeLike } from "../../source/encode.js";
+import type { FileKind } from "../../validate/meta-schemas.js";
 import { schemaComment } from "../editor-schemas.js";
 import { projectEnvironment } from "../env-file.js";
 import { importSummary } from "../import-summary.js";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { FileKind } from "../../parse/meta-schemas.js";
+import type { FileKind } from "../../validate/meta-schemas.js";
 import { schemaComment } from "../editor-schemas.js";
 import type { ProjectOptions } from "../options.js";
 import { shownPath } from "../show-diagnostics.js";

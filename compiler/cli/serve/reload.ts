@@ -1,8 +1,8 @@
 import { messageOf } from "../../../runtime/core/failure.js";
 import { counted } from "../../../runtime/core/quantities.js";
 import type { ProjectPlan } from "../../../runtime/plan/project.js";
-import type { FileCache } from "../../analyze.js";
 import { printable, summarize } from "../../diagnostics/render.js";
+import type { FileCache } from "../../project/analyze.js";
 import { analyzeFiles, type ProjectFiles } from "../project-files.js";
 import { showDiagnostics } from "../show-diagnostics.js";
 import { tell, warn } from "../terminal.js";

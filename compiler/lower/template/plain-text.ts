@@ -1,7 +1,7 @@
 // What the text between Handlebars tags may hold: `${VARIABLES}` and the `{name}` shorthand.
 import type { Template } from "../../../runtime/plan/project.js";
 import type { Report } from "../../diagnostics/reporter.js";
-import type { Place } from "../../source/source-file.js";
+import type { Place } from "../../diagnostics/source-file.js";
 
 const NAME_PATH = String.raw`[A-Za-z]\w*(?:\.\w+)*`;
 const MARKS = new RegExp(

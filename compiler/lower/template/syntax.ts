@@ -3,9 +3,9 @@ import type Handlebars from "handlebars";
 import { BoundedCache } from "../../../runtime/core/bounded-cache.js";
 import { messageOf } from "../../../runtime/core/failure.js";
 import type { Report } from "../../diagnostics/reporter.js";
+import { lineStartsOf } from "../../diagnostics/source-file.js";
 import type { Scalar } from "../../source/nodes.js";
 import { PlaceWithin } from "../../source/scalar-place.js";
-import { lineStartsOf } from "../../source/source-file.js";
 
 export type Program = hbs.AST.Program;
 export type Block = hbs.AST.BlockStatement;

@@ -1,7 +1,7 @@
 // Works out where in a URL each part of its template lands, since that decides its encoding.
 import type { PlaceholderPart, Template, UrlPosition } from "../../../runtime/plan/project.js";
 import type { Report } from "../../diagnostics/reporter.js";
-import type { Place } from "../../source/source-file.js";
+import type { Place } from "../../diagnostics/source-file.js";
 import type { LoweredTemplate } from "./lowering.js";
 
 /** `base` follows a leading variable, which may or may not have ended the host. */

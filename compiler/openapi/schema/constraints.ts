@@ -1,7 +1,7 @@
 // The keywords that limit a value, less any that the compiler would refuse or that no value could meet.
 import { compilePattern } from "../../../runtime/arguments/pattern-cost.js";
 import { compact, type Fields, type Json } from "../../../runtime/core/json/value.js";
-import { valueProblem } from "../../check/value-check.js";
+import { valueProblem } from "../../lower/checks/value-check.js";
 import { asFlag, asNumber, asText } from "../values.js";
 import type { Merged } from "./merge.js";
 
