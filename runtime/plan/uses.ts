@@ -1,0 +1,29 @@
+import type { ExecutionPlan } from "./project.js";
+
+/** What a tool made in code runs, as far as other tools are concerned. */
+type CodeExecution = { type: "handler" } | { type: "alias"; target: string };
+type Execution = ExecutionPlan | CodeExecution;
+
+export interface ToolUses {
+  /** It cannot run without these: its steps' tools, or the one that an alias stands for. */
+  needs: readonly string[];
+  /** Its script may call those of these that are on offer. */
+  may: readonly string[];
+}
+
+const NONE: ToolUses = { needs: [], may: [] };
+
+const USES: { [Plan in Execution as Plan["type"]]: (plan: Plan) => ToolUses } = {
+  http: () => NONE,
+  expression: () => NONE,
+  steps: ({ steps }) => ({ ...NONE, needs: steps.map(({ tool }) => tool) }),
+  command: ({ tools }) => (tools ? { ...NONE, may: tools } : NONE),
+  file: () => NONE,
+  handler: () => NONE,
+  alias: ({ target }) => ({ ...NONE, needs: [target] }),
+};
+
+/** The other tools that an execution calls. An outline is enough. */
+export function toolsUsedBy(execution: Execution): ToolUses {
+  return USES[execution.type](execution as never);
+}
