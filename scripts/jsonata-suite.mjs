@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import jsonata from "jsonata";
-import { InterpreterPool } from "../dist/runtime/platform/node/worker-pool.js";
+import { INTERPRETER } from "../dist/runtime/jsonata/interpreter.js";
 import { runInterpreted, runLowered } from "../test/support/jsonata-paths.js";
 
 const [folder] = process.argv.slice(2);
@@ -81,7 +81,7 @@ async function runDirectly(source, input) {
   }
 }
 
-const pool = new InterpreterPool();
+const pool = INTERPRETER.open();
 const counts = { passed: 0, failed: 0, valid: 0, lowered: 0, deferred: 0, deferredErrors: 0 };
 const excused = { guards: 0, noInput: 0 };
 

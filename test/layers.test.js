@@ -1,39 +1,65 @@
-import { join } from "node:path";
-import { build } from "esbuild";
+import { readdirSync, readFileSync } from "node:fs";
+import { join, posix } from "node:path";
 import { compile } from "hermes-compile/compiler";
-import { beforeAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { root, run, sourcesOf, toolFiles, writeProject } from "./support/project.js";
 
+/** Bottom first. A folder imports only from those before it, types included. */
+const LAYERS = {
+  runtime: `core plan call platform catalog result arguments templates context jsonata readers local redis tokens kinds
+    offers dispatch registry codegen tooling integrations index.ts`.split(/\s+/),
+  compiler: "package-files.ts diagnostics source validate lower link emit project testing openapi cli index.ts".split(
+    " ",
+  ),
+};
+
+const edges = Object.keys(LAYERS)
+  .flatMap((top) =>
+    readdirSync(join(root, top), { recursive: true }).map((path) => `${top}/${path.replaceAll("\\", "/")}`),
+  )
+  .filter((path) => path.endsWith(".ts"))
+  .flatMap((from) =>
+    [...readFileSync(join(root, from), "utf8").matchAll(/(?:\bfrom |\bimport\(?\s?)"([\w@.][^"\s]*)"/g)].map(
+      ([, to]) => [from, to.startsWith(".") ? posix.join(from, "..", to).replace(/\.js$/, ".ts") : to],
+    ),
+  );
+
 describe("the import graph", () => {
-  let edges;
-  beforeAll(async () => {
-    const { metafile } = await build({
-      absWorkingDir: root,
-      entryPoints: ["dist/compiler/**/*.js", "dist/runtime/**/*.js"],
-      bundle: true,
-      splitting: true,
-      packages: "external",
-      platform: "node",
-      format: "esm",
-      outdir: "unused",
-      write: false,
-      metafile: true,
-      logLevel: "error",
-    });
-    edges = Object.entries(metafile.inputs).flatMap(([from, { imports }]) => imports.map(({ path }) => [from, path]));
+  test.each(Object.entries(LAYERS))("each folder of %s imports only from those below it", (top, layers) => {
+    expect(readdirSync(join(root, top)).sort()).toEqual([...layers].sort());
+    const heightOf = (path) => layers.indexOf(path.split("/")[1]);
+    const inside = edges.filter((edge) => edge.every((path) => path.startsWith(`${top}/`)));
+    expect(inside.length).toBeGreaterThan(100);
+    expect(inside.filter(([from, to]) => heightOf(to) > heightOf(from))).toEqual([]);
+  });
+
+  test("no two folders side by side import each other, at any depth", () => {
+    const pairs = new Set();
+    for (const [from, to] of edges.map((edge) => edge.map((path) => path.split("/").slice(0, -1)))) {
+      const fork = from.findIndex((name, depth) => name !== to[depth]);
+      if (fork >= 0 && fork < to.length)
+        pairs.add([from, to].map((path) => path.slice(0, fork + 1).join("/")).join(" "));
+    }
+    expect(pairs).toContain("runtime/kinds/http/paging runtime/kinds/http/layers");
+    expect([...pairs].filter((pair) => pairs.has(pair.split(" ").reverse().join(" ")))).toEqual([]);
   });
 
   test.each([
-    ["the runtime imports no build-time code", /^dist\/runtime\//, /^(?:dist\/compiler|yaml|handlebars|commander)\b/],
+    ["the runtime imports no build-time code", /^runtime\//, /^(?:compiler\/|(?:yaml|handlebars|commander)$)/],
+    ["only the command line imports commander", /^compiler\/(?!cli\/)/, /^commander$/],
+    ["the compiler's stages touch no files", /^compiler\/(?:source|lower|link|emit)\//, /^node:fs/],
     [
-      "only the command line imports the command line",
-      /^dist\/compiler\/(?!cli\/)/,
-      /^dist\/compiler\/cli\/|^commander/,
+      "the command line and YAML tests reach a registry through one door",
+      /^compiler\/(?:cli|testing)\//,
+      /^runtime\/(?:call|platform|context|local|redis|tokens|kinds|offers|dispatch|registry|tooling\/(?!index))/,
     ],
-    ["reading YAML precedes all else", /^dist\/compiler\/source\//, /^dist\/compiler\/(?:parse|check|lower|emit)\//],
-    ["parsing precedes checks and lowering", /^dist\/compiler\/parse\//, /^dist\/compiler\/(?:check|lower|emit)\//],
-    ["emitting comes last", /^dist\/compiler\/(?:check|lower)\//, /^dist\/compiler\/emit\//],
-    ["the compiler's stages touch no files", /^dist\/compiler\/(?:source|check|lower|emit)\//, /^node:fs/],
+    ...readdirSync(join(root, "runtime/kinds"))
+      .filter((name) => !name.endsWith(".ts"))
+      .map((kind) => [
+        `${kind} imports no other kind`,
+        RegExp(`^runtime/kinds/${kind}/`),
+        RegExp(`^runtime/kinds/(?!${kind}/)`),
+      ]),
   ])("%s", (_, importer, forbidden) => {
     const outgoing = edges.filter(([from]) => importer.test(from));
     expect(outgoing).not.toEqual([]);

@@ -1,16 +1,13 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { Secrets } from "../../runtime/context/secrets.js";
 import type { RegistryOptions } from "../../runtime/core/api.js";
 import { readVariable } from "../../runtime/core/environment.js";
 import { messageOf } from "../../runtime/core/failure.js";
-import type { Scope } from "../../runtime/offers/scope.js";
-import { readSelection } from "../../runtime/offers/selection/request.js";
 import type { ProjectPlan } from "../../runtime/plan/project.js";
-import { isRedisUrl } from "../../runtime/redis/address.js";
-import { openScope, registryOver } from "../../runtime/registry/registry.js";
 import { cleanMessage } from "../../runtime/result/error-message.js";
+import type { StandIns } from "../../runtime/tooling/index.js";
+import { isRedisUrl, OpenRegistry, projectTokenStore, readSelection } from "../../runtime/tooling/index.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { summarize } from "../diagnostics/render.js";
 import { graphOf } from "../lower/layout.js";
@@ -21,10 +18,9 @@ import { analyzeFiles, readProjectFiles } from "./project-files.js";
 import { REDIS_VARIABLE } from "./serve/flags.js";
 import { showDiagnostics } from "./show-diagnostics.js";
 import { UserError, warn } from "./terminal.js";
-import { projectTokenStore } from "./token-store.js";
 
 export interface OpenProject {
-  scope: Scope;
+  opened: OpenRegistry;
   warnings: Diagnostic[];
 }
 
@@ -38,15 +34,15 @@ export function compileInMemory(
   throw new UserError(`The project does not compile: ${summarize(errors)}.`);
 }
 
-async function loadPlugin(file: string, directory: string, scope: Scope): Promise<void> {
+async function loadPlugin(file: string, directory: string, opened: OpenRegistry): Promise<void> {
   const path = [resolve(directory, file), resolve(file)].find(existsSync);
   if (!path) throw new UserError(`The plugin ${file} does not exist. Its path is relative to the project.`);
   try {
     const { default: plugin } = await import(pathToFileURL(path).href);
     if (typeof plugin !== "function") throw new Error("its default export must be a function that takes the registry");
-    await plugin(registryOver(scope));
+    await plugin(opened.registry);
   } catch (thrown) {
-    throw new UserError(`The plugin ${file} failed: ${cleanMessage(messageOf(thrown), new Secrets(scope))}`);
+    throw new UserError(`The plugin ${file} failed: ${cleanMessage(messageOf(thrown), opened.secrets())}`);
   }
 }
 
@@ -55,7 +51,8 @@ export async function openRegistry(
   project: ProjectPlan,
   flags: RunOptions,
   extra: RegistryOptions = {},
-): Promise<Scope> {
+  standIns?: StandIns,
+): Promise<OpenRegistry> {
   const { directory, plugin: plugins = [] } = flags;
   const selection = {
     enabledToolsets: flags.toolset,
@@ -71,19 +68,23 @@ export async function openRegistry(
   const external = plugins.length > 0 ? { toolsets, tools: flags.disableTool } : undefined;
   const env = projectEnvironment(directory);
   const redis = readVariable(env, REDIS_VARIABLE);
-  const scope = openScope(project, {
-    env,
-    // A command that spent a refresh token behind the replicas' backs would lock them out.
-    tokenStore: projectTokenStore(directory, isRedisUrl(redis) ? redis : undefined),
-    cwd: directory,
-    onWarning: ({ message }) => warn(message),
-    ...selection,
-    external,
-    ...extra,
-  });
-  for (const file of plugins) await loadPlugin(file, directory, scope);
-  if (external) readSelection(selection, graphOf(project.layout, scope.host.catalog.sorted), project.layout, false);
-  return scope;
+  const opened = new OpenRegistry(
+    project,
+    {
+      env,
+      // A command that spent a refresh token behind the replicas' backs would lock them out.
+      tokenStore: projectTokenStore(directory, isRedisUrl(redis) ? redis : undefined),
+      cwd: directory,
+      onWarning: ({ message }) => warn(message),
+      ...selection,
+      external,
+      ...extra,
+    },
+    standIns,
+  );
+  for (const file of plugins) await loadPlugin(file, directory, opened);
+  if (external) readSelection(selection, graphOf(project.layout, opened.catalog.sorted), project.layout, false);
+  return opened;
 }
 
 /** Compiles the project, runs a command on its registry, and closes it. */
@@ -93,10 +94,10 @@ export async function withProject(
   command: (opened: OpenProject) => Promise<number>,
 ): Promise<number> {
   const { project, warnings } = compileInMemory(flags.directory);
-  const scope = await openRegistry(project, flags, extra);
+  const opened = await openRegistry(project, flags, extra);
   try {
-    return await command({ scope, warnings });
+    return await command({ opened, warnings });
   } finally {
-    await scope.host.close();
+    await opened.registry.close();
   }
 }

@@ -1,8 +1,9 @@
 // Reads the files of an OpenAPI document from the disk or the web, never past the size limit.
+
 import { createReadStream, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { Transport } from "../../runtime/platform/node/transport.js";
+import { Transport } from "../../runtime/tooling/index.js";
 import { describeAddress, isRemote } from "../openapi/address.js";
 import { ImportError } from "../openapi/errors.js";
 import { MAX_DOCUMENT_BYTES, tooLarge } from "../openapi/parse-document.js";

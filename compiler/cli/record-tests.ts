@@ -10,7 +10,7 @@ import { field } from "../source/nodes.js";
 import { withoutCursorText } from "../testing/compare.js";
 import { isLocal } from "../testing/local-stand-ins.js";
 import { recordReplies } from "../testing/recorder.js";
-import { type OpenScope, runTest } from "../testing/run-test.js";
+import { type Opener, runTest } from "../testing/run-test.js";
 import { toolsBehind } from "../testing/stand-ins.js";
 import { mapScalars, type ScriptedReply, type TestCase } from "../testing/test-case.js";
 import { askYes, canAsk } from "./ask.js";
@@ -23,7 +23,7 @@ interface Recording {
   directory: string;
   yes?: boolean;
   project: ProjectPlan;
-  open: OpenScope;
+  open: Opener;
 }
 
 function asWritten({ status, headers, body }: ScriptedReply): Fields {

@@ -1,7 +1,7 @@
 import type { Execution } from "../../runtime/catalog/tool.js";
 import { missingVariables } from "../../runtime/core/environment.js";
-import type { Scope } from "../../runtime/offers/scope.js";
 import type { ExpressionPlan } from "../../runtime/plan/project.js";
+import type { OpenRegistry } from "../../runtime/tooling/index.js";
 import { whyInterpreted } from "../lower/expression.js";
 
 /** How a tool runs, as opposed to whether it is offered. */
@@ -33,8 +33,8 @@ function expressionsOf(execution: Execution): [role: string, plan: ExpressionPla
   ];
 }
 
-export function workingsOf({ host, env }: Scope, name: string): Workings {
-  const executions = host.catalog.get(name)?.executions ?? [];
+export function workingsOf({ catalog, env }: OpenRegistry, name: string): Workings {
+  const executions = catalog.get(name)?.executions ?? [];
   const inUse = executions.findIndex(
     (execution) => !("requires" in execution) || missingVariables(env, execution.requires).length === 0,
   );

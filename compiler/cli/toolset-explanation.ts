@@ -1,7 +1,6 @@
 import type { ToolsetGraph } from "../../runtime/catalog/toolset-graph.js";
 import { listNames } from "../../runtime/core/names.js";
-import { explainTool } from "../../runtime/offers/explanation.js";
-import type { Scope } from "../../runtime/offers/scope.js";
+import type { OpenRegistry } from "../../runtime/tooling/index.js";
 import { toolsetState } from "./toolset-state.js";
 
 export interface ToolsetExplanation {
@@ -17,15 +16,15 @@ export interface ToolsetExplanation {
   takes: Record<string, string[]>;
 }
 
-export async function explainToolset(scope: Scope, name: string): Promise<ToolsetExplanation> {
-  const { graph } = scope.host.catalog;
+export async function explainToolset(opened: OpenRegistry, name: string): Promise<ToolsetExplanation> {
+  const { graph } = opened.catalog;
   const members = [...graph.members(name)].sort();
   const tools = await Promise.all(
     members.map(async (tool) => {
       const {
         offered,
         reasons: [reason],
-      } = await explainTool(scope, tool);
+      } = await opened.registry.explain(tool);
       return { name: tool, offered, reason: offered || !reason ? undefined : `${reason.message} ${reason.hint}` };
     }),
   );
@@ -35,11 +34,11 @@ export async function explainToolset(scope: Scope, name: string): Promise<Toolse
     .map((other) => [other, removed.filter((tool) => graph.members(other).has(tool))] as const);
   const { description, includes = [] } = graph.plan(name);
   const takes = Object.fromEntries(losses.filter(([other, lost]) => other !== name && lost.length > 0));
-  const disabledBy = scope.selection.request.disabledToolsets.get(name);
+  const disabledBy = opened.selection.request.disabledToolsets.get(name);
   return {
     name,
     description,
-    state: toolsetState(scope, name),
+    state: toolsetState(opened, name),
     disabledBy,
     bundle: graph.isBundle(name),
     includes,

@@ -1,12 +1,13 @@
 // Finds the credentials that an API hands out, which no variable could have told us about, by the names they stand under.
+
 import { settleNumber } from "../../runtime/arguments/scalar-repair.js";
-import { REDACTED } from "../../runtime/context/secrets.js";
 import { describesSecret, hasSecretName, wordsOfName } from "../../runtime/core/environment.js";
 import { parseKeepingSpelling, SpelledNumber, stringifyExact } from "../../runtime/core/json/exact-numbers.js";
 import { type Fields, isRecord } from "../../runtime/core/json/value.js";
 import { jsonOrText } from "../../runtime/readers/decode.js";
 import type { Span } from "../../runtime/result/decodings.js";
 import { passwordsInAddresses } from "../../runtime/result/embedded-passwords.js";
+import { REDACTED } from "../../runtime/result/redaction.js";
 import { replaceSpans } from "../../runtime/result/secret-search.js";
 
 const MORE_CREDENTIALS =

@@ -1,20 +1,20 @@
 // A test of a command or file tool touches nothing real: commands are played back, and files live in a new folder.
+
 import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { Policy } from "../../runtime/core/api.js";
 import { stringifyExact } from "../../runtime/core/json/exact-numbers.js";
-import type { Command, Finished } from "../../runtime/kinds/command/launch.js";
 import type { ProjectPlan } from "../../runtime/plan/project.js";
+import type { Command, Finished } from "../../runtime/tooling/index.js";
+import { worksOnMachine } from "../../runtime/tooling/index.js";
 import type { Playback } from "./playback.js";
 import { toolsBehind } from "./stand-ins.js";
 import type { TestCase } from "./test-case.js";
 
 /** Whether running it live would run a program or touch a file. */
 export function isLocal(test: TestCase, project: ProjectPlan): boolean {
-  return toolsBehind(test.tool, project).some(({ executions }) =>
-    executions.some(({ type }) => type === "command" || type === "file"),
-  );
+  return toolsBehind(test.tool, project).some(({ executions }) => executions.some(worksOnMachine));
 }
 
 /** The working directory of one test, with its `files`. The caller removes it. */

@@ -1,63 +1,22 @@
-// Makes a test's call against the live API, and turns the replies into a script that holds no secret.
 import { isUtf8 } from "node:buffer";
-import type { Dispatcher } from "undici";
-import { REDACTED, Secrets, withoutPasswords } from "../../runtime/context/secrets.js";
 import type { CallResult, Environment } from "../../runtime/core/api.js";
 import { readVariable } from "../../runtime/core/environment.js";
 import { parseKeepingSpelling } from "../../runtime/core/json/exact-numbers.js";
 import { compact, isRecord } from "../../runtime/core/json/value.js";
 import { LIMITS } from "../../runtime/core/limits.js";
-import { callTool } from "../../runtime/dispatch/entry-points.js";
-import type { ReplyHeaders } from "../../runtime/kinds/http/message.js";
-import type { Scope } from "../../runtime/offers/scope.js";
 import type { ProjectPlan, ToolPlan } from "../../runtime/plan/project.js";
 import { decodeMarkup, jsonOrText } from "../../runtime/readers/decode.js";
 import { decompress } from "../../runtime/readers/decompress.js";
+import { REDACTED, withoutPasswords } from "../../runtime/result/redaction.js";
 import { isOrdinary } from "../../runtime/result/secret-parts.js";
+import type { HttpReply } from "../../runtime/tooling/index.js";
 import { CredentialFields } from "./credential-fields.js";
 import { isTokenRequest } from "./playback.js";
-import { type OpenScope, projectUnderTest, usesOAuth } from "./run-test.js";
+import { type Opener, projectUnderTest, usesOAuth } from "./run-test.js";
 import { addressVariables, offlineEnvironment, toolsBehind } from "./stand-ins.js";
 import type { ScriptedReply, TestCase } from "./test-case.js";
 
 const NEEDED_HEADERS = ["content-type", "link", "location", "retry-after"];
-
-interface Captured {
-  status: number;
-  headers: ReplyHeaders;
-  chunks: Buffer[];
-}
-
-/** Lets the registry's own connections, with their proxies and guards, be watched. */
-function capture(scope: Scope, skipsTokens: boolean, secrets: Secrets): Captured[] {
-  const captured: Captured[] = [];
-  const watching: Dispatcher.DispatcherComposeInterceptor = (dispatch) => (options, handler) => {
-    secrets.add(/^Basic (.+)/.exec((options.headers as Record<string, string>).authorization ?? "")?.[1]);
-    if (skipsTokens && isTokenRequest(options)) return dispatch(options, handler);
-    const chunks: Buffer[] = [];
-    let reply: Captured | undefined;
-    return dispatch(options, {
-      onRequestStart: (...details) => handler.onRequestStart?.(...details),
-      onResponseError: (...details) => handler.onResponseError?.(...details),
-      onResponseStart(controller, status, headers) {
-        reply = { status, headers, chunks };
-        handler.onResponseStart?.(controller, status, headers);
-      },
-      onResponseData(controller, chunk) {
-        chunks.push(chunk);
-        handler.onResponseData?.(controller, chunk);
-      },
-      onResponseEnd(...details) {
-        if (reply) captured.push(reply);
-        handler.onResponseEnd?.(...details);
-      },
-    });
-  };
-  const { transport } = scope.host;
-  const open = transport.dispatcher.bind(transport);
-  transport.dispatcher = async (guarded) => (await open(guarded)).compose(watching);
-  return captured;
-}
 
 /** Rewrites the live addresses as the ones that the test has offline, so that links in replies still lead home. */
 function addressRewriter(test: TestCase, project: ProjectPlan, live: Environment): (text: string) => string {
@@ -90,7 +49,7 @@ function scrub(value: unknown, clean: (text: string) => string): unknown {
 
 /** A reply as a test has it, without the credentials that their names give away. */
 async function scripted(
-  { status, headers, chunks }: Captured,
+  { status, headers, body: raw }: HttpReply,
   planText: string,
   credentials: CredentialFields,
 ): Promise<ScriptedReply> {
@@ -103,7 +62,6 @@ async function scripted(
       kept.map(([name, value]) => [name, credentials.inValue([value].flat().join(", "), name) as string]),
     ),
   };
-  const raw = Buffer.concat(chunks);
   if (raw.length === 0) return reply;
   const bytes = await decompress(raw, String(headers["content-encoding"] ?? ""), LIMITS.responseBytes);
   const contentType = String(headers["content-type"] ?? "");
@@ -127,20 +85,27 @@ export async function recordReplies(
   test: TestCase,
   project: ProjectPlan,
   env: Environment,
-  open: OpenScope,
+  open: Opener,
 ): Promise<{ result: CallResult; replies: ScriptedReply[] }> {
   // A test's own variables are mostly made up, so the real ones win; those that it unsets choose its alternative.
   const unset = Object.entries(test.env).flatMap(([name, value]) => (value === null ? [[name, undefined]] : []));
   const live = { ...test.env, ...env, ...Object.fromEntries(unset) };
-  const scope = await open(projectUnderTest(project, test), { env: live, approve: () => true });
+  const seen: HttpReply[] = [];
+  const opened = await open(
+    projectUnderTest(project, test),
+    { env: live, approve: () => true },
+    { observeReply: (reply) => seen.push(reply) },
+  );
   try {
-    const secrets = new Secrets(scope);
-    const captured = capture(scope, usesOAuth(test, project), secrets);
-    const result = await callTool(scope, test.tool.name, test.args);
+    const secrets = opened.secrets();
+    const result = await opened.registry.call(test.tool.name, test.args);
+    for (const { request } of seen) secrets.add(/^Basic (.+)/.exec(request.headers.authorization ?? "")?.[1]);
+    // Playback answers these itself.
+    const captured = seen.filter(({ request }) => !(usesOAuth(test, project) && isTokenRequest(request)));
     // Tokens that the call obtained are known only now.
     secrets.include(undefined);
     const tools = toolsBehind(test.tool, project);
-    for (const { name } of tools) secrets.include(scope.host.catalog.get(name));
+    for (const { name } of tools) secrets.include(opened.catalog.get(name));
     const planText = (JSON.stringify(tools).match(/\$headers\.`?[\w-]+|\$lookup\(\$headers[^)]*/g) ?? [])
       .join()
       .toLowerCase();
@@ -157,6 +122,6 @@ export async function recordReplies(
       ),
     };
   } finally {
-    await scope.host.close();
+    await opened.registry.close();
   }
 }

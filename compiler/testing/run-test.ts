@@ -1,18 +1,16 @@
 import { rmSync } from "node:fs";
-import { Secrets } from "../../runtime/context/secrets.js";
 import type { CallResult, RegistryOptions } from "../../runtime/core/api.js";
 import { LIMITS } from "../../runtime/core/limits.js";
 import { counted } from "../../runtime/core/quantities.js";
-import { callTool } from "../../runtime/dispatch/entry-points.js";
-import type { Scope } from "../../runtime/offers/scope.js";
 import type { ProjectPlan, ToolPlan } from "../../runtime/plan/project.js";
+import type { OpenRegistry, StandIns } from "../../runtime/tooling/index.js";
 import { difference, requestDifference, withoutCursorText } from "./compare.js";
 import { makeTestFolder, playCommands, policyUnderTest } from "./local-stand-ins.js";
 import { Playback } from "./playback.js";
 import { expandVariables, offlineEnvironment, toolsBehind } from "./stand-ins.js";
 import type { ScriptedReply, TestCase } from "./test-case.js";
 
-export type OpenScope = (project: ProjectPlan, options: RegistryOptions) => Promise<Scope>;
+export type Opener = (project: ProjectPlan, options: RegistryOptions, standIns?: StandIns) => Promise<OpenRegistry>;
 
 /** An address that the guard takes for public. Nothing is dialled. */
 const ANY_PUBLIC_ADDRESS = "8.8.8.8";
@@ -95,26 +93,28 @@ function requestProblems(test: TestCase, { requests, env }: Playback): string[] 
 export async function runTest(
   test: TestCase,
   project: ProjectPlan,
-  open: OpenScope,
+  open: Opener,
 ): Promise<{ result: CallResult; problems: string[]; requestCount: number }> {
   const env = offlineEnvironment(test, project);
   const playback = new Playback(promptReplies(test), env, usesOAuth(test, project));
   const cwd = makeTestFolder(test);
   const tested = withoutWaits(projectUnderTest(project, test));
-  const scope = await open(tested, {
-    // With no other home, a path that starts with ~ stays in the test's folder too.
-    env: { HOME: cwd, ...env },
-    cwd,
-    policy: policyUnderTest(tested.layout.policy),
-    dispatcher: playback,
-    approve: () => true,
-    tokenStore: undefined,
-    onToken: () => {},
-  });
-  scope.host.commandStandIn = playCommands(playback);
-  scope.host.transport.resolveHost = async () => [ANY_PUBLIC_ADDRESS];
+  const opened = await open(
+    tested,
+    {
+      // With no other home, a path that starts with ~ stays in the test's folder too.
+      env: { HOME: cwd, ...env },
+      cwd,
+      policy: policyUnderTest(tested.layout.policy),
+      dispatcher: playback,
+      approve: () => true,
+      tokenStore: undefined,
+      onToken: () => {},
+    },
+    { runCommand: playCommands(playback), lookUpHost: async () => [ANY_PUBLIC_ADDRESS] },
+  );
   try {
-    const result = await callTool(scope, test.tool.name, test.args);
+    const result = await opened.registry.call(test.tool.name, test.args);
     const problems = [...requestProblems(test, playback), resultProblem(test, result, env) ?? []].flat();
     if (
       playback.requests.length > 0 &&
@@ -125,14 +125,14 @@ export async function runTest(
         'The test has no "response", so the reply was empty. Write one, or run "hermes-compile test --record".',
       );
     }
-    const secrets = new Secrets(scope, scope.host.catalog.get(test.tool.name));
+    const secrets = opened.secrets(test.tool.name);
     return {
       result,
       requestCount: playback.requests.length,
       problems: problems.map((problem) => secrets.redactText(problem)),
     };
   } finally {
-    await scope.host.close();
+    await opened.registry.close();
     rmSync(cwd, { recursive: true, force: true });
   }
 }

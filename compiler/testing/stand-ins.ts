@@ -1,5 +1,7 @@
 // The environment of an offline test. It never reads the real one, so a test gives the same result everywhere.
+
 import type { ProjectPlan, ToolPlan } from "../../runtime/plan/project.js";
+import { toolsUsedBy } from "../../runtime/plan/uses.js";
 import type { TestCase } from "./test-case.js";
 
 /** The variables that start an address, or stand in its host. */
@@ -18,11 +20,7 @@ export function addressVariables(
 export function toolsBehind(tool: ToolPlan, project: ProjectPlan): ToolPlan[] {
   const found = new Set([tool]);
   for (const { executions, overrides = [] } of found) {
-    const called = executions.flatMap((execution) =>
-      execution.type === "steps"
-        ? execution.steps.map((step) => step.tool)
-        : (execution.type === "command" && execution.tools) || [],
-    );
+    const called = executions.map(toolsUsedBy).flatMap(({ needs, may }) => [...needs, ...may]);
     const wanted = overrides.flatMap((override) => (override.hide && override.notTools) || []);
     for (const other of project.tools) if (called.includes(other.name) || wanted.includes(other.name)) found.add(other);
   }

@@ -1,3 +1,4 @@
+import type { Clock } from "../core/clock.js";
 import { ToolFailure } from "../core/failure.js";
 import { CallControl } from "./call-control.js";
 
@@ -23,8 +24,10 @@ export class ActiveCalls {
   readonly #holds = new Set<Promise<unknown>>();
   #closed = false;
 
+  constructor(readonly clock: Clock) {}
+
   open(signal?: AbortSignal): CallControl {
-    const control = new CallControl(() => this.#forget(running));
+    const control = new CallControl(this.clock, () => this.#forget(running));
     const running: Running = { control, signal, index: this.#running.length };
     if (this.#closed) control.stop(new ToolFailure("unavailable", "The registry has been closed."));
     else if (signal?.aborted) control.stop(cancelled());

@@ -1,6 +1,7 @@
+import type { Clock } from "../core/clock.js";
 import type { ToolFailure } from "../core/failure.js";
-import { LONGEST_TIMER_MS } from "../core/limits.js";
 
+type Explainer = (failure: ToolFailure) => ToolFailure;
 type StopListener = (failure: ToolFailure) => void;
 
 /** Ends one call early, on its timer or from outside. Cheaper than AbortSignals, which are made only on demand. */
@@ -9,16 +10,19 @@ export class CallControl {
   failure: ToolFailure | undefined;
   /** The call of the tool that made this one. */
   parent: CallControl | undefined;
-  /** Set by the work in hand when a stop would mean something particular, such as in the middle of a write. */
-  rephrase: ((failure: ToolFailure) => ToolFailure) | undefined;
   #deadline = Infinity;
   #expire: (() => void) | undefined;
   #listeners: StopListener[] = [];
-  #timer: NodeJS.Timeout | undefined;
+  /** Outermost first. */
+  #explainers: Explainer[] | undefined;
+  #timer: unknown;
   #aborter: AbortController | undefined;
   readonly #onFinish: () => void;
 
-  constructor(onFinish: () => void) {
+  constructor(
+    readonly clock: Clock,
+    onFinish: () => void = () => {},
+  ) {
     this.#onFinish = onFinish;
   }
 
@@ -34,26 +38,26 @@ export class CallControl {
   }
 
   startTimer(ms: number, expired: () => ToolFailure): void {
-    clearTimeout(this.#timer);
+    this.clock.clearTimer(this.#timer);
     this.#expire = () => this.stop(expired());
     this.#arm(ms);
   }
 
   #arm(ms: number): void {
     if (!this.#expire) return;
-    this.#deadline = performance.now() + ms;
-    this.#timer = setTimeout(this.#expire, Math.min(ms, LONGEST_TIMER_MS));
+    this.#deadline = this.clock.now() + ms;
+    this.#timer = this.clock.setTimer(this.#expire, ms);
   }
 
   /** Until this call, or one that is waiting for it, times out. */
   get remainingMs(): number {
-    return Math.min(this.#deadline - performance.now(), this.parent?.remainingMs ?? Infinity);
+    return Math.min(this.#deadline - this.clock.now(), this.parent?.remainingMs ?? Infinity);
   }
 
   /** Waits with the clocks of this call and its callers stopped. */
   async offTheClock<Value>(wait: () => Promise<Value>): Promise<Value> {
-    const left = this.#deadline - performance.now();
-    clearTimeout(this.#timer);
+    const left = this.#deadline - this.clock.now();
+    this.clock.clearTimer(this.#timer);
     try {
       return await (this.parent ? this.parent.offTheClock(wait) : wait());
     } finally {
@@ -68,18 +72,26 @@ export class CallControl {
         this.offStop(cancel);
         resolve();
       };
-      const timer = setTimeout(wake, Math.min(Math.ceil(ms), LONGEST_TIMER_MS));
+      const timer = this.clock.setTimer(wake, Math.ceil(ms));
       const cancel = (failure: ToolFailure) => {
-        clearTimeout(timer);
+        this.clock.clearTimer(timer);
         reject(failure);
       };
       this.onStop(cancel);
     });
   }
 
+  /** For work in hand in which a stop would mean something particular. Gives the function that ends this. */
+  explainStops(explain: Explainer): () => void {
+    this.#explainers = [...(this.#explainers ?? []), explain];
+    return () => {
+      this.#explainers = this.#explainers?.filter((other) => other !== explain);
+    };
+  }
+
   stop(cause: ToolFailure): void {
     if (this.failure) return;
-    const failure = this.rephrase?.(cause) ?? cause;
+    const failure = this.#explainers?.reduceRight((explained, explain) => explain(explained), cause) ?? cause;
     this.failure = failure;
     for (const listener of this.#listeners.splice(0)) listener(failure);
   }
@@ -105,7 +117,7 @@ export class CallControl {
 
   finish(): void {
     this.#expire = undefined;
-    clearTimeout(this.#timer);
+    this.clock.clearTimer(this.#timer);
     // They lead to the result, which the collector would otherwise carry into the old generation along with this list.
     this.#listeners.length = 0;
     this.#onFinish();

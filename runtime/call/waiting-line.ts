@@ -28,7 +28,7 @@ export class WaitingLine {
 
   join(waiter: Waiter): void {
     const { control } = waiter;
-    const outer = control?.rephrase;
+    const endExplaining = control?.explainStops((cause) => (cause.code === "timeout" ? waiter.explain(cause) : cause));
     const stop = (failure: ToolFailure) => {
       entry.remove();
       waiter.leave(failure);
@@ -38,17 +38,11 @@ export class WaitingLine {
       remove: () => {
         this.#entries.delete(entry);
         control?.offStop(stop);
-        if (control) control.rephrase = outer;
+        endExplaining?.();
       },
     };
     this.#entries.add(entry);
-    if (!control) return;
-    control.rephrase = (cause) => {
-      const failure = cause.code === "timeout" ? waiter.explain(cause) : cause;
-      // The call may have written already, and is then not to be repeated.
-      return outer?.(failure) ?? failure;
-    };
-    control.onStop(stop);
+    control?.onStop(stop);
   }
 
   /** Gives false if nobody waits. */

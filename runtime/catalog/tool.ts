@@ -13,6 +13,8 @@ export interface AliasExecution {
   target: string;
   args: Arguments;
   description?: string;
+  /** In an offer: the arguments that the original has pinned already. */
+  pinnedByTarget?: string[];
 }
 
 export type Execution = ExecutionPlan | HandlerExecution | AliasExecution;
@@ -34,11 +36,6 @@ export function aliasOf(tool: Tool | undefined): AliasExecution | undefined {
 
 export function isCodeTool(tool: Tool | undefined): boolean {
   return tool?.executions[0]?.type === "handler";
-}
-
-/** It can come upon any secret of the machine, not only those that tools declare. */
-export function reachesMachine(tool: Tool | undefined): boolean {
-  return tool?.executions.some(({ type }) => type === "handler" || type === "command" || type === "file") ?? false;
 }
 
 /** The variables that a tool needs, which are known without loading its executions. */

@@ -4,10 +4,16 @@ import { WriteRecord } from "../call/writes.js";
 import type { Tool } from "../catalog/tool.js";
 import type { Arguments, Environment } from "../core/api.js";
 import type { Fields } from "../core/json/value.js";
-import type { CallNotes } from "../dispatch/outcome.js";
-import type { Scope } from "../offers/scope.js";
+import type { PagedResult } from "../result/paged-budget.js";
 import type { Host } from "./host.js";
-import type { Secrets } from "./secrets.js";
+import type { Environs, Secrets } from "./secrets.js";
+
+/** What the work leaves for the entry point, beside its data, which middleware may copy. */
+export interface CallNotes {
+  paged?: PagedResult;
+  /** Cuts a result of another resumable kind to a budget. Undefined if the data is no longer that result. */
+  fit?: (data: unknown, budget: number) => string | undefined;
+}
 
 /** What a script may call, and how: as a model would, with redacted text back. */
 export interface ScriptAccess {
@@ -27,13 +33,14 @@ interface CallDetails {
   isForStep: boolean;
   writes: WriteRecord;
   /** Gives unredacted data, which is `Masked` if an expression has worked on a secret. */
-  callTool(name: string, args: Arguments): Promise<unknown>;
+  callTool(name: string, args: Arguments, isForStep: boolean): Promise<unknown>;
+  /** There is someone to ask for approval. */
+  canAsk: boolean;
   script?: ScriptAccess | undefined;
 }
 
 /** All that an executor may use. */
 export interface CallContext extends CallDetails {
-  scope: Scope;
   host: Host;
   env: Environment;
   tool: Tool;
@@ -54,17 +61,17 @@ const probeDetails = (): CallDetails => ({
   isForStep: false,
   writes: new WriteRecord(),
   callTool: noCalls,
+  canAsk: false,
 });
 
 export function createContext(
-  scope: Scope,
+  scope: Environs,
   tool: Tool,
   control: CallControl,
   secrets: Secrets,
-  { args, hasBigints, config, notes, isRefused, isForStep, writes, callTool, script } = probeDetails(),
+  { args, hasBigints, config, notes, isRefused, isForStep, writes, callTool, canAsk, script } = probeDetails(),
 ): CallContext {
   return {
-    scope,
     host: scope.host,
     env: scope.env,
     tool,
@@ -79,6 +86,7 @@ export function createContext(
     isForStep,
     writes,
     callTool,
+    canAsk,
     script,
   };
 }

@@ -1,17 +1,20 @@
-import { Validators } from "../arguments/validators.js";
 import { ActiveCalls } from "../call/active-calls.js";
 import { Catalog } from "../catalog/catalog.js";
+import type { Execution } from "../catalog/tool.js";
 import type { Environment, Policy, RegistryOptions, Warning } from "../core/api.js";
-import type { Command, Finished } from "../kinds/command/launch.js";
-import type { Services } from "../kinds/http/services.js";
-import { type LocalSettings, localSettings } from "../local/settings.js";
-import { ProbeCache } from "../offers/probe-cache.js";
+import type { Clock } from "../core/clock.js";
 import type { ProjectPlan } from "../plan/project.js";
-import { Transport } from "../platform/node/transport.js";
-import { InterpreterPool } from "../platform/node/worker-pool.js";
-import { Redactors } from "./secrets.js";
+import type { Kind, Kinds } from "./kind.js";
 
 const MOST_REMEMBERED_WARNINGS = 10_000;
+
+/** Something that a registry's calls share, such as a pool or a cache. The object itself is its key. */
+export interface Resource<Value> {
+  open(host: Host): Value;
+  close?(value: Value): unknown;
+  /** Opens it for a registry that takes the place of another, if some of its state must not be lost. */
+  inherit?(earlier: Value, host: Host): Value;
+}
 
 function printWarning({ message }: Warning): void {
   process.stderr.write(`hermes-compile: warning: ${message}\n`);
@@ -19,34 +22,48 @@ function printWarning({ message }: Warning): void {
 
 /** What a registry shares with its views. Nothing here does work, or loads a library, before its first use. */
 export class Host {
-  readonly options: RegistryOptions;
   readonly env: Environment;
-  readonly catalog: Catalog;
-  readonly probes: ProbeCache;
-  readonly transport: Transport;
   readonly policy: Policy;
-  readonly local: LocalSettings;
-  /** Offline tests put this in the place of running a program. */
-  commandStandIn?: (command: Command) => Finished;
-  /** Tokens and rate limits, made by the first HTTP call. */
-  services?: Services;
-  /** Tokens obtained at run time, by the environment whose credentials got them. */
-  readonly obtainedSecrets = new WeakMap<Environment, string[]>();
-  readonly validators = new Validators();
-  readonly interpreter = new InterpreterPool();
-  readonly calls = new ActiveCalls();
-  readonly redactors = new Redactors();
+  readonly catalog: Catalog;
+  readonly calls: ActiveCalls;
+  readonly #kinds: Kinds;
+  readonly #resources = new Map<Resource<unknown>, unknown>();
   readonly #warned = new Set<string>();
 
-  constructor(project: ProjectPlan, options: RegistryOptions) {
-    this.options = options;
+  constructor(
+    project: ProjectPlan,
+    readonly options: RegistryOptions,
+    kinds: Kinds,
+    readonly clock: Clock,
+  ) {
     this.env = options.env ?? process.env;
     this.policy = options.policy ?? project.layout.policy ?? {};
-    this.local = localSettings(this.policy, options.cwd ?? undefined);
     this.catalog = new Catalog(project, options.external);
-    this.probes = new ProbeCache(options.checkTtlMs ?? 30_000);
-    const maxConnections = options.maxConnections ?? this.policy.web?.max_connections;
-    this.transport = new Transport(this.env, options.dispatcher, maxConnections ?? undefined);
+    this.calls = new ActiveCalls(clock);
+    this.#kinds = kinds;
+  }
+
+  kindOf({ type }: Execution): Kind {
+    return this.#kinds[type] as Kind;
+  }
+
+  /** Opens it on first use. It is closed with the registry. */
+  resource<Value>(resource: Resource<Value>): Value {
+    const known = this.#resources.get(resource);
+    if (known !== undefined || this.#resources.has(resource)) return known as Value;
+    return this.seed(resource, resource.open(this));
+  }
+
+  /** Puts a stand-in in a resource's place, before its first use. */
+  seed<Value>(resource: Resource<Value>, value: Value): Value {
+    this.#resources.set(resource, value);
+    return value;
+  }
+
+  handOverTo(successor: Host): void {
+    for (const [resource, value] of this.#resources)
+      if (resource.inherit && !successor.#resources.has(resource))
+        successor.seed(resource, resource.inherit(value, successor));
   }
 
   /** Reports each cause once. */
@@ -63,12 +80,7 @@ export class Host {
 
   async close(): Promise<void> {
     this.calls.close();
-    if (this.services) await this.services.tokens.settle(this);
-    await Promise.all([
-      this.calls.released(),
-      this.transport.close(),
-      this.interpreter.close(),
-      this.services?.close(),
-    ]);
+    const closing = [...this.#resources].map(([resource, value]) => resource.close?.(value));
+    await Promise.all([this.calls.released(), ...closing]);
   }
 }

@@ -1,29 +1,25 @@
-import { reachesMachine, type Tool } from "../catalog/tool.js";
+import type { Tool } from "../catalog/tool.js";
 import type { Environment } from "../core/api.js";
 import { BoundedCache } from "../core/bounded-cache.js";
 import { describesSecret, hasSecretName, readVariable } from "../core/environment.js";
 import { type Fields, setOwn } from "../core/json/value.js";
-import type { Scope } from "../offers/scope.js";
-import type { Span } from "../result/decodings.js";
-import { mayHoldPassword, passwordsIn } from "../result/embedded-passwords.js";
+import { mayHoldPassword } from "../result/embedded-passwords.js";
+import { REDACTED } from "../result/redaction.js";
 import { partsOf, SHORTEST_SECRET, type ValueKind } from "../result/secret-parts.js";
-import { replaceSpans, SecretSearch } from "../result/secret-search.js";
+import { SecretSearch } from "../result/secret-search.js";
 import type { SecretSpellings } from "../result/secret-spellings.js";
-
-export { SHORTEST_SECRET };
-export const REDACTED = "[redacted]";
+import type { Host, Resource } from "./host.js";
 
 /** Of each kind. A value that is not remembered costs a few microseconds more. */
 const MOST_REMEMBERED_VALUES = 1_024;
 
-/** An address or a connection string, with the marker for each password in it. */
-export function withoutPasswords(text: string): string {
-  const spans = passwordsIn(text).map(({ start, password }): Span => [start, start + password.length]);
-  return replaceSpans(text, spans, REDACTED);
-}
+/** Of one environment. Older tokens are dead, and each one makes redaction slower. */
+const MOST_REMEMBERED_TOKENS = 16;
 
 /** What a registry's calls have worked out about their secrets. */
-export class Redactors {
+class Redactors {
+  /** Tokens obtained at run time, by the environment whose credentials got them. */
+  readonly obtained = new WeakMap<Environment, string[]>();
   readonly #parts: Partial<Record<ValueKind, BoundedCache<string, SecretSpellings[]>>> = {};
   readonly #kindByName = new BoundedCache<string, ValueKind>(4_096);
   #last = new SecretSearch([]);
@@ -48,14 +44,24 @@ export class Redactors {
   }
 }
 
+const REDACTORS: Resource<Redactors> = { open: () => new Redactors() };
+
+/** A registry or a view. */
+export interface Environs {
+  host: Host;
+  env: Environment;
+}
+
 /** The secrets that one call could meet: those of every tool, as one API may well echo another's. */
 export class Secrets {
-  readonly #scope: Scope;
+  readonly #scope: Environs;
+  readonly #redactors: Redactors;
   readonly #parts = new Set<SecretSpellings>();
   #search: SecretSearch | undefined;
 
-  constructor(scope: Scope, tool?: Tool) {
+  constructor(scope: Environs, tool?: Tool) {
     this.#scope = scope;
+    this.#redactors = scope.host.resource(REDACTORS);
     this.include(tool);
   }
 
@@ -67,15 +73,16 @@ export class Secrets {
   }
 
   #read(env: Environment, tool: Tool | undefined): void {
-    const { catalog, obtainedSecrets, redactors } = this.#scope.host;
-    const { secrets, settings } = catalog.variablesMetBy(tool);
+    const { host } = this.#scope;
+    const redactors = this.#redactors;
+    const { secrets, settings } = host.catalog.variablesMetBy(tool);
     for (const name of secrets) this.#add(readVariable(env, name), "secret");
     for (const name of settings) this.#add(readVariable(env, name), "setting");
-    for (const token of obtainedSecrets.get(env) ?? []) this.add(token);
-    if (!reachesMachine(tool)) return;
+    for (const token of redactors.obtained.get(env) ?? []) this.add(token);
+    if (!tool?.executions.some((execution) => host.kindOf(execution).reachesMachine)) return;
     for (const name of Object.keys(env)) {
       if (secrets.has(name)) continue;
-      this.#add(readVariable(env, name), tool?.public?.includes(name) ? "unusedSetting" : redactors.kindOf(name));
+      this.#add(readVariable(env, name), tool.public?.includes(name) ? "unusedSetting" : redactors.kindOf(name));
     }
   }
 
@@ -87,17 +94,26 @@ export class Secrets {
     this.#add(value, "secret");
   }
 
+  /** Adds a token that was obtained at run time, for this call and for later ones with the same environment. */
+  remember(token: string | undefined): void {
+    if (!token) return;
+    this.add(token);
+    const { obtained } = this.#redactors;
+    const known = obtained.get(this.#scope.env) ?? [];
+    if (!known.includes(token)) obtained.set(this.#scope.env, [...known, token].slice(-MOST_REMEMBERED_TOKENS));
+  }
+
   #add(value: string | undefined, kind: ValueKind): void {
     if (value === undefined || value.length < SHORTEST_SECRET) return;
     if ((kind === "setting" || kind === "unusedSetting") && !mayHoldPassword(value)) return;
     const { size } = this.#parts;
-    for (const part of this.#scope.host.redactors.partsOf(value, kind)) this.#parts.add(part);
+    for (const part of this.#redactors.partsOf(value, kind)) this.#parts.add(part);
     if (this.#parts.size > size) this.#search = undefined;
   }
 
   #searchIn(text: string): SecretSearch | undefined {
     if (this.#parts.size === 0 || text.length < SHORTEST_SECRET) return undefined;
-    this.#search ??= this.#scope.host.redactors.searchFor([...this.#parts]);
+    this.#search ??= this.#redactors.searchFor([...this.#parts]);
     return this.#search;
   }
 

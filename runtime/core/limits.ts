@@ -18,6 +18,3 @@ export const LIMITS = {
   closingMs: 10_000,
   probeMs: 5_000,
 } as const;
-
-/** Longer delays overflow `setTimeout`, which then fires at once. */
-export const LONGEST_TIMER_MS = 2 ** 31 - 1;

@@ -2,11 +2,12 @@
 
 import { parseArguments } from "../arguments/parse.js";
 import { WriteRecord } from "../call/writes.js";
+import type { CallNotes } from "../context/call-context.js";
 import { Secrets } from "../context/secrets.js";
 import type { CallOptions, CallResult, InvokeResult } from "../core/api.js";
 import { asFailure } from "../core/failure.js";
 import type { Scope } from "../offers/scope.js";
-import { asCallResult, asText, budgetOf, type CallNotes, type Outcome, type Presented, present } from "./outcome.js";
+import { asCallResult, asText, budgetOf, type Outcome, type Presented, present } from "./outcome.js";
 import { runInvocation } from "./pipeline.js";
 
 type Shape<Result> = (presented: Presented, budget: number, notes: CallNotes) => Result;

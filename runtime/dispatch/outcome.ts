@@ -2,6 +2,7 @@ import type { Unreadable } from "../arguments/parse.js";
 import type { CallControl } from "../call/call-control.js";
 import type { WriteRecord } from "../call/writes.js";
 import type { Tool } from "../catalog/tool.js";
+import type { CallNotes } from "../context/call-context.js";
 import type { Secrets } from "../context/secrets.js";
 import type { Approver, Arguments, CallResult, ToolError } from "../core/api.js";
 import { ToolFailure } from "../core/failure.js";
@@ -9,14 +10,7 @@ import { LIMITS } from "../core/limits.js";
 import { shownOf } from "../jsonata/masking.js";
 import { fitError, fitResult } from "../result/budget.js";
 import { cleanMessage } from "../result/error-message.js";
-import { fitPage, type PagedResult } from "../result/paged-budget.js";
-
-/** What the work leaves for the entry point, beside its data, which middleware may copy. */
-export interface CallNotes {
-  paged?: PagedResult;
-  /** Cuts a result of another resumable kind to a budget. Undefined if the data is no longer that result. */
-  fit?: (data: unknown, budget: number) => string | undefined;
-}
+import { fitPage } from "../result/paged-budget.js";
 
 /** One that cannot answer while a script waits is asked `beforeScript`, about a script that may need it. */
 export type CallApprover = Approver & { beforeScript?: Approver };

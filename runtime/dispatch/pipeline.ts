@@ -3,21 +3,34 @@ import { parseArguments, Unreadable } from "../arguments/parse.js";
 import { invalidArguments } from "../arguments/problems.js";
 import type { Repaired } from "../arguments/repair.js";
 import type { SchemaValidator } from "../arguments/schema-validator.js";
+import { Validators } from "../arguments/validators.js";
+import { obtainApproval } from "../call/approval.js";
 import type { CallControl } from "../call/call-control.js";
 import { WriteRecord } from "../call/writes.js";
-import type { Execution, Tool } from "../catalog/tool.js";
+import { type Offer, visibleParameters } from "../catalog/offer.js";
+import type { Tool } from "../catalog/tool.js";
 import { type CallContext, createContext, type ScriptAccess } from "../context/call-context.js";
+import type { Resource } from "../context/host.js";
+import type { Executor, Kind, PreparedCall } from "../context/kind.js";
 import { asFailure, messageOf, ToolFailure } from "../core/failure.js";
 import { LIMITS } from "../core/limits.js";
 import { describeDuration } from "../core/quantities.js";
-import { executorFor, type PreparedCall } from "../kinds/table.js";
-import { type Offer, visibleParameters } from "../offers/offer.js";
 import { resolve } from "../offers/resolver.js";
 import type { Scope } from "../offers/scope.js";
-import { obtainApproval, refuseStepsInAdvance } from "./approval.js";
 import { runMiddleware } from "./middleware.js";
 import { asText, budgetOf, type Invocation, type Outcome, present } from "./outcome.js";
 import { unavailable, unknownTool } from "./refusals.js";
+
+const VALIDATORS: Resource<Validators> = { open: () => new Validators() };
+
+/** Code only, like the module cache that it spares a trip to. */
+const executors = new Map<Kind, Executor>();
+
+async function loadExecutor(kind: Kind): Promise<Executor> {
+  const executor = await kind.load();
+  executors.set(kind, executor);
+  return executor;
+}
 
 function unusableSchema(tool: Tool, thrown: unknown): ToolFailure {
   if (thrown instanceof ToolFailure) return thrown;
@@ -56,7 +69,7 @@ async function carryOut(
 
   let validator: SchemaValidator;
   try {
-    const building = host.validators.get(offer.parameters);
+    const building = host.resource(VALIDATORS).get(offer.parameters);
     validator = building instanceof Promise ? await building : building;
   } catch (thrown) {
     throw unusableSchema(tool, thrown);
@@ -64,8 +77,8 @@ async function carryOut(
   const given = invocation.indirect ? withoutRestatedPins(args, offer.pins) : args;
   const checked = checkArguments(given, offer.parameters, validator, offer.pins);
   tool.loadExecutions?.();
-  const loading = executorFor(offer.execution);
-  const executor = loading instanceof Promise ? await loading : loading;
+  const kind = host.kindOf(offer.execution);
+  const executor = executors.get(kind) ?? (await loadExecutor(kind));
 
   const context = createContext(scope, tool, control, secrets, {
     args: checked.args,
@@ -76,49 +89,33 @@ async function carryOut(
     isRefused: checked.problems.length > 0,
     isForStep: invocation.isForStep,
     writes,
-    callTool: (target, targetArgs) => {
-      const isForStep = invocation.isForStep || offer.execution.type === "steps";
-      return callFromTool(scope, { ...invocation, name: target, args: targetArgs, isForStep }, control, writes);
-    },
+    callTool: (target, targetArgs, isForStep) =>
+      callFromTool(scope, { ...invocation, name: target, args: targetArgs, isForStep }, control, writes),
+    canAsk: Boolean(invocation.approve),
   });
   if (control.failure) throw control.failure;
-  if (offer.execution.type !== "alias") startTimer(scope, offer, control);
+  if (kind.isTimed) startTimer(scope, offer, control);
   const preparing = executor(offer.execution, context);
   const prepared: PreparedCall = preparing instanceof Promise ? await preparing : preparing;
   if (context.isRefused || context.problems.length > 0) refuseArguments(offer, checked, context);
 
   if (invocation.dryRun && prepared.preview) return prepared.preview();
-  if (offer.execution.type === "steps" && !invocation.approve)
-    refuseStepsInAdvance(name, offer.execution.steps, host.catalog);
   const beforeScript = offer.scriptTools && offer.confirm ? invocation.approve?.beforeScript : undefined;
   if ((tool.confirm || beforeScript) && !control.failure) {
     await control.offTheClock(() => obtainApproval(beforeScript ?? invocation.approve, name, checked.args));
   }
   if (control.failure) throw control.failure;
-  return await (tool.readOnly || SEES_ITS_WRITES[offer.execution.type]
-    ? prepared.run()
-    : runAsWrite(prepared, context));
+  return await (tool.readOnly || kind.recordsWrites ? prepared.run() : runAsWrite(prepared, context));
 }
-
-/** Whether a kind enters its own writes in the record, or leaves that to the tools that it calls. */
-const SEES_ITS_WRITES: Record<Execution["type"], boolean> = {
-  http: true,
-  steps: true,
-  alias: true,
-  expression: true,
-  command: false,
-  file: false,
-  handler: false,
-};
 
 /** Work that cannot be seen into is one write, in doubt from its start. Its own failures say how far it got. */
 async function runAsWrite(prepared: PreparedCall, { control, writes }: CallContext): Promise<unknown> {
   const write = writes.begin();
   write.sent();
-  control.rephrase = (failure) => {
+  control.explainStops((failure) => {
     writes.toldBy(writes);
     return failure.with({ message: `${failure.message} Whatever it had changed by then stays changed.` });
-  };
+  });
   try {
     return await prepared.run();
   } catch (thrown) {

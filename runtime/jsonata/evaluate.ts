@@ -4,6 +4,7 @@ import { withPlainNumbers } from "../core/json/exact-numbers.js";
 import type { Fields } from "../core/json/value.js";
 import type { ExpressionPlan } from "../plan/project.js";
 import type { Job } from "../platform/worker-protocol.js";
+import { INTERPRETER } from "./interpreter.js";
 import { type Bindings, compilePlan, DEFERRED, type LoweredRun } from "./lowered/run.js";
 
 const LONGEST_ON_THREAD_MS = 50;
@@ -24,10 +25,9 @@ async function interpret(
 ): Promise<unknown> {
   try {
     const json = JSON.stringify([body, { args: withPlainNumbers(context.args), status, headers }]);
-    const result = await context.host.interpreter.run(
-      { source: plan.jsonata, lowered: plan.lowered, json, ...mode },
-      context.control,
-    );
+    const result = await context.host
+      .resource(INTERPRETER)
+      .run({ source: plan.jsonata, lowered: plan.lowered, json, ...mode }, context.control);
     return result === undefined ? undefined : JSON.parse(result);
   } catch (thrown) {
     throw asFailure(thrown, "transform_error", `The ${role} of ${context.tool.name} failed`);

@@ -1,11 +1,13 @@
 // An expression could cut a secret into pieces that redaction no longer knows. So what a caller is shown is computed
 // from input that is redacted already.
+
 import type { CallContext } from "../context/call-context.js";
-import { REDACTED, type Secrets } from "../context/secrets.js";
+import type { Secrets } from "../context/secrets.js";
 import { ToolFailure } from "../core/failure.js";
 import { withPlainNumbers } from "../core/json/exact-numbers.js";
 import { type Fields, isRecord } from "../core/json/value.js";
 import type { ExpressionPlan } from "../plan/project.js";
+import { REDACTED } from "../result/redaction.js";
 import type { Subject } from "./evaluate.js";
 
 /** Only a function can take text apart, and a function is called by brackets after a name, or by `~>`. */

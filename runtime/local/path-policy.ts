@@ -4,7 +4,7 @@ import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "nod
 import type { Host } from "../context/host.js";
 import { readVariable } from "../core/environment.js";
 import { ToolFailure } from "../core/failure.js";
-import { STORE_FOLDER } from "./settings.js";
+import { LOCAL_SETTINGS, STORE_FOLDER } from "./settings.js";
 
 const PROJECT_FILES = ["definitions", "toolsets.yaml", "toolsets.yml", "generated", ".git"];
 const MOST_LINKS = 40;
@@ -67,7 +67,9 @@ export class PathPolicy {
   readonly named: string[];
   readonly #home: string;
 
-  constructor({ local, env }: Host) {
+  constructor(host: Host) {
+    const { env } = host;
+    const local = host.resource(LOCAL_SETTINGS);
     this.#home = readVariable(env, "HOME") ?? homedir();
     this.cwd = realPathOf(local.cwd);
     const real = (path: string) => realPathOf(this.absolute(path));

@@ -1,5 +1,7 @@
 // The policy for files and commands, with its defaults filled in.
+
 import { resolve } from "node:path";
+import type { Resource } from "../context/host.js";
 import type { Policy } from "../core/api.js";
 import { MEGABYTE } from "../core/limits.js";
 import { parseBytes, parseMilliseconds } from "../core/quantities.js";
@@ -24,7 +26,7 @@ export interface LocalSettings {
   network: boolean;
 }
 
-export function localSettings(
+function localSettings(
   { filesystem, sandbox, sandbox_type, sandbox_image, code_execution }: Policy,
   cwd = ".",
 ): LocalSettings {
@@ -43,6 +45,10 @@ export function localSettings(
     network: code_execution?.network_access ?? false,
   };
 }
+
+export const LOCAL_SETTINGS: Resource<LocalSettings> = {
+  open: ({ policy, options }) => localSettings(policy, options.cwd ?? undefined),
+};
 
 /** A toolset's setting as a list of names; undefined if it is not set. */
 export function listSetting(value: unknown): string[] | undefined {

@@ -1,6 +1,6 @@
 import type { Explanation, Reason } from "../core/api.js";
 import { listNames, suggest } from "../core/names.js";
-import { missingProgram } from "./probes.js";
+import { faultsOf } from "./probes.js";
 import { notRegisteredReason } from "./reasons.js";
 import { resolve } from "./resolver.js";
 import type { Scope } from "./scope.js";
@@ -49,6 +49,7 @@ export async function explainTool(scope: Scope, name: string): Promise<Explanati
     : [absenceReason(scope, String(name))];
   const toolsets = catalog.graph.holdersOf(name);
   if (Array.isArray(verdict)) return { name, offered: false, reasons: verdict, toolsets };
-  const missing = await missingProgram(scope, verdict);
-  return { name, offered: true, reasons: [...offerReasons(scope, name), ...(missing ? [missing] : [])], toolsets };
+  const faults = (await faultsOf(scope, verdict)).filter(({ code }) => code === "missing_program");
+  const missing = faults.map(({ severity: _, ...reason }) => reason);
+  return { name, offered: true, reasons: [...offerReasons(scope, name), ...missing], toolsets };
 }

@@ -1,7 +1,7 @@
+import { type Offer, visibleParameters } from "../catalog/offer.js";
 import type { ToolDefinition, ToolInfo, ToolSchema } from "../core/api.js";
 import { cloneJson, compact } from "../core/json/value.js";
 import { suggest } from "../core/names.js";
-import { type Offer, visibleParameters } from "./offer.js";
 import { resolve } from "./resolver.js";
 import type { Scope } from "./scope.js";
 

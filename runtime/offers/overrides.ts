@@ -1,22 +1,18 @@
+import { type Face, patchParameters } from "../catalog/offer.js";
 import { completeParameters, isParametersSchema } from "../catalog/registration.js";
 import { isSecretOf, type Tool } from "../catalog/tool.js";
-import { REDACTED, Secrets, withoutPasswords } from "../context/secrets.js";
-import type { Environment, JsonSchema, ParametersSchema, Reason, SchemaOverride } from "../core/api.js";
+import { Secrets } from "../context/secrets.js";
+import type { Environment, ParametersSchema, Reason, SchemaOverride } from "../core/api.js";
 import { missingVariables, readVariable } from "../core/environment.js";
 import { messageOf } from "../core/failure.js";
-import { getOwn, isRecord } from "../core/json/value.js";
+import { isRecord } from "../core/json/value.js";
 import { variablesOf } from "../plan/by-variables.js";
-import type { OverridePlan, ParameterPatch, Template } from "../plan/project.js";
+import type { OverridePlan, Template } from "../plan/project.js";
 import { cleanMessage } from "../result/error-message.js";
+import { REDACTED, withoutPasswords } from "../result/redaction.js";
 import { renderText, variablesOnly } from "../templates/template.js";
 import { missingVariablesReason } from "./reasons.js";
 import type { Scope } from "./scope.js";
-
-/** How a tool presents itself. */
-export interface Face {
-  description: string;
-  parameters: ParametersSchema;
-}
 
 export interface Surroundings {
   env: Environment;
@@ -28,26 +24,6 @@ function applies(override: OverridePlan, { env, available }: Surroundings): bool
   const isSet = (name: string) => readVariable(env, name) !== undefined;
   const { env: set = [], notEnv = [], tools = [], notTools = [] } = override;
   return set.every(isSet) && !notEnv.some(isSet) && tools.every(available) && !notTools.some(available);
-}
-
-export function patchParameters(
-  parameters: ParametersSchema,
-  patches: Record<string, ParameterPatch | null>,
-): ParametersSchema {
-  const properties = { ...parameters.properties };
-  const required = new Set(parameters.required);
-  for (const [name, patch] of Object.entries(patches)) {
-    if (patch?.required) required.add(name);
-    else if (!patch || patch.required === false) required.delete(name);
-    if (!patch) delete properties[name];
-    else {
-      const merged: JsonSchema = { ...getOwn(properties, name), ...patch.schema };
-      for (const [keyword, value] of Object.entries(patch.schema)) if (value === null) delete merged[keyword];
-      properties[name] = merged;
-    }
-  }
-  const { required: _, ...rest } = parameters;
-  return { ...rest, properties, ...(required.size > 0 && { required: [...required] }) };
 }
 
 function hiddenReason(tool: Tool, override: OverridePlan, position: number): Reason {

@@ -1,3 +1,4 @@
+import type { Resource } from "../context/host.js";
 import { BoundedCache } from "../core/bounded-cache.js";
 
 const FORGIVENESS_MS = 60_000;
@@ -22,7 +23,7 @@ export class ProbeCache {
   readonly #identities = new WeakMap<object, number>();
   #identityCount = 0;
 
-  constructor(ttlMs: number, now: () => number = () => Date.now()) {
+  constructor(ttlMs: number, now: () => number) {
     this.#ttlMs = ttlMs;
     this.#now = now;
   }
@@ -55,3 +56,7 @@ export class ProbeCache {
     return entry.result;
   }
 }
+
+export const PROBE_CACHE: Resource<ProbeCache> = {
+  open: ({ options, clock }) => new ProbeCache(options.checkTtlMs ?? 30_000, () => clock.date()),
+};

@@ -1,20 +1,18 @@
+import type { Offer } from "../catalog/offer.js";
 import type { Execution, Tool } from "../catalog/tool.js";
 import { createContext } from "../context/call-context.js";
+import type { Attempt, Fault, KindProbe } from "../context/kind.js";
 import { Secrets } from "../context/secrets.js";
-import type { AvailabilityCheck, Reason } from "../core/api.js";
+import type { AvailabilityCheck } from "../core/api.js";
 import { readVariable } from "../core/environment.js";
 import { messageOf, ToolFailure } from "../core/failure.js";
 import { getOwn } from "../core/json/value.js";
 import { LIMITS } from "../core/limits.js";
 import { describeDuration } from "../core/quantities.js";
-import { isSandboxed, SANDBOX_HINTS } from "../kinds/command/offer.js";
-import { listSetting } from "../local/settings.js";
-import type { CommandPlan } from "../plan/local.js";
 import type { CheckPlan } from "../plan/project.js";
 import { cleanMessage } from "../result/error-message.js";
 import { renderText, variablesOnly } from "../templates/template.js";
-import type { Offer } from "./offer.js";
-import type { ProbeResult } from "./probe-cache.js";
+import { PROBE_CACHE, type ProbeResult } from "./probe-cache.js";
 import type { Scope } from "./scope.js";
 
 export interface Probe {
@@ -25,8 +23,6 @@ export interface Probe {
   reason?: { code: string; lead: string };
   run(): Promise<ProbeResult>;
 }
-
-type Attempt = (context: ReturnType<typeof createContext>) => Promise<string | undefined>;
 
 /** Runs an attempt under the time limit. It gives the reason for a failure, or nothing. */
 async function runProbe(scope: Scope, tool: Tool, attempt: Attempt): Promise<ProbeResult> {
@@ -54,7 +50,7 @@ function plannedProbe(scope: Scope, tool: Tool, check: CheckPlan): Probe {
   const attempt: Attempt = async (context) => (await import("../kinds/http/probe.js")).probeUrl(check.request, context);
   const values = check.variables.map((name) => readVariable(env, name));
   return {
-    key: JSON.stringify([host.probes.identify(check), values]),
+    key: JSON.stringify([host.resource(PROBE_CACHE).identify(check), values]),
     hint: `Make sure that the service is up and the credentials are right, or change "check" in the definition.`,
     run: () => runProbe(scope, tool, attempt),
   };
@@ -64,58 +60,34 @@ function codeProbe(scope: Scope, tool: Tool, check: AvailabilityCheck, identity:
   const { env, host } = scope;
   const variables = [...(tool.requires ?? []), ...(tool.secrets ?? [])].map((name) => readVariable(env, name));
   return {
-    key: JSON.stringify([host.probes.identify(identity), host.probes.identify(env), variables]),
+    key: JSON.stringify([
+      host.resource(PROBE_CACHE).identify(identity),
+      host.resource(PROBE_CACHE).identify(env),
+      variables,
+    ]),
     hint: `Provide what ${setting} looks for.`,
     run: () => runProbe(scope, tool, async () => ((await check({ env })) ? undefined : `${setting} returned false`)),
   };
 }
 
-const load = () => import("../kinds/command/probes.js");
-const installHint = (sandboxed: boolean) =>
-  `Install what is missing${sandboxed ? " for the whole system, or under an allowed path" : ""}`;
-
-/** Why every call of an offered command would fail. This is for people: listings ask only the tool's `check`. */
-export async function missingProgram(scope: Scope, { tool, execution }: Offer): Promise<Reason | undefined> {
-  if (execution.type !== "command") return undefined;
-  const result = await runProbe(scope, tool, async (context) => (await load()).probeProgram(execution, context));
-  if (result.passed) return undefined;
-  return {
-    code: "missing_program",
-    message: `${tool.name} cannot run: ${result.why.replace(/\.$/, "")}.`,
-    hint: `${installHint(isSandboxed(execution, scope.host))}. With "check: { command: NAME }" the tool is offered only where it is on PATH.`,
-  };
+function kindProbe(scope: Scope, tool: Tool, { key, isPerEnvironment, attempt, code, lead, hint }: KindProbe): Probe {
+  const owner = isPerEnvironment ? scope.host.resource(PROBE_CACHE).identify(scope.env) : "";
+  return { key: key + owner, hint, reason: { code, lead }, run: () => runProbe(scope, tool, attempt) };
 }
 
-function commandProbes(scope: Scope, tool: Tool, execution: CommandPlan): Probe[] {
-  const { sandboxType } = scope.host.local;
-  const sandboxed = isSandboxed(execution, scope.host);
-  const packages = listSetting(scope.selection.config().settings.get(tool.name)?.get("packages")?.value);
-  const probes: Probe[] = [];
-  if (sandboxed && sandboxType !== "none") {
-    const run = () => runProbe(scope, tool, async (context) => (await load()).probeSandbox(context));
-    probes.push({
-      key: "sandbox",
-      hint: SANDBOX_HINTS[sandboxType],
-      reason: { code: "sandbox_unavailable", lead: "needs a sandbox" },
-      run,
-    });
-  }
-  if (packages?.length) {
-    const run = () =>
-      runProbe(scope, tool, async (context) => (await load()).probePackages(packages, execution, context));
-    const hint = `${installHint(sandboxed)}, or change ${tool.name}.packages in toolsets.yaml.`;
-    probes.push({
-      key: JSON.stringify(["packages", tool.name, scope.host.probes.identify(scope.env), packages]),
-      hint,
-      reason: { code: "missing_package", lead: "needs its packages" },
-      run,
-    });
-  }
-  return probes;
+/** What a person should know of a tool that is on offer. */
+export async function faultsOf(scope: Scope, { tool, execution }: Offer): Promise<Fault[]> {
+  const { host, env } = scope;
+  const tryOut = (attempt: Attempt) =>
+    runProbe(scope, tool, attempt).then((result) => (result.passed ? undefined : result.why));
+  return host.kindOf(execution).faults?.(execution, { tool, host, env }, tryOut) ?? [];
 }
 
 export function probesOf(scope: Scope, tool: Tool, execution: Execution): Probe[] {
-  const probes = execution.type === "command" ? commandProbes(scope, tool, execution) : [];
+  const { host, env, selection } = scope;
+  const setting = (name: string) => selection.config().settings.get(tool.name)?.get(name)?.value;
+  const needed = host.kindOf(execution).probes?.(execution, { tool, host, env }, setting) ?? [];
+  const probes = needed.map((probe) => kindProbe(scope, tool, probe));
   const { checks, codeCheck } = tool;
   const check = checks && (checks[tool.executions.indexOf(execution)] ?? checks[0]);
   const optionCheck = getOwn(scope.host.options.checks ?? undefined, tool.name);

@@ -1,12 +1,12 @@
+import type { Face, Offer } from "../catalog/offer.js";
 import { aliasOf, type Execution, type Tool } from "../catalog/tool.js";
 import type { Reason } from "../core/api.js";
 import { missingVariables, readVariable } from "../core/environment.js";
 import { getOwn } from "../core/json/value.js";
-import { isSandboxed, localOffer, sandboxConflict } from "../kinds/command/offer.js";
-import type { CommandPlan } from "../plan/local.js";
-import { makeOffer, type Offer, throughAlias } from "./offer.js";
-import { applyCodeOverride, applyPlannedOverrides, type Face } from "./overrides.js";
-import type { ProbeResult } from "./probe-cache.js";
+import { toolsUsedBy } from "../plan/uses.js";
+import { makeOffer, throughAlias } from "./make-offer.js";
+import { applyCodeOverride, applyPlannedOverrides } from "./overrides.js";
+import { PROBE_CACHE, type ProbeResult } from "./probe-cache.js";
 import { probesOf } from "./probes.js";
 import {
   cycleReason,
@@ -61,12 +61,12 @@ export class Resolver {
     const reasons = this.#obstacles(tool, indirect);
     if (reasons.length > 0) return reasons;
     const execution = this.#executionOf(tool);
-    const steps = execution.type === "steps" ? execution.steps.map((step) => this.#used(tool, step.tool)) : undefined;
-    const broken = steps?.find(Array.isArray);
+    const { needs, may } = toolsUsedBy(execution);
+    const used = needs.map((name) => this.#used(tool, name));
+    const broken = used.find(Array.isArray);
     if (broken) return broken;
     const alias = aliasOf(tool);
-    const target = alias && this.#used(tool, alias.target);
-    if (Array.isArray(target)) return target;
+    const target = alias && (used[0] as Offer);
     if (target?.tool.internal) return [dependencyReason(tool.name, target.tool.name, internalReason(target.tool.name))];
 
     const base = target
@@ -76,21 +76,15 @@ export class Resolver {
     const own = makeOffer(tool, execution, this.#withCodeOverrides(tool, base), this.#selection.config());
     const offer = alias && target && !("code" in own) ? throughAlias(own, alias, target) : own;
     if ("code" in offer) return [offer];
-    if (execution.type === "command" || execution.type === "file") {
-      const local = localOffer(
-        offer,
-        this.#scope.host,
-        execution.type === "command" ? this.#scriptOffers(tool, execution) : [],
-      );
-      return "code" in local ? [local] : local;
-    }
-    return steps?.some((step) => (step as Offer).confirm) ? { ...offer, confirm: true } : offer;
+    const { host } = this.#scope;
+    const asked = used.some((other) => (other as Offer).confirm) ? { ...offer, confirm: true } : offer;
+    const adjusted = host.kindOf(execution).adjustOffer?.(asked, execution, host, () => this.#scriptOffers(tool, may));
+    return adjusted && "code" in adjusted ? [adjusted] : (adjusted ?? asked);
   }
 
-  /** Of the tools that a script may call, those on offer. Docker cannot hand a script the descriptor for its calls. */
-  #scriptOffers(tool: Tool, { tools = [] }: CommandPlan): Offer[] {
-    const { catalog, local } = this.#scope.host;
-    if (local.sandboxType === "docker") return [];
+  /** Of the tools that a script may call, those on offer. */
+  #scriptOffers(tool: Tool, tools: readonly string[]): Offer[] {
+    const { catalog } = this.#scope.host;
     this.#scripting ??= new Set();
     this.#scripting.add(tool.name);
     const verdicts = tools.map((name) => {
@@ -135,12 +129,13 @@ export class Resolver {
     const reasons = this.#selection.whyDisabled(tool.name);
     if (!indirect) this.#selection.whyNotEnabled(tool.name, reasons);
     const execution = this.#executionOf(tool);
-    const { host } = this.#scope;
+    const { host, env } = this.#scope;
+    const kind = host.kindOf(execution);
     if (!this.#hasAll(tool.requires) || !this.#hasAll(requirementsOf(execution)))
       reasons.push(this.#missingVariables(tool));
-    const conflict = execution.type === "command" && isSandboxed(execution, host) && sandboxConflict(tool.name, host);
+    const conflict = kind.obstacle?.(execution, { tool, host, env });
     if (conflict) reasons.push(conflict);
-    const hasProbes = tool.checks || tool.codeCheck || host.options.checks || execution.type === "command";
+    const hasProbes = tool.checks || tool.codeCheck || host.options.checks || kind.probes;
     return reasons.length > 0 || !hasProbes ? reasons : this.#failedProbes(tool);
   }
 
@@ -149,7 +144,7 @@ export class Resolver {
     for (const probe of probesOf(this.#scope, tool, this.#executionOf(tool))) {
       this.#findings.results ??= new Map();
       const { results, pending } = this.#findings;
-      const result = results.get(probe.key) ?? this.#scope.host.probes.lookup(probe.key, probe.run);
+      const result = results.get(probe.key) ?? this.#scope.host.resource(PROBE_CACHE).lookup(probe.key, probe.run);
       if (result instanceof Promise) {
         pending.push(result.then((settled) => results.set(probe.key, settled)));
         reasons.push(STILL_PROBING);
@@ -181,14 +176,7 @@ export class Resolver {
   #isAvailable(name: string, indirect = false): boolean {
     const tool = this.#scope.host.catalog.get(name);
     if (!tool || this.#obstacles(tool, indirect).length > 0) return false;
-    const execution = this.#executionOf(tool);
-    const used =
-      execution.type === "steps"
-        ? execution.steps.map((step) => step.tool)
-        : execution.type === "alias"
-          ? [execution.target]
-          : [];
-    return used.every((other) => {
+    return toolsUsedBy(this.#executionOf(tool)).needs.every((other) => {
       this.#usedAvailability ??= new Map();
       if (!this.#usedAvailability.has(other))
         this.#usedAvailability.set(other, false).set(other, this.#isAvailable(other, true));

@@ -1,7 +1,7 @@
 import { promisify } from "node:util";
 import { brotliDecompress, constants, gunzip, inflate, inflateRaw } from "node:zlib";
 import { messageOf, ToolFailure } from "../core/failure.js";
-import { tooLarge } from "../kinds/http/send.js";
+import { tooLarge } from "./too-large.js";
 
 const MOST_LAYERS = 3;
 

@@ -1,16 +1,22 @@
 import { toolFromAlias, toolFromCode } from "../catalog/registration.js";
 import { Host } from "../context/host.js";
 import type { CallOptions, Registry, RegistryOptions } from "../core/api.js";
+import { SYSTEM_CLOCK } from "../core/clock.js";
 import { callTool, dispatchTool, invokeTool } from "../dispatch/entry-points.js";
+import { KINDS } from "../kinds/table.js";
+import { LOCAL_SETTINGS } from "../local/settings.js";
 import { explainTool } from "../offers/explanation.js";
 import { listDefinitions, listTools } from "../offers/listing.js";
 import { Scope } from "../offers/scope.js";
 import type { ProjectPlan } from "../plan/project.js";
 import { checkRegistryOptions, checkViewOptions } from "./options.js";
 
-export function openScope(project: ProjectPlan, options: RegistryOptions = {}): Scope {
+export function openScope(project: ProjectPlan, options: RegistryOptions = {}, clock = SYSTEM_CLOCK): Scope {
   checkRegistryOptions(options);
-  return new Scope(new Host(project, options), options);
+  const host = new Host(project, options, KINDS, clock);
+  // The working directory is the one of this moment.
+  host.resource(LOCAL_SETTINGS);
+  return new Scope(host, options);
 }
 
 /** The public face of a scope. Its methods are closures, so they can be passed around unbound. */

@@ -1,4 +1,5 @@
 import type { TokenStore } from "../core/api.js";
+import type { Clock } from "../core/clock.js";
 import { SealedEntry } from "./sealed-entry.js";
 
 /** A token is replaced a little early, so that it does not expire on its way to the server. */
@@ -43,7 +44,7 @@ export class TokenLine {
   /** Settles when the work asked for so far is over. Refreshes take turns, as each may spend the token. */
   idle: Promise<unknown> = Promise.resolve();
   /** When a call last asked for it. */
-  wantedAt = performance.now();
+  wantedAt: number;
   #state: State;
   /** Another process would spend a token that is spent already, until this one has been saved. */
   #isUnsaved = false;
@@ -53,7 +54,9 @@ export class TokenLine {
   constructor(
     readonly secret: string,
     refreshToken: string,
+    readonly clock: Clock,
   ) {
+    this.wantedAt = clock.now();
     this.#state = { refreshToken, rotations: 0, aliases: [], access: {} };
   }
 
@@ -71,13 +74,13 @@ export class TokenLine {
 
   /** Whether nothing would be lost by forgetting it. */
   get isDisposable(): boolean {
-    if (performance.now() - this.wantedAt < LONGEST_RENEWAL_MS) return false;
+    if (this.clock.now() - this.wantedAt < LONGEST_RENEWAL_MS) return false;
     return this.#state.rotations === 0 && Object.keys(this.#state.access).every((slot) => !this.usable(slot));
   }
 
   usable(slot: string): string | undefined {
     const { token, renewAt = Infinity } = this.#state.access[slot] ?? {};
-    return Date.now() < renewAt && token !== this.#rejected.get(slot) ? token : undefined;
+    return this.clock.date() < renewAt && token !== this.#rejected.get(slot) ? token : undefined;
   }
 
   hasLifetime(slot: string): boolean {
@@ -91,7 +94,7 @@ export class TokenLine {
   /** `alias` is the secret of the new refresh token, if the server has replaced it. */
   take(slot: string, { accessToken, lifetimeMs, refreshToken }: IssuedToken, alias: string | undefined): void {
     const state = this.#state;
-    const renewAt = Date.now() + lifetimeMs - Math.min(MOST_EARLY_MS, lifetimeMs / 10);
+    const renewAt = this.clock.date() + lifetimeMs - Math.min(MOST_EARLY_MS, lifetimeMs / 10);
     state.access[slot] = { token: accessToken, renewAt: Number.isFinite(renewAt) ? renewAt : undefined };
     this.#rejected.delete(slot);
     if (!alias || !refreshToken) return;
@@ -109,8 +112,8 @@ export class TokenLine {
 
   async save(store: TokenStore): Promise<void> {
     const live = Object.entries(this.#state.access).filter(([slot]) => this.usable(slot));
-    const ends = live.map(([, { renewAt = Infinity }]) => Math.min(renewAt, Date.now() + LONGEST_KEPT_MS));
-    const expiresAt = this.refreshToken ? undefined : Math.ceil(Math.max(Date.now(), ...ends));
+    const ends = live.map(([, { renewAt = Infinity }]) => Math.min(renewAt, this.clock.date() + LONGEST_KEPT_MS));
+    const expiresAt = this.refreshToken ? undefined : Math.ceil(Math.max(this.clock.date(), ...ends));
     await new SealedEntry<State>(store, this.secret).write(
       { ...this.#state, access: Object.fromEntries(live) },
       expiresAt,

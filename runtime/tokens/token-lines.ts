@@ -1,4 +1,5 @@
 import type { Environment, TokenStore } from "../core/api.js";
+import type { Clock } from "../core/clock.js";
 import type { Soon } from "../core/soon.js";
 import { digestOf, SealedEntry } from "./sealed-entry.js";
 import { type Pointer, TokenLine } from "./token-line.js";
@@ -21,6 +22,8 @@ export class TokenLines {
   readonly #used = new WeakMap<Environment, Map<string, { refreshToken: string; line: TokenLine }>>();
   #sweepAt = FIRST_SWEEP;
 
+  constructor(readonly clock: Clock) {}
+
   /** `source` tells apart the credentials of one environment that have the same client. */
   find(credential: Credential, env: Environment, source: string, store: TokenStore | undefined): Soon<TokenLine> {
     const { client, refreshToken } = credential;
@@ -32,7 +35,8 @@ export class TokenLines {
       return line;
     };
     const secret = secretOf(credential);
-    const lineAt = (root: string) => note(this.#lines.get(root) ?? this.#shared(new TokenLine(root, refreshToken)));
+    const lineAt = (root: string) =>
+      note(this.#lines.get(root) ?? this.#shared(new TokenLine(root, refreshToken, this.clock)));
     if (this.#lines.has(secret) || !store || !refreshToken) return lineAt(secret);
     // The variable may hold a token that another process got by rotation.
     return new SealedEntry<Partial<Pointer>>(store, secret).read().then((stored) => lineAt(stored?.sameAs ?? secret));

@@ -1,7 +1,9 @@
 // Runs one JSONata expression through the lowered plan, and through the interpreter's worker.
+
 import jsonata from "jsonata";
 import { lowerJsonata } from "../../dist/compiler/lower/jsonata/lower.js";
 import { CallControl } from "../../dist/runtime/call/call-control.js";
+import { SYSTEM_CLOCK } from "../../dist/runtime/core/clock.js";
 import { compilePlan, DEFERRED } from "../../dist/runtime/jsonata/lowered/run.js";
 
 /** `{ reason }`, `{ deferred: true }` or `{ value }`. The plan goes through JSON, as it does in a generated module. */
@@ -15,7 +17,10 @@ export function runLowered(source, input, bindings, asList = false) {
 /** `{ error }` or `{ value }`. */
 export async function runInterpreted(pool, source, input, bindings, asList = false) {
   try {
-    const json = await pool.run({ source, json: JSON.stringify([input, bindings]), asList }, new CallControl(() => {}));
+    const json = await pool.run(
+      { source, json: JSON.stringify([input, bindings]), asList },
+      new CallControl(SYSTEM_CLOCK),
+    );
     return { value: json === undefined ? undefined : JSON.parse(json) };
   } catch (error) {
     return { error: error.message };

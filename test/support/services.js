@@ -1,22 +1,21 @@
-// Shorthands for tests of services: scopes, token servers, paged APIs, and a fence around the network.
+// Shorthands for tests of services: token servers, paged APIs, and a fence around the network.
 import { isIP, Socket } from "node:net";
 import { onTestFinished, vi } from "vitest";
 import { analyze } from "../../dist/compiler/project/analyze.js";
-import { openScope, registryOver } from "../../dist/runtime/registry/registry.js";
+import { OpenRegistry } from "../../dist/runtime/tooling/index.js";
 import { sourcesOf, toolFiles } from "./project.js";
 import { startServer } from "./server.js";
 
 export const text = { type: "string", required: true };
 export const quickRetry = { backoff: "1ms" };
 
-/** A registry together with its scope, for what the public face does not reach. */
-export function scopeOf(tools, options = {}, files = {}) {
+/** A registry as the command line opens it, for what the public face does not reach. */
+export function openedWith(tools, options = {}, files = {}, standIns = {}) {
   const { project, diagnostics } = analyze(sourcesOf({ ...toolFiles(tools), ...files }));
   if (!project) throw new Error(`The test's project does not compile: ${JSON.stringify(diagnostics, null, 2)}`);
-  const scope = openScope(project, { env: {}, ...options });
-  const registry = registryOver(scope);
-  onTestFinished(() => registry.close());
-  return { scope, registry };
+  const opened = new OpenRegistry(project, { env: {}, ...options }, standIns);
+  onTestFinished(() => opened.registry.close());
+  return opened;
 }
 
 export const oauth = { type: "oauth2", token_url: "${AUTH}/token", client_id: "app", client_secret: "${APP_SECRET}" };

@@ -1,6 +1,7 @@
 import { join, posix } from "node:path";
 import { missingVariables } from "../../../runtime/core/environment.js";
 import { suggest } from "../../../runtime/core/names.js";
+import { worksOnMachine } from "../../../runtime/tooling/index.js";
 import { describePlace } from "../../diagnostics/source-file.js";
 import type { LoweredTool } from "../../lower/tool.js";
 import { packageFile } from "../../package-files.js";
@@ -33,7 +34,7 @@ function toolsNamed(name: string, stock: LoweredTool[]): LoweredTool[] {
 
 /** With no selection every tool is offered, so copying one of these is enough to hand it to a model. */
 function warnOfLocalTools(tools: LoweredTool[]): void {
-  const local = tools.filter(({ plan }) => plan.executions.some(({ type }) => type === "command" || type === "file"));
+  const local = tools.filter(({ plan }) => plan.executions.some(worksOnMachine));
   if (local.length === 0) return;
   warn(
     `These work on this machine, and are offered whenever no toolsets are selected: ${local.map(({ plan }) => plan.name).join(", ")}. ` +

@@ -1,9 +1,7 @@
 import { buffer } from "node:stream/consumers";
 import { parseArguments, Unreadable } from "../../../runtime/arguments/parse.js";
-import { Secrets } from "../../../runtime/context/secrets.js";
 import type { Arguments, RegistryOptions } from "../../../runtime/core/api.js";
-import { invokeTool, previewCall } from "../../../runtime/dispatch/entry-points.js";
-import type { Scope } from "../../../runtime/offers/scope.js";
+import type { OpenRegistry } from "../../../runtime/tooling/index.js";
 import { decodeFile } from "../../source/decode.js";
 import { askYes, canAsk } from "../ask.js";
 import { withProject } from "../open-project.js";
@@ -41,15 +39,18 @@ async function readArguments({ args }: CallOptions, pairs: readonly string[]): P
 
 export async function call(flags: CallOptions, name: string, pairs: string[]): Promise<number> {
   const args = await readArguments(flags, pairs);
-  let opened: Scope;
+  let asking: OpenRegistry;
   const ask: RegistryOptions["approve"] = ({ tool, args: final }) =>
-    askYes(new Secrets(opened).redactText(`Run ${tool} with ${JSON.stringify(final)}?`));
-  return withProject(flags, { approve: flags.yes ? () => true : canAsk() ? ask : undefined }, async ({ scope }) => {
-    opened = scope;
+    askYes(asking.secrets().redactText(`Run ${tool} with ${JSON.stringify(final)}?`));
+  return withProject(flags, { approve: flags.yes ? () => true : canAsk() ? ask : undefined }, async ({ opened }) => {
+    asking = opened;
     // Dying of the signal would leave a command's processes running.
     const interrupt = new AbortController();
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => interrupt.abort());
-    const result = await (flags.dryRun ? previewCall : invokeTool)(scope, name, args, { signal: interrupt.signal });
+    const options = { signal: interrupt.signal };
+    const result = await (flags.dryRun
+      ? opened.dryRun(name, args, options)
+      : opened.registry.invoke(name, args, options));
     if (flags.dryRun && result.ok) printJson(result.data);
     else print(result.text);
     return result.ok ? 0 : 1;

@@ -1,13 +1,7 @@
 import type { Reason, Warning } from "../../../runtime/core/api.js";
 import { listNames } from "../../../runtime/core/names.js";
 import { counted } from "../../../runtime/core/quantities.js";
-import { weakSandbox } from "../../../runtime/kinds/command/offer.js";
-import { addressProblem } from "../../../runtime/kinds/http/url.js";
-import { explainTool } from "../../../runtime/offers/explanation.js";
-import { listOffers } from "../../../runtime/offers/listing.js";
-import type { Offer } from "../../../runtime/offers/offer.js";
-import { missingProgram } from "../../../runtime/offers/probes.js";
-import type { Scope } from "../../../runtime/offers/scope.js";
+import type { OpenRegistry } from "../../../runtime/tooling/index.js";
 import { printable } from "../../diagnostics/render.js";
 import { toolsInNoToolset } from "../../link/toolset-check.js";
 import { type OpenProject, withProject } from "../open-project.js";
@@ -20,14 +14,16 @@ interface Finding extends Reason {
   tools: string[];
 }
 
+type Examined = Awaited<ReturnType<OpenRegistry["examineOffers"]>>[number];
+
 /** What keeps the selected tools from being offered. Being left out of the selection is a choice, not a fault. */
-async function availabilityFindings(scope: Scope, offers: Offer[]): Promise<Finding[]> {
-  const { selection, host, env } = scope;
-  const offered = new Set(offers.map(({ tool }) => tool.name));
+async function availabilityFindings(opened: OpenRegistry, offers: Examined[]): Promise<Finding[]> {
+  const { selection, catalog } = opened;
+  const offered = new Set(offers.map(({ name }) => name));
   const findings: Finding[] = [];
-  for (const name of [...host.catalog.graph.toolNames].sort()) {
+  for (const name of [...catalog.graph.toolNames].sort()) {
     if (offered.has(name) || selection.whyDisabled(name).length > 0 || !selection.enables(name)) continue;
-    for (const reason of (await explainTool(scope, name)).reasons) {
+    for (const reason of (await opened.registry.explain(name)).reasons) {
       findings.push({
         severity: ["hidden", "not_registered"].includes(reason.code) ? "warning" : "error",
         ...reason,
@@ -35,27 +31,12 @@ async function availabilityFindings(scope: Scope, offers: Offer[]): Promise<Find
       });
     }
   }
-  for (const offer of offers) {
-    const { tool, execution } = offer;
-    const missing = await missingProgram(scope, offer);
-    if (missing) findings.push({ severity: "error", ...missing, tools: [tool.name] });
-    const weak = execution.type === "command" && weakSandbox(tool.name, execution, host);
-    if (weak) findings.push({ severity: "warning", ...weak, tools: [tool.name] });
-    const hint = execution.type === "http" ? addressProblem(execution.url, env) : undefined;
-    if (hint)
-      findings.push({
-        severity: "error",
-        code: "invalid_variable",
-        message: `${tool.name} has no valid address.`,
-        hint,
-        tools: [tool.name],
-      });
-  }
+  for (const { name, faults } of offers) findings.push(...faults.map((fault) => ({ ...fault, tools: [name] })));
   return findings.filter(({ code }) => code !== "internal");
 }
 
-function layoutFindings({ scope: { selection, host }, warnings }: OpenProject): Finding[] {
-  const { graph, sorted } = host.catalog;
+function layoutFindings({ opened: { selection, catalog }, warnings }: OpenProject): Finding[] {
+  const { graph, sorted } = catalog;
   const finding = (code: string, message: string, hint: string, tools: string[] = []): Finding => ({
     severity: "warning",
     code,
@@ -125,9 +106,9 @@ function grouped(findings: Finding[]): Finding[] {
 
 export function doctor(flags: RunOptions): Promise<number> {
   const heard: Warning[] = [];
-  return withProject(flags, { onWarning: (warning) => heard.push(warning) }, async (opened) => {
-    const offers = await listOffers(opened.scope);
-    const availability = await availabilityFindings(opened.scope, offers);
+  return withProject(flags, { onWarning: (warning) => heard.push(warning) }, async (project) => {
+    const offers = await project.opened.examineOffers();
+    const availability = await availabilityFindings(project.opened, offers);
     const warned = heard.map(
       ({ code, message, tool }): Finding => ({
         severity: "warning",
@@ -137,9 +118,9 @@ export function doctor(flags: RunOptions): Promise<number> {
         tools: tool ? [tool] : [],
       }),
     );
-    const findings = grouped([...availability, ...warned, ...layoutFindings(opened)]);
+    const findings = grouped([...availability, ...warned, ...layoutFindings(project)]);
     const errors = findings.filter(({ severity }) => severity === "error").length;
-    if (flags.json) printJson({ offered: offers.map(({ tool }) => tool.name), findings });
+    if (flags.json) printJson({ offered: offers.map(({ name }) => name), findings });
     else {
       const paint = painterFor(process.stdout);
       for (const { severity, message, hint, tools } of findings) {
@@ -152,7 +133,7 @@ export function doctor(flags: RunOptions): Promise<number> {
         findings.length === 0
           ? "No problems"
           : `${counted(errors, "error")}, ${counted(findings.length - errors, "warning")}`;
-      print(`${offers.length} of ${counted(opened.scope.host.catalog.sorted.length, "tool")} offered. ${verdict}.`);
+      print(`${offers.length} of ${counted(project.opened.catalog.sorted.length, "tool")} offered. ${verdict}.`);
     }
     return errors > 0 ? 1 : 0;
   });

@@ -1,6 +1,5 @@
 import type { Explanation } from "../../../runtime/core/api.js";
 import { listNames, suggest } from "../../../runtime/core/names.js";
-import { explainTool } from "../../../runtime/offers/explanation.js";
 import { printable } from "../../diagnostics/render.js";
 import { withProject } from "../open-project.js";
 import type { RunOptions } from "../options.js";
@@ -22,14 +21,14 @@ function describeTool({ name, offered, reasons, toolsets, alternative, expressio
 }
 
 export function explain(flags: RunOptions, name: string): Promise<number> {
-  return withProject(flags, {}, async ({ scope }) => {
-    const { graph } = scope.host.catalog;
+  return withProject(flags, {}, async ({ opened }) => {
+    const { graph } = opened.catalog;
     const toolsetName = graph.canonical(name);
     // One name may be both, as "terminal" often is.
     const tool = graph.toolNames.has(name)
-      ? { ...(await explainTool(scope, name)), ...workingsOf(scope, name) }
+      ? { ...(await opened.registry.explain(name)), ...workingsOf(opened, name) }
       : undefined;
-    const toolset = toolsetName === undefined ? undefined : await explainToolset(scope, toolsetName);
+    const toolset = toolsetName === undefined ? undefined : await explainToolset(opened, toolsetName);
     if (!tool && !toolset)
       throw new UserError(
         `Unknown tool or toolset: ${name}. ${suggest(name, new Set([...graph.toolNames, ...graph.namesAndAliases()]), "names")}`,

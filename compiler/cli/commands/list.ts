@@ -1,9 +1,7 @@
 import type { Reason, ToolSchema } from "../../../runtime/core/api.js";
 import { counted } from "../../../runtime/core/quantities.js";
-import { explainTool } from "../../../runtime/offers/explanation.js";
-import { listDefinitions } from "../../../runtime/offers/listing.js";
-import type { Scope } from "../../../runtime/offers/scope.js";
 import { cutText } from "../../../runtime/result/budget.js";
+import type { OpenRegistry } from "../../../runtime/tooling/index.js";
 import { printable } from "../../diagnostics/render.js";
 import { withProject } from "../open-project.js";
 import type { RunOptions } from "../options.js";
@@ -23,17 +21,17 @@ interface ToolRow {
   emoji?: string;
 }
 
-async function toolRows(scope: Scope): Promise<ToolRow[]> {
+async function toolRows(opened: OpenRegistry): Promise<ToolRow[]> {
   const live = new Map<string, ToolSchema>(
-    (await listDefinitions(scope)).map(({ function: schema }) => [schema.name, schema]),
+    (await opened.registry.definitions()).map(({ function: schema }) => [schema.name, schema]),
   );
-  const { catalog } = scope.host;
+  const { catalog } = opened;
   return Promise.all(
     catalog.sorted.map(async (tool) => {
       const { name, category, version, emoji } = tool;
       const { description, parameters } = live.get(name) ?? tool;
       const offered = live.has(name);
-      const reasons = offered ? [] : (await explainTool(scope, name)).reasons;
+      const reasons = offered ? [] : (await opened.registry.explain(name)).reasons;
       return {
         name,
         description,
@@ -53,20 +51,20 @@ const totalTokens = (tools: ToolRow[]) => tools.reduce((sum, tool) => sum + tool
 const firstLine = (text = "") => printable(cutText(text.split("\n")[0] ?? "", 60));
 
 export function list(flags: RunOptions): Promise<number> {
-  return withProject(flags, {}, async ({ scope }) => {
-    const { graph } = scope.host.catalog;
-    const tools = await toolRows(scope);
+  return withProject(flags, {}, async ({ opened }) => {
+    const { graph } = opened.catalog;
+    const tools = await toolRows(opened);
     const toolsets = graph.names().map((name) => {
       const members = tools.filter((tool) => graph.members(name).has(tool.name));
       const offered = members.filter((tool) => tool.offered);
       return {
         name,
         description: graph.plan(name).description,
-        state: toolsetState(scope, name),
+        state: toolsetState(opened, name),
         tools: members.map((tool) => tool.name),
         offered: offered.length,
         // An internal tool is never sent to a model.
-        tokens: totalTokens(members.filter(({ name }) => !scope.host.catalog.get(name)?.internal)),
+        tokens: totalTokens(members.filter(({ name }) => !opened.catalog.get(name)?.internal)),
       };
     });
     if (flags.json) {

@@ -1,14 +1,12 @@
 import { readFileSync } from "node:fs";
-import { Secrets } from "../../../runtime/context/secrets.js";
 import { readVariable } from "../../../runtime/core/environment.js";
 import { messageOf } from "../../../runtime/core/failure.js";
 import { listNames } from "../../../runtime/core/names.js";
 import { claimStdout } from "../../../runtime/integrations/mcp/claim-stdout.js";
 import { isLoopback } from "../../../runtime/integrations/mcp/http-access.js";
 import { type CallRecord, type HttpOptions, serveHttp, serveStdio } from "../../../runtime/integrations/mcp/index.js";
-import type { Scope } from "../../../runtime/offers/scope.js";
-import { RedisConnection } from "../../../runtime/redis/connection.js";
 import { cleanMessage } from "../../../runtime/result/error-message.js";
+import { type OpenRegistry, projectTokenStore, RedisConnection } from "../../../runtime/tooling/index.js";
 import { packageFile } from "../../package-files.js";
 import { projectEnvironment } from "../env-file.js";
 import { compileInMemory, withProject } from "../open-project.js";
@@ -18,7 +16,6 @@ import { reloadOnChange } from "../serve/reload.js";
 import { ServedProject } from "../serve/served-project.js";
 import { type Grant, readGrants, readTokens, TOKEN_VARIABLE } from "../serve/tokens.js";
 import { tell, UserError, warn } from "../terminal.js";
-import { projectTokenStore } from "../token-store.js";
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM"];
 const LISTEN_PROBLEMS: Record<string, string> = {
@@ -39,7 +36,7 @@ function dropUnfilledVariables(): void {
   for (const name of Object.keys(process.env)) if (!readVariable(process.env, name)) delete process.env[name];
 }
 
-function noteMissingSelection({ selection, host: { catalog } }: Scope, grants: readonly Grant[]): void {
+function noteMissingSelection({ selection, catalog }: OpenRegistry, grants: readonly Grant[]): void {
   if (selection.request.enabled || (grants.length > 0 && grants.every(({ toolsets }) => toolsets))) return;
   const configured = catalog.graph.names().filter((name) => catalog.graph.plan(name).config);
   const message = "No toolset is selected, so every tool is served and no config applies";
@@ -72,12 +69,12 @@ export async function serve(flags: ServeFlags): Promise<number> {
 
   const { printConfig } = flags;
   if (printConfig)
-    return withProject(flags, {}, async ({ scope }) => {
+    return withProject(flags, {}, async ({ opened }) => {
       const { clientConfig } = await import("../serve/client-config.js");
-      const { snippet, note } = clientConfig(printConfig, scope, { flags, address, grants });
+      const { snippet, note } = clientConfig(printConfig, opened, { flags, address, grants });
       await stdout.write(snippet).catch(() => {});
       tell(note);
-      noteMissingSelection(scope, grants);
+      noteMissingSelection(opened, grants);
       return 0;
     });
 
@@ -89,10 +86,10 @@ export async function serve(flags: ServeFlags): Promise<number> {
     );
   const settings = { flags, grants, redis, tokenStore: projectTokenStore(flags.directory, redis) };
   let project = await ServedProject.open(compileInMemory(flags.directory).project, settings);
-  noteMissingSelection(project.scope, grants);
+  noteMissingSelection(project.opened, grants);
 
   const { version } = JSON.parse(readFileSync(packageFile("package.json"), "utf8")) as { version: string };
-  const onError = (error: unknown) => warn(cleanMessage(messageOf(error), new Secrets(project.scope)));
+  const onError = (error: unknown) => warn(cleanMessage(messageOf(error), project.opened.secrets()));
   const common = { version, onCall: logCall, onError };
   const http = address && { ...common, ...address, tokens, allowedHosts: flags.allowHost, maxBodyBytes, redis };
   const server = http

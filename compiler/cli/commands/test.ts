@@ -4,7 +4,7 @@ import { counted } from "../../../runtime/core/quantities.js";
 import type { ProjectPlan } from "../../../runtime/plan/project.js";
 import { printable } from "../../diagnostics/render.js";
 import { junitReport, type TestOutcome } from "../../testing/junit.js";
-import { type OpenScope, runTest } from "../../testing/run-test.js";
+import { type Opener, runTest } from "../../testing/run-test.js";
 import { type TestCase, testCasesOf } from "../../testing/test-case.js";
 import { compileInMemory, openRegistry } from "../open-project.js";
 import type { RunOptions } from "../options.js";
@@ -28,12 +28,12 @@ async function collectTests(
   const unknown = names.find((name) => !tools.has(name));
   if (unknown !== undefined)
     throw new UserError(`Unknown tool: ${unknown}. ${suggest(unknown, tools.keys(), "tools")}`);
-  const { selection, host } = await openRegistry(
+  const { selection, registry } = await openRegistry(
     { ...project, layout: { ...project.layout, disabledToolsets: undefined } },
     flags,
     { env: {} },
   );
-  await host.close();
+  await registry.close();
   const isChosen = (name: string) =>
     (names.length === 0 || names.includes(name)) && selection.enables(name) && selection.whyDisabled(name).length === 0;
   return { project, tests: [...tools].flatMap(([name, tool]) => (isChosen(name) ? testCasesOf(tool) : [])) };
@@ -53,7 +53,7 @@ function show({ tool, name, file, line, problems }: TestOutcome, directory: stri
 
 export async function test(flags: TestOptions, names: string[]): Promise<number> {
   const { directory, plugin, yes } = flags;
-  const open: OpenScope = (project, options) => openRegistry(project, { directory, plugin }, options);
+  const open: Opener = (project, ...rest) => openRegistry(project, { directory, plugin }, ...rest);
   let { project, tests } = await collectTests(flags, names);
   const unrecorded = flags.record ? await recordTests(tests, { directory, yes, project, open }) : 0;
   if (flags.record) ({ project, tests } = await collectTests(flags, names));

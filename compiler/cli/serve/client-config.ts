@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { stringify } from "yaml";
 import { bracketed, isLoopback } from "../../../runtime/integrations/mcp/http-access.js";
-import type { Scope } from "../../../runtime/offers/scope.js";
+import type { OpenRegistry } from "../../../runtime/tooling/index.js";
 import { packageFile } from "../../package-files.js";
 import { type Address, REDIS_VARIABLE, type ServeFlags } from "./flags.js";
 import { neededVariables, networkVariables } from "./needed-variables.js";
@@ -69,11 +69,11 @@ function httpEntry({ host, port }: Address, [grant]: readonly Grant[], flags: Se
 /** The snippet for a client's settings, and a note on using it. Neither holds a variable's value. */
 export function clientConfig(
   name: keyof typeof CLIENTS,
-  scope: Scope,
+  opened: OpenRegistry,
   { flags, address, grants }: { flags: ServeFlags; address: Address | undefined; grants: readonly Grant[] },
 ): { snippet: string; note: string } {
   const client = CLIENTS[name];
-  const variables = neededVariables(scope);
+  const variables = neededVariables(opened);
   if (flags.redis) variables.push({ name: REDIS_VARIABLE, isRequired: true });
   const passesNetwork = client.filtersEnvironment && !address;
   if (passesNetwork) variables.push(...networkVariables(process.env));

@@ -1,6 +1,6 @@
 import type { Environment } from "../../../runtime/core/api.js";
 import { readVariable } from "../../../runtime/core/environment.js";
-import { isRedisUrl, REDIS_URL_FORM } from "../../../runtime/redis/address.js";
+import { isRedisUrl, REDIS_URL_FORM } from "../../../runtime/tooling/index.js";
 import type { RunOptions } from "../options.js";
 import { UserError } from "../terminal.js";
 

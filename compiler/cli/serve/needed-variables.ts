@@ -1,8 +1,9 @@
-import { aliasOf, type Tool } from "../../../runtime/catalog/tool.js";
+import type { Tool } from "../../../runtime/catalog/tool.js";
 import type { Environment } from "../../../runtime/core/api.js";
 import { readVariable } from "../../../runtime/core/environment.js";
 import { isRecord } from "../../../runtime/core/json/value.js";
-import type { Scope } from "../../../runtime/offers/scope.js";
+import { toolsUsedBy } from "../../../runtime/plan/uses.js";
+import type { OpenRegistry } from "../../../runtime/tooling/index.js";
 
 /** Parts of a plan that hold the author's data, in which a key called `env` means nothing. */
 const DATA_KEYS = new Set(["const", "literal", "lowered", "parameters", "outputSchema"]);
@@ -19,13 +20,10 @@ function collect(plan: unknown, found: Map<string, boolean>): void {
   }
 }
 
-const targetsOf = (tool: Tool): string[] =>
-  tool.executions.flatMap((execution) =>
-    execution.type === "steps" ? execution.steps.map((step) => step.tool) : (aliasOf(tool)?.target ?? []),
-  );
+const targetsOf = ({ executions }: Tool) => executions.flatMap((execution) => toolsUsedBy(execution).needs);
 
 /** The variables that the selected tools and their steps read, sorted, whether or not they are set. */
-export function neededVariables({ host: { catalog }, selection }: Scope): { name: string; isRequired: boolean }[] {
+export function neededVariables({ catalog, selection }: OpenRegistry): { name: string; isRequired: boolean }[] {
   const selected = catalog.sorted.filter(
     ({ name, internal }) => !internal && selection.enables(name) && selection.whyDisabled(name).length === 0,
   );

@@ -1,8 +1,7 @@
 import type { Registry, TokenStore } from "../../../runtime/core/api.js";
 import { telemetry, withToolSearch } from "../../../runtime/index.js";
-import type { Scope } from "../../../runtime/offers/scope.js";
 import type { ProjectPlan } from "../../../runtime/plan/project.js";
-import { registryOver } from "../../../runtime/registry/registry.js";
+import type { OpenRegistry } from "../../../runtime/tooling/index.js";
 import { openRegistry } from "../open-project.js";
 import { UserError } from "../terminal.js";
 import type { ServeFlags } from "./flags.js";
@@ -33,10 +32,10 @@ export class ServedProject {
 
   private constructor(
     readonly plan: ProjectPlan,
-    readonly scope: Scope,
+    readonly opened: OpenRegistry,
     { flags, grants }: ServeSettings,
   ) {
-    const registry = registryOver(scope);
+    const { registry } = opened;
     // On a view, these are outside the plugins' middleware.
     const observed = registry.select();
     if (flags.telemetry) observed.use(telemetry());
@@ -61,7 +60,7 @@ export class ServedProject {
 
   /** Passes on what an edit must not reset, and closes once its last call is over. */
   handOverTo(next: ServedProject): void {
-    this.scope.host.services?.handOverTo(next.scope.host);
+    this.opened.handOverTo(next.opened);
     const timer = setInterval(() => {
       if (this.#runningCalls > 0) return;
       clearInterval(timer);
@@ -70,6 +69,6 @@ export class ServedProject {
   }
 
   close(): Promise<void> {
-    return this.scope.host.close();
+    return this.opened.registry.close();
   }
 }

@@ -1,5 +1,5 @@
+import { patchParameters } from "../../../runtime/catalog/offer.js";
 import type { ParametersSchema } from "../../../runtime/core/api.js";
-import { patchParameters } from "../../../runtime/offers/overrides.js";
 import type { OverridePlan, ToolPlan } from "../../../runtime/plan/project.js";
 
 /** The parameters as some combination of overrides leaves them. */

@@ -1,4 +1,4 @@
-import { LONGEST_TIMER_MS } from "../../core/limits.js";
+import { LONGEST_TIMER_MS } from "../../core/clock.js";
 
 const DEFAULT_GRACE_MS = 10_000;
 /** For calls that were cancelled to say so. */

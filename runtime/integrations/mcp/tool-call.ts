@@ -5,10 +5,10 @@ import {
   ProtocolErrorCode,
   type ServerContext,
 } from "@modelcontextprotocol/server";
+import { notRun } from "../../call/approval.js";
 import type { InvokeResult } from "../../core/api.js";
 import { ToolFailure } from "../../core/failure.js";
 import { LIMITS } from "../../core/limits.js";
-import { notRun } from "../../dispatch/approval.js";
 import { fitError } from "../../result/budget.js";
 import type { ServedRegistry } from "./api.js";
 import { invokeUntilQuestion } from "./approval-gate.js";

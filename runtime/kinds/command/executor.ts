@@ -1,6 +1,6 @@
 import { isSecretOf } from "../../catalog/tool.js";
 import type { CallContext } from "../../context/call-context.js";
-import { REDACTED } from "../../context/secrets.js";
+import type { Executor } from "../../context/kind.js";
 import { ToolFailure } from "../../core/failure.js";
 import { compact } from "../../core/json/value.js";
 import { LIMITS } from "../../core/limits.js";
@@ -8,11 +8,11 @@ import { withComputed } from "../../jsonata/computed.js";
 import { shapeOutput } from "../../jsonata/output.js";
 import { checkStaysInFolder } from "../../local/fixed-folder.js";
 import { PathPolicy } from "../../local/path-policy.js";
-import { listSetting } from "../../local/settings.js";
+import { LOCAL_SETTINGS, listSetting } from "../../local/settings.js";
 import { isFixed, variablesOf } from "../../plan/by-variables.js";
 import type { CommandPlan } from "../../plan/local.js";
+import { REDACTED } from "../../result/redaction.js";
 import type { RenderInput } from "../../templates/template.js";
-import type { Executor } from "../table.js";
 import { isSandboxed } from "./offer.js";
 import { type RenderedCommand, renderCommand } from "./render.js";
 import { resultOf } from "./result.js";
@@ -48,7 +48,7 @@ function preview(plan: CommandPlan, input: RenderInput, { env, tool, host }: Cal
     ...input,
     env: { ...env, ...Object.fromEntries(hidden) },
   });
-  const sandbox = isSandboxed(plan, host) ? host.local.sandboxType : undefined;
+  const sandbox = isSandboxed(plan, host) ? host.resource(LOCAL_SETTINGS).sandboxType : undefined;
   return compact({ type: "command", argv, stdin, cwd, env: variables, sandbox });
 }
 

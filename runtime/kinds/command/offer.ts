@@ -1,11 +1,10 @@
-// What the policy and a toolset's settings mean for whether, and how, a command or file tool is offered.
+// What the policy and a toolset's settings mean for whether, and how, a command is offered.
 
+import { type Offer, patchParameters, withNotes } from "../../catalog/offer.js";
 import type { Host } from "../../context/host.js";
 import type { Policy, Reason } from "../../core/api.js";
 import { getOwn } from "../../core/json/value.js";
-import { type LocalSettings, listSetting } from "../../local/settings.js";
-import type { Offer } from "../../offers/offer.js";
-import { patchParameters } from "../../offers/overrides.js";
+import { LOCAL_SETTINGS, type LocalSettings, listSetting } from "../../local/settings.js";
 import type { CommandPlan } from "../../plan/local.js";
 
 export const SANDBOX_HINTS: Record<LocalSettings["sandboxType"], string> = {
@@ -16,8 +15,8 @@ export const SANDBOX_HINTS: Record<LocalSettings["sandboxType"], string> = {
   none: "",
 };
 
-export function isSandboxed(execution: Pick<CommandPlan, "sandbox">, { local }: Host): boolean {
-  return execution.sandbox === true || local.sandboxesAll;
+export function isSandboxed(execution: Pick<CommandPlan, "sandbox">, host: Host): boolean {
+  return execution.sandbox === true || host.resource(LOCAL_SETTINGS).sandboxesAll;
 }
 
 /** What the policy states and this kind of sandbox cannot enforce. Choosing a weak kind gives up the defaults only. */
@@ -33,7 +32,8 @@ function unenforceable({ sandbox_type: type, filesystem, code_execution: limits 
 }
 
 /** Why a sandboxed tool cannot run under this policy, on any machine. */
-export function sandboxConflict(tool: string, { policy, local }: Host): Reason | undefined {
+export function sandboxConflict(tool: string, host: Host): Reason | undefined {
+  const local = host.resource(LOCAL_SETTINGS);
   const reason = (message: string, hint: string) => ({
     code: "sandbox_unavailable",
     message: `${tool} runs in a sandbox, and ${message}.`,
@@ -41,7 +41,7 @@ export function sandboxConflict(tool: string, { policy, local }: Host): Reason |
   });
   if (local.sandboxType === "docker" && !local.image)
     return reason("Docker has no image to run", "Set policy.sandbox_image.");
-  const settings = unenforceable(policy).join(" and ");
+  const settings = unenforceable(host.policy).join(" and ");
   return settings
     ? reason(
         `sandbox_type ${local.sandboxType} cannot enforce ${settings}`,
@@ -52,7 +52,7 @@ export function sandboxConflict(tool: string, { policy, local }: Host): Reason |
 
 /** The policy may choose to run a model's code with no isolation, but that should not go unnoticed. */
 export function weakSandbox(tool: string, execution: CommandPlan, host: Host): Reason | undefined {
-  const type = host.local.sandboxType;
+  const type = host.resource(LOCAL_SETTINGS).sandboxType;
   if (!isSandboxed(execution, host) || (type !== "subprocess" && type !== "none")) return undefined;
   return {
     code: "sandbox_weak",
@@ -87,24 +87,21 @@ function namesAll(text: string, names: readonly string[]): boolean {
   return names.every((name) => words.includes(name));
 }
 
-/** Tells the model of the limits that it would otherwise learn by failing. `scriptOffers` are the tools that a script gets. */
-export function localOffer(offer: Offer, host: Host, scriptOffers: readonly Offer[]): Offer | Reason {
-  const { execution, config, description } = offer;
+export function commandOffer(offer: Offer, plan: CommandPlan, host: Host, callable: () => Offer[]): Offer | Reason {
+  const local = host.resource(LOCAL_SETTINGS);
+  // Docker cannot hand a script the descriptor for its calls.
+  const scriptOffers = local.sandboxType === "docker" ? [] : callable();
   const scriptTools = scriptOffers.map(({ tool }) => tool.name);
-  const notes: [string, string[] | undefined][] = [
-    ["Only files that end in", listSetting(config.allowed_extensions)],
-    ["There is no shell, and only these programs", listSetting(config.allowed_commands)],
-    ["Installed packages", listSetting(config.packages)],
-    ["A script can call these tools", namesAll(description, scriptTools) ? undefined : scriptTools],
-  ];
-  const sentences = notes.flatMap(([lead, names]) => (names?.length ? `${lead}: ${names.join(", ")}.` : []));
   const described = {
-    ...offer,
-    description: [description, ...sentences].join(" "),
-    scriptTools: execution.type === "command" && execution.tools ? scriptTools : undefined,
+    ...withNotes(offer, [
+      ["There is no shell, and only these programs", listSetting(offer.config.allowed_commands)],
+      ["Installed packages", listSetting(offer.config.packages)],
+      ["A script can call these tools", namesAll(offer.description, scriptTools) ? undefined : scriptTools],
+    ]),
+    scriptTools: plan.tools && scriptTools,
     confirm: offer.confirm || scriptOffers.some(({ confirm }) => confirm),
   };
-  if (execution.type !== "command" || !isSandboxed(execution, host)) return described;
-  const limited = { ...described, longestMs: host.local.maxTimeMs };
-  return host.local.languages ? withAllowedLanguages(limited, host.local.languages) : limited;
+  if (!isSandboxed(plan, host)) return described;
+  const limited = { ...described, longestMs: local.maxTimeMs };
+  return local.languages ? withAllowedLanguages(limited, local.languages) : limited;
 }

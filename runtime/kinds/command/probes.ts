@@ -1,9 +1,11 @@
 // Whether a sandbox works here, and whether packages and programs are installed, found by trying.
+
 import { resolve } from "node:path";
 import type { CallContext } from "../../context/call-context.js";
 import { messageOf, ToolFailure } from "../../core/failure.js";
 import { findProgram } from "../../local/find-program.js";
 import { PathPolicy } from "../../local/path-policy.js";
+import { LOCAL_SETTINGS } from "../../local/settings.js";
 import { isFixed } from "../../plan/by-variables.js";
 import type { CommandPlan } from "../../plan/local.js";
 import { variablesOnly } from "../../templates/template.js";
@@ -48,7 +50,7 @@ function run(argv: string[], { cwd, variables, ...place }: Surroundings, context
 
 /** Gives, or throws, the reason if the sandbox does not work. */
 export async function probeSandbox(context: CallContext): Promise<string | undefined> {
-  const { sandboxType } = context.host.local;
+  const { sandboxType } = context.host.resource(LOCAL_SETTINGS);
   if (sandboxType !== "docker" && process.platform !== "linux") return `${sandboxType} needs Linux`;
   const { exitCode, stderr } = await run(
     ["true"],
@@ -91,7 +93,7 @@ export async function probeProgram(plan: CommandPlan, context: CallContext): Pro
   const [first] = plan.argv;
   const [program] = first && isFixed(first) ? [renderValue(first, variablesOnly(context.env))].flat() : [];
   if (typeof program !== "string") return undefined;
-  if (surroundings.isSandboxed && context.host.local.sandboxType !== "none")
+  if (surroundings.isSandboxed && context.host.resource(LOCAL_SETTINGS).sandboxType !== "none")
     return probeNames([PROGRAM_FINDER], [program], surroundings, context);
   const { cwd = ".", variables } = surroundings;
   const path = /[/\\]/.test(program) ? resolve(new PathPolicy(context.host).absolute(cwd), program) : program;

@@ -3,8 +3,8 @@ import { ToolFailure } from "../../core/failure.js";
 import { LIMITS } from "../../core/limits.js";
 import { describeBytes } from "../../core/quantities.js";
 import type { CommandPlan } from "../../plan/local.js";
+import { readBody } from "../../readers/body.js";
 import { decodeText, jsonOrText } from "../../readers/decode.js";
-import { readBody } from "../http/reply.js";
 import type { Finished } from "./launch.js";
 
 const STDERR_TAIL_CHARS = 1_500;

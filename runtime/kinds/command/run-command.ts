@@ -2,11 +2,13 @@ import { statSync } from "node:fs";
 import type { CallContext } from "../../context/call-context.js";
 import { ToolFailure } from "../../core/failure.js";
 import type { PathPolicy } from "../../local/path-policy.js";
+import { LOCAL_SETTINGS } from "../../local/settings.js";
 import type { Finished } from "./launch.js";
 import { checkLaunched } from "./launcher.js";
 import type { RenderedCommand } from "./render.js";
 import { runProcess, type Supervision } from "./run-process.js";
 import { machineVariables, sandboxed } from "./sandbox.js";
+import { COMMAND_STAND_IN } from "./stand-in.js";
 import { reserveStores } from "./store-reservation.js";
 
 /** Windows programs cannot start without `SystemRoot`. */
@@ -47,7 +49,8 @@ export async function runCommand(
   circumstances: Circumstances,
   context: CallContext,
 ): Promise<Finished> {
-  const { commandStandIn, local } = context.host;
+  const commandStandIn = context.host.resource(COMMAND_STAND_IN);
+  const local = context.host.resource(LOCAL_SETTINGS);
   const command = { argv, stdin, cwd: folderFor(cwd, circumstances), env: machineVariables(context, INHERITED) };
   if (commandStandIn) return commandStandIn(command);
   if (!circumstances.isSandboxed || local.sandboxType === "none")

@@ -8,6 +8,7 @@ import { MEGABYTE } from "../../core/limits.js";
 import { findProgram } from "../../local/find-program.js";
 import { isWithin, type PathPolicy, realPathOf } from "../../local/path-policy.js";
 import type { LocalSettings } from "../../local/settings.js";
+import { LOCAL_SETTINGS } from "../../local/settings.js";
 import { bubblewrapAt, inBubblewrap, type View, versionOf } from "./bubblewrap.js";
 import { dockerArguments } from "./docker.js";
 import type { Command, Launch } from "./launch.js";
@@ -71,7 +72,7 @@ export async function sandboxed(
   { policy, stores }: { policy: PathPolicy; stores: Reservation | undefined },
   context: CallContext,
 ): Promise<Launch> {
-  const settings = context.host.local;
+  const settings = context.host.resource(LOCAL_SETTINGS);
   const { sandboxType, maxMemoryBytes } = settings;
   const { argv, carriers } = withLauncher(command.argv, variables);
   const inner = { ...command, argv, env: { ...command.env, ...carriers } };

@@ -1,7 +1,7 @@
+import type { Executor } from "../../context/kind.js";
 import { withPlainNumbers } from "../../core/json/exact-numbers.js";
 import { shapeOutput } from "../../jsonata/output.js";
 import type { ExpressionExecutionPlan } from "../../plan/project.js";
-import type { Executor } from "../table.js";
 
 export const prepareExpression: Executor<ExpressionExecutionPlan> = ({ output }, context) => ({
   preview: () => ({ type: "expression", args: withPlainNumbers(context.args) }),

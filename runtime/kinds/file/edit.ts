@@ -1,9 +1,10 @@
 // The operations that change a file. Each holds the file's lock, so that no process undoes another's edit.
+
 import { lstatSync, rmdirSync, unlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { CallContext } from "../../context/call-context.js";
-import { REDACTED } from "../../context/secrets.js";
 import { withFileLock } from "../../local/file-lock.js";
+import { LOCAL_SETTINGS } from "../../local/settings.js";
 import {
   checkSize,
   ensureFolder,
@@ -14,6 +15,7 @@ import {
   writeBytes,
 } from "../../local/storage.js";
 import { decodeTextFile } from "../../local/text-file.js";
+import { REDACTED } from "../../result/redaction.js";
 import { patchFile, unchanged } from "./patch.js";
 
 /** A file that the policy has admitted. */
@@ -50,7 +52,8 @@ function holdsMarker(value: unknown): boolean {
 function checkKeepsSecrets({ path, given }: Target, content: string, context: CallContext): void {
   if (!content.includes(REDACTED)) return;
   const isFile = lstatSync(path, { throwIfNoEntry: false })?.isFile();
-  const before = (isFile && decodeTextFile(readBytes(path, context.host.local.maxFileBytes, given))?.text) || "";
+  const before =
+    (isFile && decodeTextFile(readBytes(path, context.host.resource(LOCAL_SETTINGS).maxFileBytes, given))?.text) || "";
   if (context.secrets.occurIn(before))
     throw unchanged(
       given,
@@ -64,7 +67,7 @@ export function write(target: Target, content: string, context: CallContext): Pr
   const { path, given } = target;
   const bytes = Buffer.from(content);
   // A write that is refused makes no folder.
-  checkSize(bytes.length, context.host.local.maxFileBytes, given);
+  checkSize(bytes.length, context.host.resource(LOCAL_SETTINGS).maxFileBytes, given);
   checkKeepsSecrets(target, content, context);
   ensureFolder(dirname(path));
   return whileLocked(path, context, () => {
@@ -75,7 +78,7 @@ export function write(target: Target, content: string, context: CallContext): Pr
 
 /** Gives the file's new size. */
 export function patch({ path, given }: Target, old: string, replacement: string, context: CallContext) {
-  const { maxFileBytes } = context.host.local;
+  const { maxFileBytes } = context.host.resource(LOCAL_SETTINGS);
   return whileLocked(path, context, () => {
     const file = readTextFile(path, maxFileBytes, given);
     const bytes = patchFile(file, old, replacement, given);

@@ -1,18 +1,18 @@
 import { lstatSync } from "node:fs";
 import type { CallContext } from "../../context/call-context.js";
+import type { Executor } from "../../context/kind.js";
 import { ToolFailure } from "../../core/failure.js";
 import { isWellFormed, NOT_UNICODE } from "../../core/unicode.js";
 import { withComputed } from "../../jsonata/computed.js";
 import { shapeOutput } from "../../jsonata/output.js";
 import { checkStaysInFolder } from "../../local/fixed-folder.js";
 import { PathPolicy } from "../../local/path-policy.js";
-import { listSetting } from "../../local/settings.js";
+import { LOCAL_SETTINGS, listSetting } from "../../local/settings.js";
 import { fileFailure, readTextFile } from "../../local/storage.js";
 import type { FileExecutionPlan, FileOperation } from "../../plan/local.js";
 import { toText } from "../../templates/helpers.js";
 import type { RenderInput } from "../../templates/template.js";
 import { blameFor, renderValue } from "../../templates/value-tree.js";
-import type { Executor } from "../table.js";
 import { patch, remove, write } from "./edit.js";
 import { listFolder } from "./list.js";
 import { searchFiles } from "./search.js";
@@ -63,7 +63,7 @@ function extensionRule({ config }: CallContext): { allows(path: string): boolean
 
 /** Throws unless the policy and the toolset's settings allow the operation. Gives the real path. */
 function admit(op: FileOperation, given: string, policy: PathPolicy, context: CallContext): string {
-  if (op === "delete" && !context.host.local.allowDelete)
+  if (op === "delete" && !context.host.resource(LOCAL_SETTINGS).allowDelete)
     throw new ToolFailure("blocked", "Deleting is off. It needs policy.filesystem.allow_delete.");
   const path = policy.admit(given, op === "read" || isFolderOperation(op) ? "read" : "write", op !== "delete");
   const { allows, endings } = extensionRule(context);
@@ -89,7 +89,7 @@ async function perform(op: FileOperation, fields: Fields, policy: PathPolicy, co
     glob,
   } = fields;
   const { host, control, secrets } = context;
-  const { maxFileBytes } = host.local;
+  const { maxFileBytes } = host.resource(LOCAL_SETTINGS);
   const path = admit(op, given, policy, context);
   const shown = policy.shown(path);
   if (isFolderOperation(op)) {

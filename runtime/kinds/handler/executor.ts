@@ -1,7 +1,7 @@
 import type { HandlerExecution } from "../../catalog/tool.js";
+import type { Executor } from "../../context/kind.js";
 import { messageOf, ToolFailure } from "../../core/failure.js";
 import { parseKeepingDigits, withPlainNumbers } from "../../core/json/exact-numbers.js";
-import type { Executor } from "../table.js";
 
 /** What user code returned, as JSON would carry it. */
 export function asJsonData(value: unknown): unknown {

@@ -1,10 +1,10 @@
 import type { CallContext } from "../../context/call-context.js";
+import type { Executor, PreparedCall } from "../../context/kind.js";
 import { andThen, type Soon } from "../../core/soon.js";
 import { withComputed } from "../../jsonata/computed.js";
 import { shapeOutput } from "../../jsonata/output.js";
 import type { HttpPlan } from "../../plan/project.js";
 import type { RenderInput } from "../../templates/template.js";
-import type { Executor, PreparedCall } from "../table.js";
 import { Exchange } from "./exchange.js";
 import { preparePaged } from "./paging/walk.js";
 import { previewRequest } from "./preview.js";

@@ -1,4 +1,5 @@
 import type { Write } from "../../call/writes.js";
+import type { Clock } from "../../core/clock.js";
 
 export interface HttpRequest {
   method: string;
@@ -16,6 +17,12 @@ export interface HttpRequest {
   mayBePrivate?: boolean;
   /** The change that it carries, if it is no mere read. */
   write?: Write | undefined;
+  /** Sending it again does no harm, even if the try before was applied. */
+  isRepeatable?: boolean;
+  /** The address that is dialled for it must be public. */
+  isGuarded?: boolean;
+  /** Gives its headers anew, if they may have gone stale while it waited. */
+  headersAfterWait?: () => Promise<Record<string, string>>;
 }
 
 export type ReplyHeaders = Record<string, string | string[] | undefined>;
@@ -31,20 +38,18 @@ export interface HttpReply {
 
 export const REDIRECTS: ReadonlySet<number> = new Set([301, 302, 303, 307, 308]);
 
-export type Send = (request: HttpRequest) => Promise<HttpReply>;
-
 export function headerOf({ headers }: HttpReply, name: string): string | undefined {
   const value = headers[name];
   return Array.isArray(value) ? value.join(", ") : value;
 }
 
 /** `Retry-After` holds seconds or a date. Some servers send a Unix time, in seconds or milliseconds. */
-export function retryAfterMs(reply: HttpReply): number | undefined {
+export function retryAfterMs(reply: HttpReply, clock: Clock): number | undefined {
   const value = headerOf(reply, "retry-after")?.trim() ?? "";
   const count = /^\d+(?:\.\d+)?$/.test(value) ? Number(value) : Number.NaN;
   if (count < 1e9) return count * 1000;
   const moment = /[a-z]/i.test(value) ? Date.parse(value) : count < 1e12 ? count * 1000 : count;
-  return Number.isNaN(moment) ? undefined : Math.max(0, moment - Date.now());
+  return Number.isNaN(moment) ? undefined : Math.max(0, moment - clock.date());
 }
 
 /** Whether HTTP defines the method as a read. */

@@ -1,13 +1,14 @@
 import { isUtf8 } from "node:buffer";
 import type { CallContext } from "../../context/call-context.js";
-import { REDACTED, SHORTEST_SECRET } from "../../context/secrets.js";
 import { readVariable } from "../../core/environment.js";
 import { describeBytes } from "../../core/quantities.js";
 import type { HttpPlan } from "../../plan/project.js";
 import { jsonOrText } from "../../readers/decode.js";
+import { REDACTED } from "../../result/redaction.js";
+import { SHORTEST_SECRET } from "../../result/secret-parts.js";
 import type { RenderInput } from "../../templates/template.js";
 import { type HttpRequest, isWriteMethod } from "./message.js";
-import { Services } from "./services.js";
+import { SERVICES } from "./services.js";
 
 const STAND_IN = "a0secret0too0short0to0search0for";
 
@@ -36,7 +37,7 @@ export function previewRequest(
   const shown = {
     method,
     url: origin + path,
-    headers: { ...Services.of(host).policy.defaultHeaders(plan.output?.format), ...token, ...key, ...headers },
+    headers: { ...host.resource(SERVICES).policy.defaultHeaders(plan.output?.format), ...token, ...key, ...headers },
   };
   return body === undefined ? shown : { ...shown, body: showBody(body, plan) };
 }

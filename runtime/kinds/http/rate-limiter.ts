@@ -63,14 +63,14 @@ export class RateLimiter implements Limiter {
     const { requests, windowMs = 1000 } = this.#plan;
     if (requests === undefined) return;
     const turns = this.#turns;
-    const now = performance.now();
+    const now = control.clock.now();
     while ((turns[0] ?? now) < now - windowMs) turns.shift();
     const turn = Math.max(now, turns.at(-1) ?? now, (turns.at(-requests) ?? -Infinity) + windowMs);
     if (turn > now && turn - now >= control.remainingMs) throw usedUp(requests, windowMs, turn - now);
     turns.push(turn);
     try {
       // A timer may fire a little early.
-      while (performance.now() < turn) await control.sleep(turn - performance.now());
+      while (control.clock.now() < turn) await control.sleep(turn - control.clock.now());
     } catch (thrown) {
       if (turns.includes(turn)) turns.splice(turns.lastIndexOf(turn), 1);
       throw thrown;

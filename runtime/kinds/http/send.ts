@@ -3,6 +3,7 @@ import type { CallControl } from "../../call/call-control.js";
 import { messageOf, ToolFailure } from "../../core/failure.js";
 import { describeBytes } from "../../core/quantities.js";
 import { MOST_HEADER_BYTES } from "../../platform/node/transport.js";
+import { tooLarge } from "../../readers/too-large.js";
 import { type HttpReply, type HttpRequest, REDIRECTS, type ReplyHeaders } from "./message.js";
 
 /** Enough of a failed reply to explain it. Its size is not the caller's problem. */
@@ -28,11 +29,6 @@ const NETWORK_CAUSES: Record<string, string> = {
   UND_ERR_HEADERS_OVERFLOW: `the reply's headers are larger than the limit of ${describeBytes(MOST_HEADER_BYTES)}`,
 };
 const LASTING_CAUSES = ["ENOTFOUND", "UND_ERR_HEADERS_OVERFLOW"];
-
-export function tooLarge(limit: number): ToolFailure {
-  const message = `The reply is larger than the limit of ${describeBytes(limit)} (max_response_size). Ask for less.`;
-  return new ToolFailure("response_too_large", message);
-}
 
 /** A request that got no whole reply. It is `retryable` if the fault may pass; whether that is safe is for `retry.ts`. */
 export class NetworkFailure extends ToolFailure {

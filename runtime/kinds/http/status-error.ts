@@ -1,4 +1,5 @@
 import { STATUS_CODES } from "node:http";
+import type { Clock } from "../../core/clock.js";
 import { ToolFailure } from "../../core/failure.js";
 import { decodeText, jsonOrText } from "../../readers/decode.js";
 import { decompress } from "../../readers/decompress.js";
@@ -21,9 +22,9 @@ async function explanationIn(reply: HttpReply): Promise<string> {
 }
 
 /** The failure for a status that is neither a success nor a redirect. It is `retryable` as it would be for a read. */
-export async function statusFailure(reply: HttpReply): Promise<ToolFailure> {
+export async function statusFailure(reply: HttpReply, clock: Clock): Promise<ToolFailure> {
   const { status } = reply;
-  const waitMs = retryAfterMs(reply);
+  const waitMs = retryAfterMs(reply, clock);
   const wait = waitMs === undefined ? "" : ` (retry after ${Math.ceil(waitMs / 1000)} s)`;
   const explanation = await explanationIn(reply);
   const message = `${`HTTP ${status} ${STATUS_CODES[status] ?? ""}`.trim()}${wait}${explanation && `: ${explanation}`}`;

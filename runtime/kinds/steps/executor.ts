@@ -1,5 +1,7 @@
 import { invalidArguments, type Problem } from "../../arguments/problems.js";
+import { NOBODY_TO_ASK, notRun } from "../../call/approval.js";
 import type { CallContext } from "../../context/call-context.js";
+import type { Executor } from "../../context/kind.js";
 import type { Arguments } from "../../core/api.js";
 import { asFailure, ToolFailure } from "../../core/failure.js";
 import { withPlainNumbers } from "../../core/json/exact-numbers.js";
@@ -9,7 +11,6 @@ import { Masked, realOf, shownOf } from "../../jsonata/masking.js";
 import { isTrue, shapeOutput } from "../../jsonata/output.js";
 import type { StepPlan, StepsPlan } from "../../plan/project.js";
 import { renderValue } from "../../templates/value-tree.js";
-import type { Executor } from "../table.js";
 
 async function argumentsOf(step: StepPlan, results: Fields, context: CallContext): Promise<Arguments> {
   const data = { ...context.args, steps: results };
@@ -61,15 +62,15 @@ class StepRun {
   async take(step: StepPlan): Promise<void> {
     const { control, callTool } = this.context;
     const earlier = realOf(this.results) as Fields;
-    control.rephrase = (failure) => this.#locate(failure, step);
+    const endExplaining = control.explainStops((failure) => this.#locate(failure, step));
     try {
       if (!(await isWanted(step, earlier, this.context))) return;
-      this.last = await callTool(step.tool, await argumentsOf(step, earlier, this.context));
+      this.last = await callTool(step.tool, await argumentsOf(step, earlier, this.context), true);
       this.#results[step.id] = this.last;
     } catch (thrown) {
       throw control.failure ?? this.#locate(asFailure(thrown, "handler_error", "It broke"), step);
     } finally {
-      control.rephrase = undefined;
+      endExplaining();
     }
   }
 }
@@ -78,7 +79,7 @@ class StepRun {
 async function preview({ steps }: StepsPlan, context: CallContext): Promise<unknown> {
   const [first] = steps;
   const request =
-    first && !first.when ? await context.callTool(first.tool, await argumentsOf(first, {}, context)) : undefined;
+    first && !first.when ? await context.callTool(first.tool, await argumentsOf(first, {}, context), false) : undefined;
   return {
     type: "steps",
     steps: steps.map(({ id, tool, when }, index) => ({
@@ -90,12 +91,23 @@ async function preview({ steps }: StepsPlan, context: CallContext): Promise<unkn
   };
 }
 
+/** For when nobody can be asked: throws if the steps would write and then be sure to stop half done. */
+function refuseStepsInAdvance({ steps }: StepsPlan, { tool: { name }, host: { catalog } }: CallContext): void {
+  let hasWritten = false;
+  for (const { id, tool, when } of steps) {
+    const target = catalog.get(tool);
+    if (hasWritten && target?.confirm && !when) throw notRun(name, `its step "${id}" (${tool}) ${NOBODY_TO_ASK}`);
+    hasWritten ||= target?.readOnly !== true;
+  }
+}
+
 export const prepareSteps: Executor<StepsPlan> = (plan, context) => {
   // What a later step's text would refuse is refused now, before an earlier step has changed anything.
   for (const { args, when, readsSteps } of plan.steps) if (args && !when && !readsSteps) renderValue(args, context);
   return {
     preview: () => preview(plan, context),
     async run() {
+      if (!context.canAsk) refuseStepsInAdvance(plan, context);
       const run = new StepRun(context);
       for (const step of plan.steps) await run.take(step);
       if (!plan.output) return run.last;

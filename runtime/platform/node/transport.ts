@@ -21,6 +21,11 @@ function readProxies(env: Environment): ProxySettings | undefined {
   return { httpProxy, httpsProxy, noProxy: readVariable(env, "no_proxy") ?? readVariable(env, "NO_PROXY") ?? "" };
 }
 
+async function lookUpInDns(hostname: string): Promise<string[]> {
+  const { lookup } = await import("node:dns/promises");
+  return (await lookup(hostname, { all: true })).map(({ address }) => address);
+}
+
 /** A registry's connections. undici is loaded by the first request. */
 export class Transport {
   readonly #env: Environment;
@@ -30,17 +35,16 @@ export class Transport {
   readonly #maxConnections: number;
   #agents: Agents | undefined;
 
-  constructor(env: Environment, given: RegistryOptions["dispatcher"], maxConnections = DEFAULT_MAX_CONNECTIONS) {
+  constructor(
+    env: Environment,
+    given: RegistryOptions["dispatcher"],
+    maxConnections = DEFAULT_MAX_CONNECTIONS,
+    readonly resolveHost = lookUpInDns,
+  ) {
     this.#maxConnections = maxConnections;
     this.#env = env;
     this.#given = (given ?? undefined) as Agent | undefined;
   }
-
-  /** Finds a host's addresses. Offline tests put their own here. */
-  resolveHost = async (hostname: string): Promise<string[]> => {
-    const { lookup } = await import("node:dns/promises");
-    return (await lookup(hostname, { all: true })).map(({ address }) => address);
-  };
 
   /** Whether every connection is made here, where its address can be judged. */
   dialsDirectly(): boolean {

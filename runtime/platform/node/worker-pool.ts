@@ -36,7 +36,7 @@ export class InterpreterPool {
   #growth: NodeJS.Timeout | undefined;
   readonly #loadSource: () => Promise<string>;
 
-  constructor(loadSource = async () => (await import("../../jsonata/worker-source.js")).workerSource) {
+  constructor(loadSource: () => Promise<string>) {
     this.#loadSource = loadSource;
   }
 

@@ -2,12 +2,12 @@ import fc from "fast-check";
 import jsonata from "jsonata";
 import { afterAll, expect, test } from "vitest";
 import { lowerJsonata } from "../../../dist/compiler/lower/jsonata/lower.js";
+import { INTERPRETER } from "../../../dist/runtime/jsonata/interpreter.js";
 import { compilePlan, DEFERRED } from "../../../dist/runtime/jsonata/lowered/run.js";
-import { InterpreterPool } from "../../../dist/runtime/platform/node/worker-pool.js";
 import { runInterpreted } from "../../support/jsonata-paths.js";
 import { dataOf, httpTool } from "../../support/runtime.js";
 
-const pool = new InterpreterPool();
+const pool = INTERPRETER.open();
 afterAll(() => pool.close());
 
 const rowsOf = (length) => Array.from({ length }, (_, id) => ({ id, score: (id * 7919) % 1009 }));

@@ -4,8 +4,8 @@ import jsonata from "jsonata";
 import { afterAll, describe, expect, test } from "vitest";
 import { lowerJsonata } from "../../../dist/compiler/lower/jsonata/lower.js";
 import { translateProjection } from "../../../dist/compiler/lower/projection/translate.js";
+import { INTERPRETER } from "../../../dist/runtime/jsonata/interpreter.js";
 import { compilePlan, DEFERRED } from "../../../dist/runtime/jsonata/lowered/run.js";
-import { InterpreterPool } from "../../../dist/runtime/platform/node/worker-pool.js";
 import { documents, expressions } from "../../support/jsonata-arbitraries.js";
 import { runInterpreted, runLowered } from "../../support/jsonata-paths.js";
 
@@ -20,7 +20,7 @@ const SHOP = {
   grid: [[1, 2], [3]],
 };
 
-const pool = new InterpreterPool();
+const pool = INTERPRETER.open();
 afterAll(() => pool.close());
 
 function frozen(value) {

@@ -14,14 +14,12 @@ import { credentialOf, type Grant, readToken, slotOf, tokenRequest } from "./tok
 
 /** Between tries to store a token that has no other copy. */
 const SAVE_PAUSES_MS = [100, 400, 1_500];
-/** Of one environment. Older tokens are dead, and each one makes redaction slower. */
-const MOST_REMEMBERED = 16;
 
 /** For a registry with no store. Its own memory of each line is then all there is. */
 const NO_STORE: TokenStore = { get: () => undefined, set: () => {}, lock: (_, work) => work() };
 
-/** Sends a token request under its own control. `isRepeatable` says whether sending it twice is harmless. */
-export type TokenFetch = (request: HttpRequest, control: CallControl, isRepeatable: boolean) => Promise<HttpReply>;
+/** Sends a token request under its own control. */
+export type TokenFetch = (request: HttpRequest, control: CallControl) => Promise<HttpReply>;
 
 /** A call's need of a token. */
 export interface TokenNeed {
@@ -31,13 +29,6 @@ export interface TokenNeed {
   store: TokenStore | undefined;
 }
 
-export function rememberSecret(token: string | undefined, { host, env, secrets }: CallContext): void {
-  if (!token) return;
-  secrets.add(token);
-  const known = host.obtainedSecrets.get(env) ?? [];
-  if (!known.includes(token)) host.obtainedSecrets.set(env, [...known, token].slice(-MOST_REMEMBERED));
-}
-
 /** The variable that holds the refresh token, if that is all that the setting consists of. */
 function refreshVariable({ refreshToken: [part, another] = [] }: OAuthPlan): string | undefined {
   return typeof part === "object" && "env" in part && another === undefined ? part.env : undefined;
@@ -45,7 +36,7 @@ function refreshVariable({ refreshToken: [part, another] = [] }: OAuthPlan): str
 
 /** One turn at a line of tokens, under the store's lock. It has its own control, so that no caller's stop fails the others. */
 export class Renewal {
-  readonly control = new CallControl(() => {});
+  readonly control: CallControl;
   /** The server may have replaced the refresh token already, so its answer must be waited for. */
   isSpending = false;
   /** How many calls wait for it. */
@@ -58,6 +49,7 @@ export class Renewal {
     readonly lines: TokenLines,
     readonly need: TokenNeed,
   ) {
+    this.control = new CallControl(line.clock);
     this.#slot = slotOf(need.grant);
     this.#store = need.store ?? NO_STORE;
   }
@@ -143,14 +135,14 @@ export class Renewal {
     if (line.isUnsaved || (!stored && grant.refreshToken)) await this.#save();
     if (stored) return stored;
 
-    rememberSecret(line.refreshToken, context);
+    context.secrets.remember(line.refreshToken);
     const request = tokenRequest({ ...grant, refreshToken: line.refreshToken });
     context.secrets.add(request.headers.authorization?.slice("Basic ".length));
     this.isSpending = grant.refreshToken !== "";
     this.#startTimer("No answer in");
-    const issued = await readToken(await fetch(request, control, !this.isSpending));
+    const issued = await readToken(await fetch({ ...request, isRepeatable: !this.isSpending }, control));
     const { accessToken, refreshToken } = issued;
-    for (const token of [accessToken, refreshToken]) rememberSecret(token, context);
+    for (const token of [accessToken, refreshToken]) context.secrets.remember(token);
 
     const aliases = line.aliases;
     const rotated = this.isSpending && refreshToken !== line.refreshToken ? refreshToken : undefined;

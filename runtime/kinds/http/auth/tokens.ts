@@ -1,17 +1,22 @@
 import type { Host } from "../../../context/host.js";
+import type { Clock } from "../../../core/clock.js";
 import { ToolFailure } from "../../../core/failure.js";
 import { LIMITS } from "../../../core/limits.js";
 import type { Soon } from "../../../core/soon.js";
 import type { TokenLine } from "../../../tokens/token-line.js";
 import { TokenLines } from "../../../tokens/token-lines.js";
-import { Renewal, rememberSecret, type TokenFetch, type TokenNeed } from "./renewal.js";
+import { Renewal, type TokenFetch, type TokenNeed } from "./renewal.js";
 import { credentialOf, slotOf } from "./token-request.js";
 
 /** OAuth tokens, by the credentials that got them: tools with the same credentials share one, and no others do. */
 export class Tokens {
-  readonly #lines = new TokenLines();
+  readonly #lines: TokenLines;
   /** Those under way, by line and slot. */
   readonly #renewals = new Map<string, { renewal: Renewal; token: Promise<string> }>();
+
+  constructor(readonly clock: Clock) {
+    this.#lines = new TokenLines(clock);
+  }
 
   #lineOf({ plan, grant, context, store }: TokenNeed): Soon<TokenLine> {
     return this.#lines.find(credentialOf(grant), context.env, JSON.stringify(plan.refreshToken ?? ""), store);
@@ -26,14 +31,14 @@ export class Tokens {
   async obtain(need: TokenNeed, fetch: TokenFetch, rejected?: string): Promise<string> {
     const line = await this.#lineOf(need);
     const slot = slotOf(need.grant);
-    line.wantedAt = performance.now();
+    line.wantedAt = this.clock.now();
     if (rejected) line.reject(slot, rejected);
     let token = line.isUnsaved ? undefined : line.usable(slot);
     try {
       token ??= await this.#awaitRenewal(line, line.secret + slot, need, fetch);
       return token;
     } finally {
-      for (const secret of [token, line.refreshToken]) rememberSecret(secret, need.context);
+      for (const secret of [token, line.refreshToken]) need.context.secrets.remember(secret);
     }
   }
 
@@ -73,10 +78,10 @@ export class Tokens {
     const own = [...this.#renewals.values()].filter(({ renewal }) => renewal.need.context.host === host);
     const failure = new ToolFailure("cancelled", "The registry was closed.");
     for (const { renewal } of own) if (!renewal.isSpending) renewal.control.stop(failure);
-    const timer = setTimeout(() => {
+    const timer = this.clock.setTimer(() => {
       for (const { renewal } of own) renewal.control.stop(failure);
     }, LIMITS.closingMs);
     await Promise.allSettled(own.map(({ token }) => token));
-    clearTimeout(timer);
+    this.clock.clearTimer(timer);
   }
 }

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { CallContext } from "../../../context/call-context.js";
-import { REDACTED } from "../../../context/secrets.js";
+import type { PreparedCall } from "../../../context/kind.js";
 import { ToolFailure } from "../../../core/failure.js";
 import { compact, type Json } from "../../../core/json/value.js";
 import { LIMITS } from "../../../core/limits.js";
@@ -8,9 +8,10 @@ import { evaluateEach } from "../../../jsonata/evaluate.js";
 import { evaluateMasked, Masked, realOf, shownOf } from "../../../jsonata/masking.js";
 import type { PaginationPlan } from "../../../plan/http.js";
 import type { HttpPlan } from "../../../plan/project.js";
+import { REDACTED } from "../../../result/redaction.js";
 import { evaluateOperand, type RenderInput, sourceOf } from "../../../templates/template.js";
-import type { PreparedCall } from "../../table.js";
 import { Exchange } from "../exchange.js";
+import { tokenLineOf } from "../layers/oauth.js";
 import { previewRequest } from "../preview.js";
 import { type Bookmark, CursorCodec, START } from "./cursor.js";
 import { type Page, Pager, type Previous } from "./pager.js";
@@ -137,7 +138,7 @@ export async function preparePaged(
 ): Promise<PreparedCall> {
   const pager = new Pager(plan, paging, input, context);
   const exchange = new Exchange(plan, input, context);
-  const codec = new CursorCodec(plan, paging, pager.first, context, await exchange.tokenLine());
+  const codec = new CursorCodec(plan, paging, pager.first, context, await tokenLineOf(exchange));
   const walk = new Walk(pager, codec, maxItemsOf(paging, input));
   const { cursor } = context.args;
   // With other arguments refused, the seal cannot match, and saying so would mislead.

@@ -1,15 +1,14 @@
 import { expect, test } from "vitest";
-import { previewCall } from "../../../../dist/runtime/dispatch/entry-points.js";
 import { dataOf, expectError } from "../../../support/runtime.js";
 import { startServer } from "../../../support/server.js";
-import { oauth, pagedExecution, pagesOf, scopeOf, text } from "../../../support/services.js";
+import { oauth, openedWith, pagedExecution, pagesOf, text } from "../../../support/services.js";
 
 async function previewing(tools, env) {
   const api = await startServer(pagesOf("page", [1, 2, 3], 1));
-  const { scope, registry } = scopeOf(tools, {
+  const opened = openedWith(tools, {
     env: { API: api.url, AUTH: api.url, APP_SECRET: "app-secret-value", ...env },
   });
-  return { api, registry, preview: (args) => previewCall(scope, "t", args) };
+  return { api, registry: opened.registry, preview: (args) => opened.dryRun("t", args) };
 }
 
 test.each([

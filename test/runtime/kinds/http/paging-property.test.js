@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { startServer } from "../../../support/server.js";
-import { dispatchAll, PAGINGS, pagedExecution, pagesOf, scopeOf } from "../../../support/services.js";
+import { dispatchAll, openedWith, PAGINGS, pagedExecution, pagesOf } from "../../../support/services.js";
 
 const KINDS = Object.keys(PAGINGS);
 /** Room for the longest item below, with a total and a cursor. */
@@ -29,7 +29,7 @@ test("paging plus budgets returns each item exactly once", async () => {
     execution: pagedExecution(kind, { max_items, max_pages }),
     output: dropEvery && { transform: `$[id % ${dropEvery} != 0]` },
   }));
-  const { registry } = scopeOf(tools, { env: { API: api.url } });
+  const { registry } = openedWith(tools, { env: { API: api.url } });
   let cutShort = 0;
   for (const [index, sample] of samples.entries()) {
     const { kind, texts, size, budget, max_items, dropEvery } = sample;

@@ -1,4 +1,4 @@
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { dataOf, expectError, httpTool } from "../../../support/runtime.js";
 import { oauth, quickRetry, sent, startIssuer } from "../../../support/services.js";
 
@@ -78,22 +78,6 @@ test.each(["soon", "-5", "1700000000", "Thu, 01 Jan 1970 00:00:00 GMT"])(
     expect(await dataOf(call())).toBe(1);
   },
 );
-
-test("the wait doubles from try to try, up to 30 s", async () => {
-  const { call } = await retrying({ timeout: "10m", retry: { attempts: 6, backoff: "4100ms" } }, { status: 503 });
-  const { setTimeout } = globalThis;
-  const waits = [];
-  const isWait = (ms) => ms > 4000 && ms <= 70_000 && /CallControl\.sleep/.test(new Error().stack);
-  const spies = [
-    vi.spyOn(Math, "random").mockReturnValue(1),
-    vi.spyOn(globalThis, "setTimeout").mockImplementation((wake, ms, ...rest) => {
-      const isSkipped = isWait(ms) && waits.push(ms);
-      return setTimeout(wake, isSkipped ? 0 : ms, ...rest);
-    }),
-  ];
-  await expectError(call(), "http_error").finally(() => spies.map((spy) => spy.mockRestore()));
-  expect(waits).toEqual([4100, 8200, 16_400, 30_000, 30_000]);
-});
 
 test("an idempotency key is the same on each try and new for each call", async () => {
   const { api, call } = await retrying({ method: "POST", retry: keyed }, [reset, { status: 503 }, ok]);

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { classifyAddress } from "../../../../dist/runtime/platform/node/addresses.js";
 import { dataOf, expectError } from "../../../support/runtime.js";
 import { startServer } from "../../../support/server.js";
-import { fenceNetwork, scopeOf, sent, text } from "../../../support/services.js";
+import { fenceNetwork, openedWith, sent, text } from "../../../support/services.js";
 
 test.each([
   ["public", "8.8.8.8 172.32.0.1 2606:4700::1111 ::ffff:8.8.8.8 64:ff9b::808:808"],
@@ -25,14 +25,15 @@ async function guarded({ web, host = "127.0.0.1", viaProxy, execution } = {}) {
   const [api, other] = [await startServer(), await startServer()];
   fenceNetwork(api, other);
   const at = (name, server = api) => server.url.replace("127.0.0.1", name);
-  const { scope, registry } = scopeOf(
+  const { registry } = openedWith(
     [
       { name: "fetch", parameters: { url: text }, execution: { url: "{{url}}", retry: false, ...execution } },
       { name: "fixed", execution: { url: "${API}/x" } },
     ],
     { policy: { web }, env: { API: at(host), API_TOKEN: "secret-token-value", HTTP_PROXY: viaProxy && other.url } },
+    {},
+    { lookUpHost: async (name) => NAMES[name] ?? Promise.reject(new Error("no such name")) },
   );
-  scope.host.transport.resolveHost = async (name) => NAMES[name] ?? Promise.reject(new Error("no such name"));
   return { api, other, at, fetch: (url) => registry.call("fetch", { url }), fixed: () => registry.call("fixed") };
 }
 

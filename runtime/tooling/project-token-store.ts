@@ -1,10 +1,10 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { join } from "node:path";
-import type { TokenStore } from "../../runtime/core/api.js";
-import { STORE_FOLDER } from "../../runtime/local/settings.js";
-import { RedisConnection } from "../../runtime/redis/connection.js";
-import { redisTokenStore } from "../../runtime/redis/token-store.js";
-import { fileTokenStore } from "../../runtime/tokens/file-store.js";
+import type { TokenStore } from "../core/api.js";
+import { STORE_FOLDER } from "../local/settings.js";
+import { RedisConnection } from "../redis/connection.js";
+import { redisTokenStore } from "../redis/token-store.js";
+import { fileTokenStore } from "../tokens/file-store.js";
 
 function canWrite(folder: string): boolean {
   try {

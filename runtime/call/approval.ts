@@ -1,23 +1,11 @@
-import type { Catalog } from "../catalog/catalog.js";
 import type { Arguments, RegistryOptions } from "../core/api.js";
 import { messageOf, ToolFailure } from "../core/failure.js";
 import { withPlainNumbers } from "../core/json/exact-numbers.js";
 import { cloneJson } from "../core/json/value.js";
-import type { StepPlan } from "../plan/project.js";
 
-const NOBODY_TO_ASK = "needs approval, and nobody can be asked (pass the approve option, or --yes)";
+export const NOBODY_TO_ASK = "needs approval, and nobody can be asked (pass the approve option, or --yes)";
 
 export const notRun = (tool: string, why: string) => new ToolFailure("not_approved", `${tool} was not run: ${why}.`);
-
-/** For when nobody can be asked: throws if the steps would write and then be sure to stop half done. */
-export function refuseStepsInAdvance(name: string, steps: readonly StepPlan[], catalog: Catalog): void {
-  let hasWritten = false;
-  for (const { id, tool, when } of steps) {
-    const target = catalog.get(tool);
-    if (hasWritten && target?.confirm && !when) throw notRun(name, `its step "${id}" (${tool}) ${NOBODY_TO_ASK}`);
-    hasWritten ||= target?.readOnly !== true;
-  }
-}
 
 /** Throws unless the call is approved. The approver gets a copy, so what it saw is what runs. */
 export async function obtainApproval(

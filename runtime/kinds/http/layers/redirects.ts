@@ -1,9 +1,10 @@
-import type { CallContext } from "../../context/call-context.js";
-import { readVariable } from "../../core/environment.js";
-import { ToolFailure } from "../../core/failure.js";
-import { LIMITS } from "../../core/limits.js";
-import { type HttpReply, type HttpRequest, headerOf, isSafeMethod, REDIRECTS, type Send } from "./message.js";
-import { decodePair, joinPath, splitPath } from "./query.js";
+import type { CallContext } from "../../../context/call-context.js";
+import { readVariable } from "../../../core/environment.js";
+import { ToolFailure } from "../../../core/failure.js";
+import { LIMITS } from "../../../core/limits.js";
+import { type HttpReply, type HttpRequest, headerOf, isSafeMethod, REDIRECTS } from "../message.js";
+import { decodePair, joinPath, splitPath } from "../query.js";
+import type { Layer } from "./layer.js";
 
 function targetOf(request: HttpRequest, location: string): URL | undefined {
   // Header bytes arrive as Latin-1, but a server that puts raw text in Location means UTF-8.
@@ -120,24 +121,24 @@ function nextRequest(reply: HttpReply, request: HttpRequest, context: CallContex
   return redirected(request, target, status, meaning !== "resend", context);
 }
 
-export async function followRedirects(send: Send, first: HttpRequest, context: CallContext): Promise<HttpReply> {
+export const redirects: Layer = (send) => async (first, call) => {
   let request = first;
   for (let followed = 0; ; followed++) {
-    const reply = await send(request);
+    const reply = await send(request, call);
     const { status } = reply;
     if (!REDIRECTS.has(status)) return reply;
-    const next = nextRequest(reply, request, context);
+    const next = nextRequest(reply, request, call.context);
     if (followed === LIMITS.redirects) {
       throw new ToolFailure("http_error", `HTTP ${status}: more redirects than the limit of ${LIMITS.redirects}.`, {
         status,
       });
     }
     if (next.origin !== request.origin && (!request.untrusted || request.mayBePrivate)) {
-      next.mayBePrivate = await (await import("../../platform/node/guard.js")).isPrivateOrigin(
+      next.mayBePrivate = await (await import("../../../platform/node/guard.js")).isPrivateOrigin(
         request.origin,
-        context.host.transport,
+        call.services.transport,
       );
     }
     request = next;
   }
-}
+};

@@ -1,26 +1,23 @@
-import type { CallControl } from "../../call/call-control.js";
-import type { RetryPlan } from "../../plan/http.js";
-import { type HttpReply, type HttpRequest, retryAfterMs, type Send } from "./message.js";
-import { NetworkFailure } from "./send.js";
-import { PASSING_FAULTS } from "./status-error.js";
+import { type HttpReply, type HttpRequest, retryAfterMs } from "../message.js";
+import { NetworkFailure } from "../send.js";
+import { PASSING_FAULTS } from "../status-error.js";
+import type { HttpCall, Layer } from "./layer.js";
 
 const DEFAULT_ATTEMPTS = 3;
 const DEFAULT_BACKOFF_MS = 250;
 const LONGEST_BACKOFF_MS = 30_000;
 
-export interface RetryRules {
-  plan: RetryPlan | undefined;
-  control: CallControl;
-  /** Sending it again does no harm, even if the try before was applied. */
-  isRepeatable: boolean;
-}
-
-function delayBefore(nextAttempt: number, outcome: HttpReply | NetworkFailure, plan: RetryPlan | undefined): number {
-  const base = plan?.backoffMs ?? DEFAULT_BACKOFF_MS;
-  const asked = outcome instanceof NetworkFailure ? undefined : retryAfterMs(outcome);
+function delayBefore(nextAttempt: number, outcome: HttpReply | NetworkFailure, { plan, control }: HttpCall): number {
+  const base = plan.retry?.backoffMs ?? DEFAULT_BACKOFF_MS;
+  const asked = outcome instanceof NetworkFailure ? undefined : retryAfterMs(outcome, control.clock);
   // Jitter keeps calls that failed together from coming back together.
   if (asked !== undefined) return asked + (Math.random() * base) / 4;
   return Math.min(base * 2 ** (nextAttempt - 2), Math.max(base, LONGEST_BACKOFF_MS)) * (0.5 + Math.random() / 2);
+}
+
+function isRepeatableIn({ write, method, headers }: HttpRequest, { plan: { retry } }: HttpCall): boolean {
+  const isKeyed = retry?.idempotencyHeader !== undefined && Object.hasOwn(headers, retry.idempotencyHeader);
+  return !write || isKeyed || method === "PUT" || method === "DELETE";
 }
 
 function keepNetworkFailure(thrown: unknown): NetworkFailure {
@@ -29,19 +26,17 @@ function keepNetworkFailure(thrown: unknown): NetworkFailure {
 }
 
 /** Sends until there is an answer worth keeping. What is not repeatable goes again only if it was turned away. */
-export async function sendWithRetries(
-  send: Send,
-  request: HttpRequest,
-  { plan, control, isRepeatable }: RetryRules,
-): Promise<HttpReply> {
-  const attempts = plan?.attempts ?? DEFAULT_ATTEMPTS;
+export const retries: Layer = (next) => async (request, call) => {
+  const { control } = call;
+  const { isRepeatable = isRepeatableIn(request, call) } = request;
+  const attempts = call.plan.retry?.attempts ?? DEFAULT_ATTEMPTS;
   for (let attempt = 1; ; attempt++) {
-    const outcome = await send(request).catch(keepNetworkFailure);
+    const outcome = await next(request, call).catch(keepNetworkFailure);
     const isFault = outcome instanceof NetworkFailure;
     if (!isFault && outcome.status !== 429 && !PASSING_FAULTS.has(outcome.status)) return outcome;
     const wasTurnedAway = isFault ? !outcome.wasSent : outcome.status === 429;
     const mayPass = !isFault || outcome.retryable;
-    const delay = delayBefore(attempt + 1, outcome, plan);
+    const delay = delayBefore(attempt + 1, outcome, call);
     if (attempt < attempts && mayPass && (isRepeatable || wasTurnedAway) && delay < control.remainingMs) {
       await control.sleep(delay);
       continue;
@@ -49,4 +44,4 @@ export async function sendWithRetries(
     if (!isFault) return outcome;
     throw attempt > 1 ? outcome.with({ message: `${outcome.message} It was tried ${attempt} times.` }) : outcome;
   }
-}
+};

@@ -1,29 +1,12 @@
+import type { Face, Offer } from "../catalog/offer.js";
 import type { AliasExecution, Execution, Tool } from "../catalog/tool.js";
-import type { Arguments, ParametersSchema, Reason } from "../core/api.js";
+import type { Arguments, Reason } from "../core/api.js";
 import { withPlainNumbers } from "../core/json/exact-numbers.js";
 import { cloneJson, type Fields, getOwn, sameJson, setOwn } from "../core/json/value.js";
-import { type Face, patchParameters } from "./overrides.js";
 import { pinConflictReason } from "./reasons.js";
 import type { ToolsetConfig } from "./selection/pins.js";
 
 const NOTHING: Readonly<Fields> = Object.freeze({});
-
-/** A tool that may be listed and called. `parameters` still holds the pinned ones. */
-export interface Offer extends Face {
-  tool: Tool;
-  /** The tool that does the work, and whose hints count: another one for an alias. */
-  original: Tool;
-  execution: Execution;
-  /** It needs approval, or a tool that it uses does. */
-  confirm: boolean;
-  /** The tools that its script may call. */
-  scriptTools?: readonly string[];
-  /** The sandbox's limit on time. */
-  longestMs?: number;
-  pins: Readonly<Arguments>;
-  /** Settings that are no parameter, for a handler. */
-  config: Readonly<Fields>;
-}
 
 /** Sorts the tool's `config` into pins and settings. */
 export function makeOffer(tool: Tool, execution: Execution, face: Face, config: ToolsetConfig): Offer | Reason {
@@ -61,13 +44,6 @@ export function throughAlias(offer: Offer, alias: AliasExecution, target: Offer)
     }
     setOwn(pins, key, value);
   }
-  return { ...offer, original: target.original, confirm: target.confirm, pins };
-}
-
-/** The schema that a model sees. */
-export function visibleParameters({ parameters, pins }: Offer): ParametersSchema {
-  const pinned = Object.keys(pins);
-  return pinned.length === 0
-    ? parameters
-    : patchParameters(parameters, Object.fromEntries(pinned.map((key) => [key, null])));
+  const execution = { ...alias, pinnedByTarget: Object.keys(target.pins) };
+  return { ...offer, execution, original: target.original, confirm: target.confirm, pins };
 }

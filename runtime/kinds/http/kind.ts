@@ -1,0 +1,15 @@
+import type { Kind } from "../../context/kind.js";
+import type { HttpPlan } from "../../plan/project.js";
+
+export const HTTP: Kind<HttpPlan> = {
+  load: async () => (await import("./executor.js")).prepareHttp,
+  reachesMachine: false,
+  recordsWrites: true,
+  isTimed: true,
+
+  async faults({ url }, { tool, env }) {
+    const hint = (await import("./url.js")).addressProblem(url, env);
+    const message = `${tool.name} has no valid address.`;
+    return hint ? [{ severity: "error", code: "invalid_variable", message, hint }] : [];
+  },
+};

@@ -1,0 +1,57 @@
+import type { CallContext } from "../context/call-context.js";
+import type { Resource } from "../context/host.js";
+import { asFailure } from "../core/failure.js";
+import type { Soon } from "../core/soon.js";
+import type { OutputPlan } from "../plan/project.js";
+import { InterpreterPool } from "../platform/node/worker-pool.js";
+import { decodeBody, decodeMarkup, decodeText, jsonOrText, markupOf, mimeTypeOf } from "./decode.js";
+
+const MARKUP_READERS: Resource<InterpreterPool> = {
+  open: () => new InterpreterPool(async () => (await import("./markup/worker-source.js")).workerSource),
+  close: (pool) => pool.close(),
+};
+
+/** In a worker, under the limits of a transform: on some pages the readers take time out of all proportion. */
+async function readMarkup(
+  markup: "xml" | "html",
+  text: string,
+  address: string,
+  { host, control }: CallContext,
+): Promise<unknown> {
+  try {
+    const job = {
+      source: markup,
+      json: JSON.stringify([text, address]),
+      asList: false,
+    };
+    return JSON.parse((await host.resource(MARKUP_READERS).run(job, control)) ?? "null");
+  } catch (thrown) {
+    throw asFailure(thrown, "invalid_response", `The reply could not be read as ${markup.toUpperCase()}`);
+  }
+}
+
+/** The value of a body. `address` is what links in a page are relative to. */
+export function readBody(
+  bytes: Buffer,
+  contentType: string,
+  format: OutputPlan["format"],
+  address: string,
+  context: CallContext,
+): Soon<unknown> {
+  const markup = bytes.length > 0 ? markupOf(contentType, format) : undefined;
+  if (!markup) return decodeBody(bytes, contentType, format);
+  // Many servers label whatever they send as HTML.
+  if (format !== "xml" && /^\s*[[{"]/.test(decodeText(bytes.subarray(0, 256), contentType))) {
+    const text = decodeText(bytes, contentType);
+    const value = jsonOrText(text);
+    if (value !== text) return value;
+  }
+  // A tool that reads pages also meets plain text, JSON and images, which are not HTML whatever it states.
+  const isOtherKind =
+    markup === "html" &&
+    !/^$|html|xml|octet-stream/.test(mimeTypeOf(contentType)) &&
+    !/^\s*</.test(bytes.toString("utf8", 0, 100));
+  return isOtherKind
+    ? decodeBody(bytes, contentType, undefined)
+    : readMarkup(markup, decodeMarkup(bytes, contentType), address.replace(/\?.*/s, ""), context);
+}

@@ -1,0 +1,80 @@
+// The one door through which the command line and YAML tests reach a registry's workings.
+import type { Catalog } from "../catalog/catalog.js";
+import type { Fault } from "../context/kind.js";
+import { Secrets } from "../context/secrets.js";
+import type { CallOptions, Environment, InvokeResult, Registry, RegistryOptions } from "../core/api.js";
+import type { Clock } from "../core/clock.js";
+import { previewCall } from "../dispatch/entry-points.js";
+import type { Command, Finished } from "../kinds/command/launch.js";
+import { COMMAND_STAND_IN } from "../kinds/command/stand-in.js";
+import type { HttpReply } from "../kinds/http/message.js";
+import { HOST_LOOKUP, REPLY_OBSERVER } from "../kinds/http/stand-ins.js";
+import { KINDS } from "../kinds/table.js";
+import { listOffers } from "../offers/listing.js";
+import { faultsOf } from "../offers/probes.js";
+import type { Scope } from "../offers/scope.js";
+import type { Selection } from "../offers/selection/selection.js";
+import type { ExecutionPlan, ProjectPlan } from "../plan/project.js";
+import { openScope, registryOver } from "../registry/registry.js";
+
+export { readSelection } from "../offers/selection/request.js";
+export { Transport } from "../platform/node/transport.js";
+export { isRedisUrl, REDIS_URL_FORM } from "../redis/address.js";
+export { RedisConnection } from "../redis/connection.js";
+export { projectTokenStore } from "./project-token-store.js";
+export type { Command, Finished, HttpReply, Secrets };
+
+/** What takes the place of the world, or watches it. */
+export interface StandIns {
+  clock?: Clock;
+  runCommand?(command: Command): Finished;
+  lookUpHost?(hostname: string): Promise<string[]>;
+  observeReply?(reply: HttpReply): void;
+}
+
+/** Whether it runs a program or touches a file. */
+export const worksOnMachine = ({ type }: ExecutionPlan) => KINDS[type].reachesMachine;
+
+/** A registry, with what tools for people need to know about it. */
+export class OpenRegistry {
+  readonly registry: Registry;
+  readonly env: Environment;
+  readonly catalog: Catalog;
+  readonly selection: Selection;
+  readonly #scope: Scope;
+
+  constructor(project: ProjectPlan, options: RegistryOptions, standIns: StandIns = {}) {
+    const scope = openScope(project, options, standIns.clock);
+    scope.host.seed(COMMAND_STAND_IN, standIns.runCommand);
+    scope.host.seed(HOST_LOOKUP, standIns.lookUpHost);
+    scope.host.seed(REPLY_OBSERVER, standIns.observeReply);
+    this.#scope = scope;
+    this.registry = registryOver(scope);
+    this.env = scope.env;
+    this.catalog = scope.host.catalog;
+    this.selection = scope.selection;
+  }
+
+  /** As `invoke`, but the data is what would be sent. */
+  dryRun(name: string, args?: unknown, options?: CallOptions): Promise<InvokeResult> {
+    return previewCall(this.#scope, name, args, options);
+  }
+
+  /** The tools on offer, each with what would make its calls fail or unsafe. */
+  async examineOffers(): Promise<{ name: string; faults: Fault[] }[]> {
+    const examined = [];
+    for (const offer of await listOffers(this.#scope))
+      examined.push({ name: offer.tool.name, faults: await faultsOf(this.#scope, offer) });
+    return examined;
+  }
+
+  /** Those that a call of this tool could meet, or with no name those of all tools. */
+  secrets(tool?: string): Secrets {
+    return new Secrets(this.#scope, tool === undefined ? undefined : this.catalog.get(tool));
+  }
+
+  /** Passes on what an edit of the project must not reset. */
+  handOverTo(successor: OpenRegistry): void {
+    this.#scope.host.handOverTo(successor.#scope.host);
+  }
+}
