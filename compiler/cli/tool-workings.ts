@@ -2,7 +2,7 @@ import type { Execution } from "../../runtime/catalog/tool.js";
 import { missingVariables } from "../../runtime/core/environment.js";
 import type { ExpressionPlan } from "../../runtime/plan/project.js";
 import type { OpenRegistry } from "../../runtime/tooling/index.js";
-import { whyInterpreted } from "../lower/expression.js";
+import { whyInterpreted } from "../lower/values/expression.js";
 
 /** How a tool runs, as opposed to whether it is offered. */
 export interface Workings {

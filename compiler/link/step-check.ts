@@ -2,9 +2,9 @@
 import { suggest } from "../../runtime/core/names.js";
 import type { LayoutPlan } from "../../runtime/plan/project.js";
 import type { Report } from "../diagnostics/reporter.js";
+import type { StepUse } from "../lower/context/tool-context.js";
 import { DEEPEST_STEPS } from "../lower/hints.js";
 import type { LoweredTool } from "../lower/tool.js";
-import type { StepUse } from "../lower/tool-context.js";
 import { findCycles } from "./cycles.js";
 
 type Tools = ReadonlyMap<string, LoweredTool>;

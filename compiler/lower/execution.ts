@@ -1,14 +1,6 @@
 import type { CheckPlan, ExecutionPlan } from "../../runtime/plan/project.js";
 import type { Report } from "../diagnostics/reporter.js";
 import { entryOf, field, isDamaged, type Mapping, textOf } from "../source/nodes.js";
-import { confinementOf } from "./confinement.js";
-import { lowerHttp } from "./http.js";
-import { lowerCommand, lowerFileOperation } from "./local.js";
-import { lowerOutput } from "./output.js";
-import { type LoweredCheck, lowerCheck, planCheck } from "./probe.js";
-import { millisecondsOf } from "./quantities.js";
-import type { Settings } from "./service.js";
-import { checkStepsPrefix, lowerSteps } from "./steps.js";
 import {
   requiredVariables,
   type ToolContext,
@@ -16,8 +8,16 @@ import {
   type VariableUse,
   variablesOf,
   withoutParameters,
-} from "./tool-context.js";
-import type { LoweredUrl } from "./url.js";
+} from "./context/tool-context.js";
+import { lowerCommand, lowerFileOperation } from "./kinds/command/command.js";
+import { confinementOf } from "./kinds/http/confinement.js";
+import { lowerHttp } from "./kinds/http/request.js";
+import type { LoweredUrl } from "./kinds/http/url.js";
+import { checkStepsPrefix, lowerSteps } from "./kinds/steps/steps.js";
+import { millisecondsOf } from "./literals/quantities.js";
+import { type LoweredCheck, lowerCheck, planCheck } from "./probe.js";
+import type { Settings } from "./service.js";
+import { lowerOutput } from "./values/output.js";
 
 /** One of a tool's alternatives, before it is known which variables are secret. */
 export interface LoweredExecution {

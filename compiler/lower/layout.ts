@@ -6,10 +6,10 @@ import { suggest } from "../../runtime/core/names.js";
 import type { LayoutPlan, ToolsetPlan } from "../../runtime/plan/project.js";
 import type { Report } from "../diagnostics/reporter.js";
 import { entriesOf, field, flagOf, type Mapping, type Node, namesOf, scalarsOf, textOf } from "../source/nodes.js";
+import { unlessEmpty } from "./context/tool-context.js";
 import { lowerConfig } from "./pins.js";
 import { lowerPolicy } from "./policy.js";
 import type { LoweredTool } from "./tool.js";
-import { unlessEmpty } from "./tool-context.js";
 
 /** Tools and toolsets that a file with a syntax error seems to define. Naming them is not a second mistake. */
 export interface Presumed {

@@ -13,10 +13,10 @@ import {
   scalarOf,
   scalarsOf,
 } from "../source/nodes.js";
-import { lowerSchema } from "./parameter-schema.js";
+import { requiredVariables, type ToolContext, unlessEmpty, withoutParameters } from "./context/tool-context.js";
 import { lowerTemplate } from "./template/lowering.js";
 import { checkSegments } from "./template/placement.js";
-import { requiredVariables, type ToolContext, unlessEmpty, withoutParameters } from "./tool-context.js";
+import { lowerSchema } from "./values/parameter-schema.js";
 
 /** Lowers the parameter with the patch merged in, so that the two are checked together, and keeps what changed. */
 function lowerPatch({ key, value }: Entry, base: Entry, { parameters, report }: ToolContext): ParameterPatch | null {

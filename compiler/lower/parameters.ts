@@ -2,7 +2,7 @@ import type { ParametersSchema } from "../../runtime/core/api.js";
 import type { Report } from "../diagnostics/reporter.js";
 import { describePlace } from "../diagnostics/source-file.js";
 import { type Entry, entriesOf, field, isDamaged, type Mapping, scalarOf } from "../source/nodes.js";
-import { lowerProperties } from "./parameter-schema.js";
+import { lowerProperties } from "./values/parameter-schema.js";
 
 export interface Parameters {
   schema: ParametersSchema;

@@ -5,9 +5,9 @@ import type { ToolsetPlan } from "../../runtime/plan/project.js";
 import type { Report } from "../diagnostics/reporter.js";
 import { entriesOf, isNull, type Node } from "../source/nodes.js";
 import { valueProblem } from "./checks/value-check.js";
+import { typedValue, warnOfUnreadVariable } from "./literals/typed-value.js";
 import { settingsFor } from "./local-settings.js";
 import type { LoweredTool } from "./tool.js";
-import { typedValue, warnOfUnreadVariable } from "./typed-value.js";
 
 const LIST_OF_NAMES = { type: "array", items: { type: "string", minLength: 1 } };
 

@@ -3,7 +3,7 @@ import { canonicalDomain } from "../../runtime/core/domains.js";
 import { isPlainPath } from "../../runtime/local/settings.js";
 import type { Report } from "../diagnostics/reporter.js";
 import { field, flagOf, type Node, namesOf, numberOf, scalarsOf, textOf } from "../source/nodes.js";
-import { quantityOf } from "./quantities.js";
+import { quantityOf } from "./literals/quantities.js";
 
 function lowerDomains(node: Node | undefined, report: Report): string[] | undefined {
   for (const domain of scalarsOf(node)) {

@@ -1,10 +1,10 @@
 import type { CheckPlan, EntryPlan, ExecutionPlan, HttpPlan, Template } from "../../runtime/plan/project.js";
 import { field, type Node, scalarOf } from "../source/nodes.js";
-import { confinementOf } from "./confinement.js";
+import { argumentsOf, type ToolContext, unlessEmpty, variablesOf } from "./context/tool-context.js";
+import { confinementOf } from "./kinds/http/confinement.js";
+import { type LoweredUrl, lowerUrl } from "./kinds/http/url.js";
 import type { Settings } from "./service.js";
 import { lowerTemplate } from "./template/lowering.js";
-import { argumentsOf, type ToolContext, unlessEmpty, variablesOf } from "./tool-context.js";
-import { type LoweredUrl, lowerUrl } from "./url.js";
 
 export type LoweredCheck = { command: Template } | { url: LoweredUrl };
 

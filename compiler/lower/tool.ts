@@ -17,14 +17,6 @@ import {
   scalarsOf,
   textOf,
 } from "../source/nodes.js";
-import { checkReachable, checkSandboxSecrets, finishExecution, lowerExecution } from "./execution.js";
-import { type Hints, hintsOf, statedHintsOf } from "./hints.js";
-import { lowerOutputSchema } from "./output.js";
-import { lowerOverride } from "./overrides.js";
-import { withCursorParameter } from "./pagination.js";
-import { lowerParameters } from "./parameters.js";
-import { settingsOf } from "./service.js";
-import { lowerTemplate } from "./template/lowering.js";
 import {
   type Mention,
   partOf,
@@ -33,7 +25,15 @@ import {
   type ToolContext,
   unlessEmpty,
   type VariableUse,
-} from "./tool-context.js";
+} from "./context/tool-context.js";
+import { checkReachable, checkSandboxSecrets, finishExecution, lowerExecution } from "./execution.js";
+import { type Hints, hintsOf, statedHintsOf } from "./hints.js";
+import { withCursorParameter } from "./kinds/http/pagination.js";
+import { lowerOverride } from "./overrides.js";
+import { lowerParameters } from "./parameters.js";
+import { settingsOf } from "./service.js";
+import { lowerTemplate } from "./template/lowering.js";
+import { lowerOutputSchema } from "./values/output.js";
 
 export interface ToolSource {
   /** Validated, and in its normal spelling. */

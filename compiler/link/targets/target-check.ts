@@ -1,9 +1,9 @@
 // One schema that a provider rejects fails the whole request, so it is looked for at build time.
 import type { ToolsetGraph } from "../../../runtime/catalog/toolset-graph.js";
 import type { Report } from "../../diagnostics/reporter.js";
-import { lowerOutputSchema } from "../../lower/output.js";
 import { settingsOf } from "../../lower/service.js";
 import type { LoweredTool } from "../../lower/tool.js";
+import { lowerOutputSchema } from "../../lower/values/output.js";
 import { entryOf, field, itemsOf, type Mapping, scalarOf } from "../../source/nodes.js";
 import type { Target } from "./names.js";
 import { outputFindings } from "./output-rules.js";

@@ -2,7 +2,7 @@ import { nearMisses, suggest } from "../../../runtime/core/names.js";
 import type { Place } from "../../diagnostics/source-file.js";
 import type { Scalar } from "../../source/nodes.js";
 import { PlaceWithin } from "../../source/scalar-place.js";
-import type { ToolContext } from "../tool-context.js";
+import type { ToolContext } from "../context/tool-context.js";
 import type { Ast, Names } from "./jsonata-names.js";
 
 /** Those of the pinned JSONata, and our own `base64text`. */

@@ -8,7 +8,7 @@ import type { Json } from "../../../runtime/core/json/value.js";
 import type { Report } from "../../diagnostics/reporter.js";
 import type { Place } from "../../diagnostics/source-file.js";
 import { entryOf, field, isDamaged, itemsOf, type Node } from "../../source/nodes.js";
-import { warnOfUnreadVariable } from "../typed-value.js";
+import { warnOfUnreadVariable } from "../literals/typed-value.js";
 import { checkFormat } from "./format-check.js";
 import { valueProblem } from "./value-check.js";
 

@@ -7,7 +7,7 @@ import { SOURCE_LIMITS } from "../../source/limits.js";
 import type { Scalar } from "../../source/nodes.js";
 import { PlaceWithin } from "../../source/scalar-place.js";
 import { reportTooDeep } from "../../source/tree-builder.js";
-import type { ToolContext } from "../tool-context.js";
+import type { ToolContext } from "../context/tool-context.js";
 import { lowerApplication, lowerOperand, type OperandScope } from "./operands.js";
 import { append, readPlainText, WHOLE_SHORTHAND, warnOfBareVariables } from "./plain-text.js";
 import { type Loop, type Reference, resolveName } from "./references.js";

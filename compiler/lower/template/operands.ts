@@ -2,7 +2,7 @@ import { getOwn } from "../../../runtime/core/json/value.js";
 import { suggest } from "../../../runtime/core/names.js";
 import type { HelperName } from "../../../runtime/plan/project.js";
 import type { Place } from "../../diagnostics/source-file.js";
-import type { ToolContext } from "../tool-context.js";
+import type { ToolContext } from "../context/tool-context.js";
 import { known, type Loop, type Reference, resolveName, UNRESOLVED } from "./references.js";
 import type { Application, Expression, PathExpression } from "./syntax.js";
 

@@ -6,7 +6,7 @@ import { getOwn } from "../../../runtime/core/json/value.js";
 import { suggest } from "../../../runtime/core/names.js";
 import type { LoopFact, Operand } from "../../../runtime/plan/project.js";
 import type { Place } from "../../diagnostics/source-file.js";
-import type { ToolContext } from "../tool-context.js";
+import type { ToolContext } from "../context/tool-context.js";
 
 /** An operand, with what is known of its value. */
 export interface Reference {

@@ -1,7 +1,7 @@
-import type { EntryPlan, ValuePlan } from "../../runtime/plan/project.js";
-import { type Entry, entriesOf, type Node } from "../source/nodes.js";
-import type { ToolContext } from "./tool-context.js";
-import { lowerEntries } from "./value-tree.js";
+import type { EntryPlan, ValuePlan } from "../../../../runtime/plan/project.js";
+import { type Entry, entriesOf, type Node } from "../../../source/nodes.js";
+import type { ToolContext } from "../../context/tool-context.js";
+import { lowerEntries } from "../../values/value-tree.js";
 
 const CREDENTIAL_HEADERS = new Set(["authorization", "proxy-authorization", "cookie"]);
 /** The HTTP client sets these, and refuses a request that states them. */

@@ -1,8 +1,8 @@
 // Works out where in a URL each part of its template lands, since that decides its encoding.
-import type { PlaceholderPart, Template, UrlPosition } from "../../../runtime/plan/project.js";
-import type { Report } from "../../diagnostics/reporter.js";
-import type { Place } from "../../diagnostics/source-file.js";
-import type { LoweredTemplate } from "./lowering.js";
+import type { PlaceholderPart, Template, UrlPosition } from "../../../../runtime/plan/project.js";
+import type { Report } from "../../../diagnostics/reporter.js";
+import type { Place } from "../../../diagnostics/source-file.js";
+import type { LoweredTemplate } from "../../template/lowering.js";
 
 /** `base` follows a leading variable, which may or may not have ended the host. */
 type State = "start" | UrlPosition;

@@ -1,16 +1,16 @@
 import { Ajv2020 } from "ajv/dist/2020.js";
-import { ANYTHING } from "../../runtime/arguments/schema-shape.js";
-import type { JsonSchema } from "../../runtime/core/api.js";
-import { compact, isRecord } from "../../runtime/core/json/value.js";
-import type { OutputPlan } from "../../runtime/plan/project.js";
-import type { Report } from "../diagnostics/reporter.js";
-import { entryOf, field, flagOf, isDamaged, type Node, scalarOf, textOf } from "../source/nodes.js";
-import { PlaceWithin } from "../source/scalar-place.js";
-import type { Ast } from "./checks/jsonata-names.js";
+import { ANYTHING } from "../../../runtime/arguments/schema-shape.js";
+import type { JsonSchema } from "../../../runtime/core/api.js";
+import { compact, isRecord } from "../../../runtime/core/json/value.js";
+import type { OutputPlan } from "../../../runtime/plan/project.js";
+import type { Report } from "../../diagnostics/reporter.js";
+import { entryOf, field, flagOf, isDamaged, type Node, scalarOf, textOf } from "../../source/nodes.js";
+import { PlaceWithin } from "../../source/scalar-place.js";
+import type { Ast } from "../checks/jsonata-names.js";
+import type { ToolContext } from "../context/tool-context.js";
+import { typedValue } from "../literals/typed-value.js";
 import { lowerExpression, lowerTransform, type Subject } from "./expression.js";
 import { canonicalType } from "./parameter-schema.js";
-import type { ToolContext } from "./tool-context.js";
-import { typedValue } from "./typed-value.js";
 
 /** The `{` of a final `.{...}`, which gives an object for one match and an array for several. */
 function finalProjection(ast: Ast | undefined): Ast | undefined {

@@ -4,9 +4,9 @@ import { asSchema, propertiesOf } from "../../../runtime/arguments/schema-shape.
 import type { JsonSchema } from "../../../runtime/core/api.js";
 import { getOwn } from "../../../runtime/core/json/value.js";
 import type { Scalar } from "../../source/nodes.js";
+import type { ToolContext } from "../context/tool-context.js";
 import type { Syntax } from "../jsonata/syntax.js";
 import { holdsFreeText } from "../template/placement.js";
-import type { ToolContext } from "../tool-context.js";
 
 const TAG = /<\/?[A-Za-z][^<>]*>/;
 const KEEPS_TEXT = new Set<unknown>(["join", "string", "trim", "lowercase", "uppercase"]);

@@ -1,11 +1,11 @@
-import type { EntryPlan, Template } from "../../runtime/plan/project.js";
-import { field, isDamaged, type Node, type Scalar, scalarOf } from "../source/nodes.js";
-import { type LoweredTemplate, lowerTemplate } from "./template/lowering.js";
-import { checkPlacement, checkSegments } from "./template/placement.js";
-import { append } from "./template/plain-text.js";
-import { assignUrlPositions } from "./template/url-positions.js";
-import { liftQueryPairs } from "./template/url-query.js";
-import { partOf, type ToolContext } from "./tool-context.js";
+import type { EntryPlan, Template } from "../../../../runtime/plan/project.js";
+import { field, isDamaged, type Node, type Scalar, scalarOf } from "../../../source/nodes.js";
+import { partOf, type ToolContext } from "../../context/tool-context.js";
+import { type LoweredTemplate, lowerTemplate } from "../../template/lowering.js";
+import { checkPlacement, checkSegments } from "../../template/placement.js";
+import { append } from "../../template/plain-text.js";
+import { assignUrlPositions } from "./url-positions.js";
+import { liftQueryPairs } from "./url-query.js";
 
 export interface LoweredUrl {
   template: Template;

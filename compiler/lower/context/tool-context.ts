@@ -1,7 +1,7 @@
-import type { ExpressionPlan } from "../../runtime/plan/project.js";
-import type { Report } from "../diagnostics/reporter.js";
-import type { Place } from "../diagnostics/source-file.js";
-import type { Parameters } from "./parameters.js";
+import type { ExpressionPlan } from "../../../runtime/plan/project.js";
+import type { Report } from "../../diagnostics/reporter.js";
+import type { Place } from "../../diagnostics/source-file.js";
+import type { Parameters } from "../parameters.js";
 
 export interface Mention {
   name: string;
@@ -59,7 +59,7 @@ export function withoutParameters(context: ToolContext): ToolContext {
   return { ...partOf(context), parameters: { schema, entries: new Map(), uncertain: false } };
 }
 
-export { variablesOf } from "../../runtime/plan/by-variables.js";
+export { variablesOf } from "../../../runtime/plan/by-variables.js";
 
 /** The arguments that any part of a plan's templates reads. */
 export function argumentsOf(plan: unknown): string[] {

@@ -1,5 +1,5 @@
-import { parseBytes, parseMilliseconds } from "../../runtime/core/quantities.js";
-import { type Node, numberOf, textOf } from "../source/nodes.js";
+import { parseBytes, parseMilliseconds } from "../../../runtime/core/quantities.js";
+import { type Node, numberOf, textOf } from "../../source/nodes.js";
 
 /** A number, or text with a unit. */
 export function quantityOf(node: Node | undefined): number | string | undefined {

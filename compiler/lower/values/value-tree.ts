@@ -1,7 +1,7 @@
-import type { Json } from "../../runtime/core/json/value.js";
-import { suggest } from "../../runtime/core/names.js";
-import type { EntryPlan, ValuePlan } from "../../runtime/plan/project.js";
-import { isXmlType } from "../../runtime/templates/xml-text.js";
+import type { Json } from "../../../runtime/core/json/value.js";
+import { suggest } from "../../../runtime/core/names.js";
+import type { EntryPlan, ValuePlan } from "../../../runtime/plan/project.js";
+import { isXmlType } from "../../../runtime/templates/xml-text.js";
 import {
   type Entry,
   entriesOf,
@@ -12,13 +12,13 @@ import {
   type Scalar,
   scalarOf,
   textOf,
-} from "../source/nodes.js";
-import { checkXmlExpression } from "./checks/xml-expression.js";
+} from "../../source/nodes.js";
+import type { ToolContext } from "../context/tool-context.js";
+import { reportNotFinite } from "../literals/typed-value.js";
+import { lowerTemplate, type Position } from "../template/lowering.js";
+import { checkPlacement, checkSegments, type Reader } from "../template/placement.js";
 import { lowerExpression } from "./expression.js";
-import { lowerTemplate, type Position } from "./template/lowering.js";
-import { checkPlacement, checkSegments, type Reader } from "./template/placement.js";
-import type { ToolContext } from "./tool-context.js";
-import { reportNotFinite } from "./typed-value.js";
+import { checkXmlExpression } from "./xml-expression.js";
 
 export interface TreeOptions {
   position: Position;

@@ -1,7 +1,7 @@
 // A pair such as `?a={{q}}` in a url means what it would in `params`, so it is moved there.
-import { decodePair } from "../../../runtime/kinds/http/query.js";
-import type { EntryPlan, Template } from "../../../runtime/plan/project.js";
-import { append } from "./plain-text.js";
+import { decodePair } from "../../../../runtime/kinds/http/query.js";
+import type { EntryPlan, Template } from "../../../../runtime/plan/project.js";
+import { append } from "../../template/plain-text.js";
 
 /** Text that `params` would send exactly as it is written. */
 const PLAIN_PAIR = /^([\w.~-]+)=([\w.~-]*)$/;

@@ -1,15 +1,15 @@
-import { typesOf } from "../../runtime/arguments/schema-shape.js";
-import type { ParametersSchema } from "../../runtime/core/api.js";
-import { getOwn } from "../../runtime/core/json/value.js";
-import type { HttpPlan, PaginationPlan } from "../../runtime/plan/http.js";
-import type { ExecutionPlan } from "../../runtime/plan/project.js";
-import type { Report } from "../diagnostics/reporter.js";
-import { type Entry, entryOf, field, isDamaged, type Node, numberOf, scalarOf, textOf } from "../source/nodes.js";
-import { lowerExpression } from "./expression.js";
-import type { Parameters } from "./parameters.js";
-import type { Settings } from "./service.js";
-import type { ToolContext } from "./tool-context.js";
-import { lowerValue } from "./value-tree.js";
+import { typesOf } from "../../../../runtime/arguments/schema-shape.js";
+import type { ParametersSchema } from "../../../../runtime/core/api.js";
+import { getOwn } from "../../../../runtime/core/json/value.js";
+import type { HttpPlan, PaginationPlan } from "../../../../runtime/plan/http.js";
+import type { ExecutionPlan } from "../../../../runtime/plan/project.js";
+import type { Report } from "../../../diagnostics/reporter.js";
+import { type Entry, entryOf, field, isDamaged, type Node, numberOf, scalarOf, textOf } from "../../../source/nodes.js";
+import type { ToolContext } from "../../context/tool-context.js";
+import type { Parameters } from "../../parameters.js";
+import type { Settings } from "../../service.js";
+import { lowerExpression } from "../../values/expression.js";
+import { lowerValue } from "../../values/value-tree.js";
 
 const CURSOR = {
   type: "string",

@@ -1,10 +1,10 @@
-import type { AuthPlan } from "../../runtime/plan/http.js";
-import type { Template } from "../../runtime/plan/project.js";
-import { field, type Node, scalarOf, scalarsOf, textOf } from "../source/nodes.js";
-import { lowerTemplate } from "./template/lowering.js";
-import { checkPlacement } from "./template/placement.js";
-import { append } from "./template/plain-text.js";
-import { type ToolContext, withoutParameters } from "./tool-context.js";
+import type { AuthPlan } from "../../../../runtime/plan/http.js";
+import type { Template } from "../../../../runtime/plan/project.js";
+import { field, type Node, scalarOf, scalarsOf, textOf } from "../../../source/nodes.js";
+import { type ToolContext, withoutParameters } from "../../context/tool-context.js";
+import { lowerTemplate } from "../../template/lowering.js";
+import { checkPlacement } from "../../template/placement.js";
+import { append } from "../../template/plain-text.js";
 import { lowerAbsoluteUrl } from "./url.js";
 
 const PUBLIC_KEYS = new Set(["username", "client_id"]);

@@ -1,9 +1,9 @@
-import { allowsNull, typesOf } from "../../runtime/arguments/schema-shape.js";
-import type { JsonSchema } from "../../runtime/core/api.js";
-import { compact, getOwn, setOwn } from "../../runtime/core/json/value.js";
-import { suggest } from "../../runtime/core/names.js";
-import type { Report } from "../diagnostics/reporter.js";
-import type { Place } from "../diagnostics/source-file.js";
+import { allowsNull, typesOf } from "../../../runtime/arguments/schema-shape.js";
+import type { JsonSchema } from "../../../runtime/core/api.js";
+import { compact, getOwn, setOwn } from "../../../runtime/core/json/value.js";
+import { suggest } from "../../../runtime/core/names.js";
+import type { Report } from "../../diagnostics/reporter.js";
+import type { Place } from "../../diagnostics/source-file.js";
 import {
   type Entry,
   entriesOf,
@@ -16,9 +16,9 @@ import {
   plainValue,
   scalarsOf,
   textOf,
-} from "../source/nodes.js";
-import { checkSchema } from "./checks/schema-check.js";
-import { typedValue } from "./typed-value.js";
+} from "../../source/nodes.js";
+import { checkSchema } from "../checks/schema-check.js";
+import { typedValue } from "../literals/typed-value.js";
 
 const TYPE_SPELLINGS: Record<string, string> = {
   str: "string",

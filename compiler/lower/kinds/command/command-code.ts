@@ -1,5 +1,5 @@
 // Finds the parts of a command that a shell or an interpreter runs as code.
-import type { ValuePlan } from "../../runtime/plan/project.js";
+import type { ValuePlan } from "../../../../runtime/plan/project.js";
 
 interface Interpreter {
   name: RegExp;

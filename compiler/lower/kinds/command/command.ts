@@ -1,7 +1,7 @@
 // `type: command` and `type: file`.
-import { allowedValues, asSchema, propertiesOf, typesOf } from "../../runtime/arguments/schema-shape.js";
-import { getOwn, isRecord } from "../../runtime/core/json/value.js";
-import type { CommandPlan, FileExecutionPlan, FileOperation } from "../../runtime/plan/local.js";
+import { allowedValues, asSchema, propertiesOf, typesOf } from "../../../../runtime/arguments/schema-shape.js";
+import { getOwn, isRecord } from "../../../../runtime/core/json/value.js";
+import type { CommandPlan, FileExecutionPlan, FileOperation } from "../../../../runtime/plan/local.js";
 import {
   entriesOf,
   entryOf,
@@ -13,12 +13,12 @@ import {
   namesOf,
   scalarsOf,
   textOf,
-} from "../source/nodes.js";
+} from "../../../source/nodes.js";
+import { argumentsOf, type ToolContext, unlessEmpty } from "../../context/tool-context.js";
+import { bytesOf } from "../../literals/quantities.js";
+import type { Settings } from "../../service.js";
+import { lowerEntries, lowerValue, type TreeOptions } from "../../values/value-tree.js";
 import { findCode, runsSqlClient } from "./command-code.js";
-import { bytesOf } from "./quantities.js";
-import type { Settings } from "./service.js";
-import { argumentsOf, type ToolContext, unlessEmpty } from "./tool-context.js";
-import { lowerEntries, lowerValue, type TreeOptions } from "./value-tree.js";
 
 /** Braces are common in commands and code, so `{a}` is a placeholder only as a whole value. */
 const AS_TEXT: TreeOptions = { position: "local", asText: true };

@@ -1,16 +1,16 @@
 import { createRequire } from "node:module";
 import type jsonata from "jsonata";
-import { messageOf } from "../../runtime/core/failure.js";
-import type { ExpressionPlan } from "../../runtime/plan/project.js";
-import type { Scalar } from "../source/nodes.js";
-import { PlaceWithin } from "../source/scalar-place.js";
-import { checkArgumentName, checkNames } from "./checks/jsonata-check.js";
-import { type Ast, collectNames, type Names, singleName } from "./checks/jsonata-names.js";
-import { lowerJsonata } from "./jsonata/lower.js";
+import { messageOf } from "../../../runtime/core/failure.js";
+import type { ExpressionPlan } from "../../../runtime/plan/project.js";
+import type { Scalar } from "../../source/nodes.js";
+import { PlaceWithin } from "../../source/scalar-place.js";
+import { checkArgumentName, checkNames } from "../checks/jsonata-check.js";
+import { type Ast, collectNames, type Names, singleName } from "../checks/jsonata-names.js";
+import type { ToolContext } from "../context/tool-context.js";
+import { lowerJsonata } from "../jsonata/lower.js";
+import { warnOfUnreadVariable } from "../literals/typed-value.js";
+import { translateProjection } from "../projection/translate.js";
 import { syntaxHint } from "./jsonata-hints.js";
-import { translateProjection } from "./projection/translate.js";
-import type { ToolContext } from "./tool-context.js";
-import { warnOfUnreadVariable } from "./typed-value.js";
 
 /** What `$` is. */
 export type Subject = "arguments" | "reply";

@@ -1,8 +1,8 @@
-import { ANYTHING, asSchema, branchesOf, propertiesOf, typesOf } from "../../runtime/arguments/schema-shape.js";
-import type { JsonSchema } from "../../runtime/core/api.js";
-import { getOwn, type Json, setOwn } from "../../runtime/core/json/value.js";
-import type { Report } from "../diagnostics/reporter.js";
-import { flagOf, type Node, type Scalar } from "../source/nodes.js";
+import { ANYTHING, asSchema, branchesOf, propertiesOf, typesOf } from "../../../runtime/arguments/schema-shape.js";
+import type { JsonSchema } from "../../../runtime/core/api.js";
+import { getOwn, type Json, setOwn } from "../../../runtime/core/json/value.js";
+import type { Report } from "../../diagnostics/reporter.js";
+import { flagOf, type Node, type Scalar } from "../../source/nodes.js";
 
 export function reportNotFinite(node: Scalar, report: Report): void {
   report(

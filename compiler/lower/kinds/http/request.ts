@@ -1,7 +1,7 @@
-import { suggest } from "../../runtime/core/names.js";
-import { rateOf } from "../../runtime/kinds/http/rate.js";
-import type { ArrayStyle, HttpPlan, RateLimitPlan, RetryPlan } from "../../runtime/plan/http.js";
-import type { EntryPlan } from "../../runtime/plan/project.js";
+import { suggest } from "../../../../runtime/core/names.js";
+import { rateOf } from "../../../../runtime/kinds/http/rate.js";
+import type { ArrayStyle, HttpPlan, RateLimitPlan, RetryPlan } from "../../../../runtime/plan/http.js";
+import type { EntryPlan } from "../../../../runtime/plan/project.js";
 import {
   entriesOf,
   entryOf,
@@ -12,17 +12,17 @@ import {
   numberOf,
   scalarOf,
   textOf,
-} from "../source/nodes.js";
+} from "../../../source/nodes.js";
+import { type ToolContext, unlessEmpty } from "../../context/tool-context.js";
+import { bytesOf, millisecondsOf } from "../../literals/quantities.js";
+import type { Settings } from "../../service.js";
+import { lowerOutput } from "../../values/output.js";
+import { lowerEntries } from "../../values/value-tree.js";
 import { lowerAuth } from "./auth.js";
 import { lowerBody } from "./body.js";
 import { lowerHeaders } from "./headers.js";
-import { lowerOutput } from "./output.js";
 import { lowerPagination } from "./pagination.js";
-import { bytesOf, millisecondsOf } from "./quantities.js";
-import type { Settings } from "./service.js";
-import { type ToolContext, unlessEmpty } from "./tool-context.js";
 import { type LoweredUrl, lowerUrl } from "./url.js";
-import { lowerEntries } from "./value-tree.js";
 
 function lowerRetry(node: Node | undefined, { report }: ToolContext): RetryPlan | undefined {
   if (node?.kind !== "map") return flagOf(node) === false ? { attempts: 1 } : undefined;

@@ -1,12 +1,21 @@
-import { ANYTHING } from "../../runtime/arguments/schema-shape.js";
-import { suggest } from "../../runtime/core/names.js";
-import type { ExpressionPlan, StepPlan } from "../../runtime/plan/project.js";
-import { type Entry, entriesOf, field, isDamaged, itemsOf, type Node, type Scalar, scalarOf } from "../source/nodes.js";
-import { PlaceWithin } from "../source/scalar-place.js";
-import { checkArgumentName } from "./checks/jsonata-check.js";
-import { lowerExpression } from "./expression.js";
-import { argumentsOf, type ToolContext, unlessEmpty } from "./tool-context.js";
-import { lowerValue } from "./value-tree.js";
+import { ANYTHING } from "../../../../runtime/arguments/schema-shape.js";
+import { suggest } from "../../../../runtime/core/names.js";
+import type { ExpressionPlan, StepPlan } from "../../../../runtime/plan/project.js";
+import {
+  type Entry,
+  entriesOf,
+  field,
+  isDamaged,
+  itemsOf,
+  type Node,
+  type Scalar,
+  scalarOf,
+} from "../../../source/nodes.js";
+import { PlaceWithin } from "../../../source/scalar-place.js";
+import { checkArgumentName } from "../../checks/jsonata-check.js";
+import { argumentsOf, type ToolContext, unlessEmpty } from "../../context/tool-context.js";
+import { lowerExpression } from "../../values/expression.js";
+import { lowerValue } from "../../values/value-tree.js";
 
 /** A context in which `steps` is one more parameter, whose fields are the steps so far. */
 function seeingSteps(context: ToolContext, anyEntry: Entry): ToolContext {

@@ -1,10 +1,10 @@
-import type { HttpPlan } from "../../runtime/plan/http.js";
-import type { EntryPlan, ValuePlan } from "../../runtime/plan/project.js";
-import { isXmlType } from "../../runtime/templates/xml-text.js";
-import { type Entry, entriesOf, entryOf, field, type Node, textOf } from "../source/nodes.js";
-import type { ToolContext } from "./tool-context.js";
-import { warnOfUnreadVariable } from "./typed-value.js";
-import { lowerValue } from "./value-tree.js";
+import type { HttpPlan } from "../../../../runtime/plan/http.js";
+import type { EntryPlan, ValuePlan } from "../../../../runtime/plan/project.js";
+import { isXmlType } from "../../../../runtime/templates/xml-text.js";
+import { type Entry, entriesOf, entryOf, field, type Node, textOf } from "../../../source/nodes.js";
+import type { ToolContext } from "../../context/tool-context.js";
+import { warnOfUnreadVariable } from "../../literals/typed-value.js";
+import { lowerValue } from "../../values/value-tree.js";
 
 type BodyPlan = Pick<HttpPlan, "body" | "bodyType" | "graphql" | "readsFiles">;
 
