@@ -1,4 +1,5 @@
 import type { ExecutionOutline, ProjectPlan, ToolPlan } from "../../runtime/plan/project.js";
+import { kindOf } from "../lower/kinds/table.js";
 import { graphOf } from "../lower/layout.js";
 import { docComment, jsonText, literal, printJson, propertyKey } from "./printing.js";
 import { printType } from "./types.js";
@@ -70,11 +71,13 @@ const printedPlans = new WeakMap<ToolPlan, string>();
 function printPlan(tool: ToolPlan): string {
   const known = printedPlans.get(tool);
   if (known) return known;
-  const outlines = tool.executions.map((execution): ExecutionOutline => {
-    const steps = execution.type === "steps" ? execution.steps.map((step) => ({ tool: step.tool })) : undefined;
-    const { sandbox, tools } = execution.type === "command" ? execution : {};
-    return { type: execution.type, requires: execution.requires, steps, sandbox, tools };
-  });
+  const outlines = tool.executions.map(
+    (execution): ExecutionOutline => ({
+      type: execution.type,
+      requires: execution.requires,
+      ...kindOf(execution).outline(execution),
+    }),
+  );
   const details = tool.executions.map(({ type: _, requires: __, ...rest }) => rest);
   const text = `[${jsonText({ ...tool, executions: outlines }, 3)}, ${jsonText(details, 2)}],\n`;
   printedPlans.set(tool, text);

@@ -1,6 +1,8 @@
 import type { CheckPlan, ExecutionPlan } from "../../runtime/plan/project.js";
 import type { Report } from "../diagnostics/reporter.js";
-import { entryOf, field, isDamaged, type Mapping, textOf } from "../source/nodes.js";
+import { field } from "../source/nodes.js";
+import type { Draft } from "./context/kind.js";
+import type { Settings } from "./context/tool-context.js";
 import {
   requiredVariables,
   type ToolContext,
@@ -9,91 +11,29 @@ import {
   variablesOf,
   withoutParameters,
 } from "./context/tool-context.js";
-import { lowerCommand, lowerFileOperation } from "./kinds/command/command.js";
-import { confinementOf } from "./kinds/http/confinement.js";
-import { lowerHttp } from "./kinds/http/request.js";
-import type { LoweredUrl } from "./kinds/http/url.js";
-import { checkStepsPrefix, lowerSteps } from "./kinds/steps/steps.js";
+import { findStrayKey, kindOf, statedKind } from "./kinds/table.js";
 import { millisecondsOf } from "./literals/quantities.js";
 import { type LoweredCheck, lowerCheck, planCheck } from "./probe.js";
-import type { Settings } from "./service.js";
-import { lowerOutput } from "./values/output.js";
 
 /** One of a tool's alternatives, before it is known which variables are secret. */
-export interface LoweredExecution {
-  plan: ExecutionPlan;
+export interface LoweredExecution extends Draft<ExecutionPlan> {
   settings: Settings;
-  url?: LoweredUrl;
   check?: LoweredCheck;
   variables: VariableUse[];
 }
 
-const KEYS_BY_TYPE = {
-  steps: ["steps"],
-  command: ["argv", "stdin", "cwd", "env", "sandbox", "tools"],
-  file: ["op", "path", "offset", "limit", "content", "old", "new", "pattern", "glob"],
-};
-
-function lowerByType(settings: Settings, tool: Mapping, context: ToolContext): Pick<LoweredExecution, "plan" | "url"> {
-  const output = field(settings, "output");
-  const type = textOf(field(settings, "type"));
-  if (type === "steps") {
-    const steps = lowerSteps(field(settings, "steps"), context);
-    checkStepsPrefix(output, steps, context);
-    return { plan: { type, steps, output: lowerOutput(output, "reply", context) } };
-  }
-  if (type === "command")
-    return { plan: { ...lowerCommand(settings, context), output: lowerOutput(output, "reply", context) } };
-  if (type === "file")
-    return { plan: { ...lowerFileOperation(settings, context), output: lowerOutput(output, "reply", context) } };
-  if (type === "expression") {
-    if (!field(output, "transform") && !isDamaged(output) && !isDamaged(tool)) {
-      context.report(
-        "missing_key",
-        field(settings, "type") ?? settings.key,
-        'An expression tool needs "output.transform".',
-        'Add one; "transform: $" gives the arguments back.',
-      );
-    }
-    return { plan: { type, output: lowerOutput(output, "arguments", context) } };
-  }
-  const [stray] = Object.entries(KEYS_BY_TYPE).flatMap(([owner, keys]) =>
-    keys.flatMap((name) => (entryOf(settings, name) ? [{ owner, name }] : [])),
-  );
-  if (stray && !isDamaged(settings)) {
-    const hint =
-      stray.name === "path"
-        ? 'For an HTTP path, write "url".'
-        : `State "type: ${stray.owner}"${field(settings, "url") ? ", or remove it" : ""}.`;
-    context.report(
-      "conflicting_keys",
-      entryOf(settings, stray.name)?.key ?? settings.key,
-      `"${stray.name}" applies only to type ${stray.owner}.`,
-      hint,
-    );
-  } else if (!field(settings, "url") && !field(settings, "base_url") && !isDamaged(settings)) {
-    context.report(
-      "missing_key",
-      settings.key,
-      'This execution has no "url".',
-      'Add one, or state "type: expression" for a tool that does no I/O.',
-    );
-  }
-  return lowerHttp(settings, textOf(field(tool, "name")) ?? "", context);
-}
-
 /** `context` must be this execution's own. */
-export function lowerExecution(settings: Settings, tool: Mapping, context: ToolContext): LoweredExecution {
-  const { plan, url } = lowerByType(settings, tool, context);
+export function lowerExecution(settings: Settings, context: ToolContext): LoweredExecution {
+  const { plan, finish } = statedKind(settings).lower(settings, context, findStrayKey(settings));
   const probing = withoutParameters(context);
-  const check = lowerCheck(field(tool, "check"), settings, probing);
+  const check = lowerCheck(field(context.tool, "check"), settings, probing);
   const variables = [...context.variables, ...probing.variables];
   const common = {
     requires: unlessEmpty(requiredVariables(variables)),
     timeoutMs: millisecondsOf(field(settings, "timeout")),
     expressions: unlessEmpty(context.expressions),
   };
-  return { plan: { ...plan, ...common }, settings, url, check, variables };
+  return { plan: { ...plan, ...common }, finish, settings, check, variables };
 }
 
 /** Alternatives are chosen by their variables alone. It is easy to take them for fallbacks after a failure. */
@@ -113,11 +53,10 @@ export function checkReachable(alternatives: readonly LoweredExecution[], report
 }
 
 export function finishExecution(
-  { plan, settings, url, check }: LoweredExecution,
+  { plan, finish, settings, check }: LoweredExecution,
   secrets: readonly string[],
 ): { execution: ExecutionPlan; check?: CheckPlan } {
-  const execution =
-    plan.type === "http" && url ? { ...plan, confinement: confinementOf(plan, url, settings, secrets) } : plan;
+  const execution = Object.assign({}, plan, finish?.(secrets));
   return { execution, check: check && planCheck(check, plan, settings, secrets) };
 }
 
@@ -127,7 +66,7 @@ export function checkSandboxSecrets(
   secrets: readonly string[],
   report: Report,
 ): void {
-  if (plan.type !== "command" || !plan.sandbox) return;
+  if (!kindOf(plan).runsModelCode(plan)) return;
   for (const { name, place } of variables.filter(
     (use) => secrets.includes(use.name) && variablesOf(plan).includes(use.name),
   )) {

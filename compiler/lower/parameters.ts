@@ -1,15 +1,11 @@
 import type { ParametersSchema } from "../../runtime/core/api.js";
+import type { ExecutionPlan } from "../../runtime/plan/project.js";
 import type { Report } from "../diagnostics/reporter.js";
 import { describePlace } from "../diagnostics/source-file.js";
-import { type Entry, entriesOf, field, isDamaged, type Mapping, scalarOf } from "../source/nodes.js";
+import { entriesOf, field, isDamaged, type Mapping, scalarOf } from "../source/nodes.js";
+import type { Parameters } from "./context/tool-context.js";
+import { kindOf } from "./kinds/table.js";
 import { lowerProperties } from "./values/parameter-schema.js";
-
-export interface Parameters {
-  schema: ParametersSchema;
-  entries: Map<string, Entry>;
-  /** Some may have been lost to an error that is already reported, so a name that seems unknown may not be. */
-  uncertain: boolean;
-}
 
 export function lowerParameters(tool: Mapping, report: Report): Parameters {
   const node = field(tool, "parameters");
@@ -40,4 +36,27 @@ export function lowerParameters(tool: Mapping, report: Report): Parameters {
     additionalProperties: false,
   };
   return { schema, entries, uncertain };
+}
+
+const CURSOR = {
+  type: "string",
+  description: "The next_cursor of the previous result, to get more. Keep the other arguments the same.",
+};
+
+/** A paged tool gains the parameter that resumes it. */
+export function withCursorParameter(
+  { schema, entries }: Parameters,
+  executions: readonly ExecutionPlan[],
+  report: Report,
+): ParametersSchema {
+  if (!executions.some((execution) => kindOf(execution).isPaged(execution))) return schema;
+  const own = entries.get("cursor")?.key;
+  if (own)
+    report(
+      "duplicate_name",
+      own,
+      'A paged tool gets a "cursor" parameter by itself.',
+      "Remove this one, or rename it.",
+    );
+  return { ...schema, properties: { ...schema.properties, cursor: CURSOR } };
 }

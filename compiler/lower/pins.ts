@@ -1,15 +1,19 @@
 import { ANYTHING } from "../../runtime/arguments/schema-shape.js";
 import { getOwn } from "../../runtime/core/json/value.js";
 import { suggest } from "../../runtime/core/names.js";
-import type { ToolsetPlan } from "../../runtime/plan/project.js";
+import type { ToolPlan, ToolsetPlan } from "../../runtime/plan/project.js";
 import type { Report } from "../diagnostics/reporter.js";
 import { entriesOf, isNull, type Node } from "../source/nodes.js";
 import { valueProblem } from "./checks/value-check.js";
+import { kindOf } from "./kinds/table.js";
 import { typedValue, warnOfUnreadVariable } from "./literals/typed-value.js";
-import { settingsFor } from "./local-settings.js";
 import type { LoweredTool } from "./tool.js";
 
 const LIST_OF_NAMES = { type: "array", items: { type: "string", minLength: 1 } };
+
+function settingsFor({ executions }: ToolPlan): string[] {
+  return [...new Set(executions.flatMap((execution) => kindOf(execution).toolsetSettings(execution)))];
+}
 
 /** A toolset's `config`. The entries of external tools are checked only at run time, when their schemas are known. */
 export function lowerConfig(

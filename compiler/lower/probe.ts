@@ -1,9 +1,10 @@
 import type { CheckPlan, EntryPlan, ExecutionPlan, HttpPlan, Template } from "../../runtime/plan/project.js";
 import { field, type Node, scalarOf } from "../source/nodes.js";
+import type { Settings } from "./context/tool-context.js";
 import { argumentsOf, type ToolContext, unlessEmpty, variablesOf } from "./context/tool-context.js";
 import { confinementOf } from "./kinds/http/confinement.js";
 import { type LoweredUrl, lowerUrl } from "./kinds/http/url.js";
-import type { Settings } from "./service.js";
+import { kindOf } from "./kinds/table.js";
 import { lowerTemplate } from "./template/lowering.js";
 
 export type LoweredCheck = { command: Template } | { url: LoweredUrl };
@@ -23,7 +24,7 @@ export function planCheck(
   secrets: readonly string[],
 ): CheckPlan {
   if ("command" in check) return check;
-  const { headers = [], params = [], auth } = execution.type === "http" ? execution : {};
+  const { headers = [], params = [], auth } = kindOf(execution).credentials(execution);
   const isFixed = ([, plan]: EntryPlan) => ("const" in plan || "text" in plan) && argumentsOf(plan).length === 0;
   const request: HttpPlan = {
     type: "http",

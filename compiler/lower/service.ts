@@ -1,4 +1,5 @@
 // Merges services and a tool's own settings. Each value keeps its place, so a diagnostic points to the file that has it.
+
 import {
   type Entry,
   entriesOf,
@@ -9,15 +10,15 @@ import {
   itemsOf,
   type Mapping,
   type Node,
-  type Scalar,
   textOf,
 } from "../source/nodes.js";
+import type { Settings } from "./context/tool-context.js";
+import { statedKind } from "./kinds/table.js";
 
 /** Stating one of these takes the place of the other. */
 const RIVALS: Record<string, string> = { per_second: "per_minute", per_minute: "per_second" };
 /** For these, `true` keeps the settings from above. */
 const SWITCHED = new Set(["pagination", "retry"]);
-const FOR_EVERY_TYPE = new Set(["toolset", "timeout"]);
 
 function withoutEntry(node: Node, name: string): Node {
   return node.kind === "map"
@@ -64,17 +65,8 @@ export function mergeSettings(base: Mapping | undefined, over: Mapping, written:
   return mergeMaps({ ...base, entries }, over, written, "");
 }
 
-/** One way of running a tool, with all that applies to it. `key` is where to point when something is missing. */
-export interface Settings extends Mapping {
-  key: Scalar | Mapping;
-  /** Its place among the alternatives. */
-  index: number;
-}
-
 function inheritedBy(execution: Mapping, service: Mapping | undefined): Mapping | undefined {
-  const isHttp = !["expression", "steps", "command", "file"].includes(textOf(field(execution, "type")) ?? "");
-  const applies = (name: string) =>
-    isHttp ? name !== "pagination" || execution.entries.has(name) : FOR_EVERY_TYPE.has(name);
+  const applies = (name: string) => statedKind(execution).inherits(name, execution);
   return service && { ...service, entries: new Map([...service.entries].filter(([name]) => applies(name))) };
 }
 

@@ -17,6 +17,7 @@ import {
   scalarsOf,
   textOf,
 } from "../source/nodes.js";
+import type { Hints } from "./context/kind.js";
 import {
   type Mention,
   partOf,
@@ -27,10 +28,9 @@ import {
   type VariableUse,
 } from "./context/tool-context.js";
 import { checkReachable, checkSandboxSecrets, finishExecution, lowerExecution } from "./execution.js";
-import { type Hints, hintsOf, statedHintsOf } from "./hints.js";
-import { withCursorParameter } from "./kinds/http/pagination.js";
+import { hintsOf, statedHintsOf } from "./hints.js";
 import { lowerOverride } from "./overrides.js";
-import { lowerParameters } from "./parameters.js";
+import { lowerParameters, withCursorParameter } from "./parameters.js";
 import { settingsOf } from "./service.js";
 import { lowerTemplate } from "./template/lowering.js";
 import { lowerOutputSchema } from "./values/output.js";
@@ -119,9 +119,7 @@ function lowerPlan(
     ? lowerTemplate({ ...text, spelling: text.spelling.trim() }, "plain", describing).template
     : [];
   const overrides = itemsOf(field(node, "overrides")).map((override) => lowerOverride(override, describing));
-  const alternatives = settingsOf(node, written, service).map((settings) =>
-    lowerExecution(settings, node, partOf(context)),
-  );
+  const alternatives = settingsOf(node, written, service).map((settings) => lowerExecution(settings, partOf(context)));
   if (!hasErrors() && !isDamaged(service)) checkReachable(alternatives, report);
   const uses = [describing, ...alternatives].flatMap(({ variables }) => variables);
   const secrets = secretsOf(node, uses, hasSecretName);

@@ -1,4 +1,5 @@
 // MCP clients compile each `outputSchema` and hold results to it. One that does not compile can fail the whole list.
+
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { propertiesOf, typesOf } from "../../../runtime/arguments/schema-shape.js";
 import type { JsonSchema } from "../../../runtime/core/api.js";
@@ -6,6 +7,7 @@ import { messageOf } from "../../../runtime/core/failure.js";
 import { isRecord } from "../../../runtime/core/json/value.js";
 import { type SchemaPath, subschemas } from "../../../runtime/integrations/adapters/subschemas.js";
 import type { ExecutionPlan } from "../../../runtime/plan/project.js";
+import { kindOf } from "../../lower/kinds/table.js";
 import type { Finding } from "./parameter-rules.js";
 
 function rejection(path: SchemaPath, what: string, hint: string): Finding {
@@ -45,7 +47,7 @@ function compileFindings(root: JsonSchema): Finding[] {
 /** Where the definition fixes the result's type, a schema of another type fails every call. */
 function shapeFindings(root: JsonSchema, execution: ExecutionPlan | undefined): Finding[] {
   const types = typesOf(root);
-  const isPaged = execution?.type === "http" && execution.pagination !== undefined;
+  const isPaged = execution && kindOf(execution).isPaged(execution);
   const [type, cause] = isPaged
     ? ["object", "a paged tool gives an object with items"]
     : ["array", '"list: true" gives an array'];

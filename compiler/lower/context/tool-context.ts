@@ -1,7 +1,22 @@
+import type { ParametersSchema } from "../../../runtime/core/api.js";
 import type { ExpressionPlan } from "../../../runtime/plan/project.js";
 import type { Report } from "../../diagnostics/reporter.js";
 import type { Place } from "../../diagnostics/source-file.js";
-import type { Parameters } from "../parameters.js";
+import type { Entry, Mapping, Scalar } from "../../source/nodes.js";
+
+export interface Parameters {
+  schema: ParametersSchema;
+  entries: Map<string, Entry>;
+  /** Some may have been lost to an error that is already reported, so a name that seems unknown may not be. */
+  uncertain: boolean;
+}
+
+/** One way of running a tool, with all that applies to it. `key` is where to point when something is missing. */
+export interface Settings extends Mapping {
+  key: Scalar | Mapping;
+  /** Its place among the alternatives. */
+  index: number;
+}
 
 export interface Mention {
   name: string;
@@ -24,7 +39,7 @@ export interface StepUse {
 export interface ToolContext {
   report: Report;
   /** Its definition. Settings in any other file are a service's. */
-  tool: Place;
+  tool: Mapping;
   parameters: Parameters;
   /** Within a step: the ids before it, which are `uncertain` if one of them was an error. */
   steps?: { earlier: readonly string[]; uncertain: boolean };

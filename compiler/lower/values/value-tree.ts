@@ -169,3 +169,6 @@ export function lowerValue(node: Node, options: TreeOptions, context: ToolContex
   if (computed) return lowerComputed(node, computed, options, context);
   return file ? lowerFile(node, file, options, context) : { map: lowerEntries(entriesOf(node), inner, context) };
 }
+
+/** Braces are common in commands and code, so `{a}` is a placeholder only as a whole value. */
+export const AS_LOCAL_TEXT: TreeOptions = { position: "local", asText: true };

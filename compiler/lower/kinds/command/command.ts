@@ -1,36 +1,23 @@
-// `type: command` and `type: file`.
 import { allowedValues, asSchema, propertiesOf, typesOf } from "../../../../runtime/arguments/schema-shape.js";
 import { getOwn, isRecord } from "../../../../runtime/core/json/value.js";
-import type { CommandPlan, FileExecutionPlan, FileOperation } from "../../../../runtime/plan/local.js";
+import type { CommandPlan } from "../../../../runtime/plan/local.js";
 import {
   entriesOf,
   entryOf,
   field,
   flagOf,
-  isDamaged,
   itemsOf,
   type Node,
   namesOf,
   scalarsOf,
   textOf,
 } from "../../../source/nodes.js";
+import type { Settings } from "../../context/tool-context.js";
 import { argumentsOf, type ToolContext, unlessEmpty } from "../../context/tool-context.js";
 import { bytesOf } from "../../literals/quantities.js";
-import type { Settings } from "../../service.js";
-import { lowerEntries, lowerValue, type TreeOptions } from "../../values/value-tree.js";
+import { lowerOutput } from "../../values/output.js";
+import { AS_LOCAL_TEXT, lowerEntries, lowerValue } from "../../values/value-tree.js";
 import { findCode, runsSqlClient } from "./command-code.js";
-
-/** Braces are common in commands and code, so `{a}` is a placeholder only as a whole value. */
-const AS_TEXT: TreeOptions = { position: "local", asText: true };
-
-const FIELDS: Record<FileOperation, { required: string[]; optional: string[] }> = {
-  read: { required: ["path"], optional: ["offset", "limit"] },
-  write: { required: ["path", "content"], optional: [] },
-  patch: { required: ["path", "old", "new"], optional: [] },
-  search: { required: ["pattern"], optional: ["path", "glob"] },
-  list: { required: [], optional: ["path", "glob"] },
-  delete: { required: ["path"], optional: [] },
-};
 
 function checkProgram(nodes: Node[], { report }: ToolContext): void {
   const program = textOf(nodes[0]) ?? "";
@@ -80,11 +67,17 @@ function checkCode(
 export function lowerCommand(settings: Settings, context: ToolContext): CommandPlan {
   const nodes = itemsOf(field(settings, "argv"));
   const isSqlClient = runsSqlClient(nodes.map((node) => textOf(node) ?? ""));
-  const argv = nodes.map((node) => lowerValue(node, { ...AS_TEXT, reader: { of: "argv", isSqlClient } }, context));
+  const argv = nodes.map((node) =>
+    lowerValue(node, { ...AS_LOCAL_TEXT, reader: { of: "argv", isSqlClient } }, context),
+  );
   const [input, folder] = [field(settings, "stdin"), field(settings, "cwd")];
   const stdin =
     input &&
-    lowerValue(input, { ...AS_TEXT, asText: input.kind === "scalar", reader: { of: "stdin", isSqlClient } }, context);
+    lowerValue(
+      input,
+      { ...AS_LOCAL_TEXT, asText: input.kind === "scalar", reader: { of: "stdin", isSqlClient } },
+      context,
+    );
   const sandbox = flagOf(field(settings, "sandbox")) || undefined;
   const tools = entryOf(settings, "tools");
   checkProgram(nodes, context);
@@ -101,37 +94,12 @@ export function lowerCommand(settings: Settings, context: ToolContext): CommandP
     type: "command",
     argv,
     stdin,
-    cwd: folder && lowerValue(folder, AS_TEXT, context),
-    variables: unlessEmpty(lowerEntries(entriesOf(field(settings, "env")), AS_TEXT, context)),
+    cwd: folder && lowerValue(folder, AS_LOCAL_TEXT, context),
+    variables: unlessEmpty(lowerEntries(entriesOf(field(settings, "env")), AS_LOCAL_TEXT, context)),
     maxOutputBytes: bytesOf(field(settings, "max_response_size")),
     parsesStdout: field(field(settings, "output"), "format") && true,
     sandbox,
     tools: namesOf(tools?.value),
+    output: lowerOutput(field(settings, "output"), "reply", context),
   };
-}
-
-export function lowerFileOperation(settings: Settings, context: ToolContext): FileExecutionPlan {
-  const op = textOf(field(settings, "op")) as FileOperation | undefined;
-  const { required, optional } = FIELDS[op ?? "list"];
-  const all = new Set(Object.values(FIELDS).flatMap((fields) => [...fields.required, ...fields.optional]));
-  const stated = entriesOf(settings).filter(({ key }) => all.has(key.spelling));
-  if (op && !isDamaged(settings)) {
-    const stray = stated.filter(({ key }) => ![...required, ...optional].includes(key.spelling));
-    for (const { key } of stray)
-      context.report(
-        "conflicting_keys",
-        key,
-        `"${key.spelling}" does not apply to op ${op}.`,
-        `Remove it. This op takes: ${[...required, ...optional].join(", ")}.`,
-      );
-    const missing = required.filter((key) => !field(settings, key));
-    if (missing.length > 0)
-      context.report(
-        "missing_key",
-        field(settings, "op") ?? settings.key,
-        `Op ${op} needs "${missing.join('" and "')}".`,
-        `Add it, as in ${missing[0]}: "{{${missing[0]}}}".`,
-      );
-  }
-  return { type: "file", op: op ?? "list", fields: lowerEntries(stated, AS_TEXT, context) };
 }

@@ -2,8 +2,8 @@ import { isArgumentUrl } from "../../../../runtime/kinds/http/url.js";
 import type { ConfinementPlan, HttpPlan } from "../../../../runtime/plan/http.js";
 import type { EntryPlan } from "../../../../runtime/plan/project.js";
 import { entriesOf, field, type Node } from "../../../source/nodes.js";
+import type { Settings } from "../../context/tool-context.js";
 import { unlessEmpty, variablesOf } from "../../context/tool-context.js";
-import type { Settings } from "../../service.js";
 import type { LoweredUrl } from "./url.js";
 
 const CREDENTIAL_NAME = /auth|cookie|key|token|secret|password|signature/i;

@@ -1,20 +1,10 @@
 import { typesOf } from "../../../../runtime/arguments/schema-shape.js";
-import type { ParametersSchema } from "../../../../runtime/core/api.js";
 import { getOwn } from "../../../../runtime/core/json/value.js";
 import type { HttpPlan, PaginationPlan } from "../../../../runtime/plan/http.js";
-import type { ExecutionPlan } from "../../../../runtime/plan/project.js";
-import type { Report } from "../../../diagnostics/reporter.js";
 import { type Entry, entryOf, field, isDamaged, type Node, numberOf, scalarOf, textOf } from "../../../source/nodes.js";
-import type { ToolContext } from "../../context/tool-context.js";
-import type { Parameters } from "../../parameters.js";
-import type { Settings } from "../../service.js";
+import type { Settings, ToolContext } from "../../context/tool-context.js";
 import { lowerExpression } from "../../values/expression.js";
 import { lowerValue } from "../../values/value-tree.js";
-
-const CURSOR = {
-  type: "string",
-  description: "The next_cursor of the previous result, to get more. Keep the other arguments the same.",
-};
 
 function lowerMaxItems(
   node: Node | undefined,
@@ -99,22 +89,4 @@ export function lowerPagination(settings: Settings, plan: HttpPlan, context: Too
     maxPages: numberOf(field(node, "max_pages")),
     ...lowerMaxItems(field(node, "max_items"), context),
   };
-}
-
-/** A paged tool gains the parameter that resumes it. */
-export function withCursorParameter(
-  { schema, entries }: Parameters,
-  executions: readonly ExecutionPlan[],
-  report: Report,
-): ParametersSchema {
-  if (!executions.some((execution) => execution.type === "http" && execution.pagination)) return schema;
-  const own = entries.get("cursor")?.key;
-  if (own)
-    report(
-      "duplicate_name",
-      own,
-      'A paged tool gets a "cursor" parameter by itself.',
-      "Remove this one, or rename it.",
-    );
-  return { ...schema, properties: { ...schema.properties, cursor: CURSOR } };
 }

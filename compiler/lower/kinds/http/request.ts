@@ -13,9 +13,9 @@ import {
   scalarOf,
   textOf,
 } from "../../../source/nodes.js";
+import type { Settings } from "../../context/tool-context.js";
 import { type ToolContext, unlessEmpty } from "../../context/tool-context.js";
 import { bytesOf, millisecondsOf } from "../../literals/quantities.js";
-import type { Settings } from "../../service.js";
 import { lowerOutput } from "../../values/output.js";
 import { lowerEntries } from "../../values/value-tree.js";
 import { lowerAuth } from "./auth.js";

@@ -1,0 +1,46 @@
+import type { HttpPlan } from "../../../../runtime/plan/http.js";
+import { field, isDamaged, textOf } from "../../../source/nodes.js";
+import type { Draft, Kind, StrayKey } from "../../context/kind.js";
+import type { Settings, ToolContext } from "../../context/tool-context.js";
+import { confinementOf } from "./confinement.js";
+import { lowerHttp } from "./request.js";
+
+/** An execution with no `type` is HTTP, so its author may have meant another kind. */
+function checkIsHttp(settings: Settings, stray: StrayKey | undefined, { report }: ToolContext): void {
+  if (isDamaged(settings)) return;
+  if (stray) {
+    const { key, owner } = stray;
+    const hint =
+      key.spelling === "path"
+        ? 'For an HTTP path, write "url".'
+        : `State "type: ${owner}"${field(settings, "url") ? ", or remove it" : ""}.`;
+    report("conflicting_keys", key, `"${key.spelling}" applies only to type ${owner}.`, hint);
+  } else if (!field(settings, "url") && !field(settings, "base_url")) {
+    report(
+      "missing_key",
+      settings.key,
+      'This execution has no "url".',
+      'Add one, or state "type: expression" for a tool that does no I/O.',
+    );
+  }
+}
+
+function lower(settings: Settings, context: ToolContext, stray: StrayKey | undefined): Draft<HttpPlan> {
+  checkIsHttp(settings, stray, context);
+  const { plan, url } = lowerHttp(settings, textOf(field(context.tool, "name")) ?? "", context);
+  return { plan, finish: (secrets) => ({ confinement: confinementOf(plan, url, settings, secrets) }) };
+}
+
+export const http: Kind<HttpPlan> = {
+  keys: [],
+  inherits: (setting, execution) => setting !== "pagination" || execution.entries.has(setting),
+  lower,
+  credentials: ({ auth, headers, params }) => ({ auth, headers, params }),
+  hints: ({ method }) => [{ readOnly: ["GET", "HEAD", "OPTIONS"].includes(method), destructive: method === "DELETE" }],
+  toolsetSettings: () => [],
+  isPaged: ({ pagination }) => pagination !== undefined,
+  runsModelCode: () => false,
+  outline: () => ({}),
+  expressions: ({ pagination }) =>
+    (["items", "next", "total"] as const).map((key) => [`pagination.${key}`, pagination?.[key]]),
+};

@@ -1,0 +1,31 @@
+import type { StepsPlan } from "../../../../runtime/plan/project.js";
+import { toolsUsedBy } from "../../../../runtime/plan/uses.js";
+import { field } from "../../../source/nodes.js";
+import { type Draft, isCommonSetting, type Kind, type NamedExpression, namedComputations } from "../../context/kind.js";
+import type { Settings, ToolContext } from "../../context/tool-context.js";
+import { lowerOutput } from "../../values/output.js";
+import { checkStepsPrefix, lowerSteps } from "./steps.js";
+
+function lower(settings: Settings, context: ToolContext): Draft<StepsPlan> {
+  const output = field(settings, "output");
+  const lowered = lowerSteps(field(settings, "steps"), context);
+  checkStepsPrefix(output, lowered, context);
+  return { plan: { type: "steps", steps: lowered, output: lowerOutput(output, "reply", context) } };
+}
+
+export const steps: Kind<StepsPlan> = {
+  keys: ["steps"],
+  inherits: isCommonSetting,
+  lower,
+  credentials: () => ({}),
+  hints: (plan, hintsOfTool) => toolsUsedBy(plan).needs.map(hintsOfTool),
+  toolsetSettings: () => [],
+  isPaged: () => false,
+  runsModelCode: () => false,
+  outline: (plan) => ({ steps: plan.steps.map(({ tool }) => ({ tool })) }),
+  expressions: (plan) =>
+    plan.steps.flatMap(({ id, when, expressions }): NamedExpression[] => [
+      [`"when" of step ${id}`, when],
+      ...namedComputations(expressions, ` in step ${id}`),
+    ]),
+};
