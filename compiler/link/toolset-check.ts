@@ -1,6 +1,6 @@
+import { collectConfig, type Setting } from "../../runtime/catalog/toolset-config.js";
 import type { ToolsetGraph } from "../../runtime/catalog/toolset-graph.js";
 import { sameJson } from "../../runtime/core/json/value.js";
-import { collectConfig, type Setting } from "../../runtime/offers/selection/pins.js";
 import type { Report } from "../diagnostics/reporter.js";
 import type { LoweredTool } from "../lower/tool.js";
 import { entryOf, field, type Mapping, scalarsOf } from "../source/nodes.js";

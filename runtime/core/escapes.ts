@@ -9,3 +9,8 @@ export function percentDecoded(text: string): string {
     return text;
   }
 }
+
+/** An encoded pair's name and value, so that two spellings of it can be compared. */
+export function decodePair(pair: string): [name: string, value: string] {
+  return [...new URLSearchParams(pair)][0] ?? ["", ""];
+}

@@ -1,10 +1,10 @@
 import type { Face, Offer } from "../catalog/offer.js";
 import type { AliasExecution, Execution, Tool } from "../catalog/tool.js";
+import type { ToolsetConfig } from "../catalog/toolset-config.js";
 import type { Arguments, Reason } from "../core/api.js";
 import { withPlainNumbers } from "../core/json/exact-numbers.js";
 import { cloneJson, type Fields, getOwn, sameJson, setOwn } from "../core/json/value.js";
 import { pinConflictReason } from "./reasons.js";
-import type { ToolsetConfig } from "./selection/pins.js";
 
 const NOTHING: Readonly<Fields> = Object.freeze({});
 

@@ -81,3 +81,8 @@ export interface HttpPlan extends ExecutionBase {
   rateLimit?: RateLimitPlan;
   pagination?: PaginationPlan;
 }
+
+/** Whether the host comes from an argument, and so is not trusted. */
+export function isArgumentUrl([first]: Template): boolean {
+  return typeof first === "object" && "put" in first && first.at === "whole";
+}

@@ -51,8 +51,3 @@ export function splitPath(path: string): [pathname: string, pairs: string[]] {
 export function joinPath(pathname: string, pairs: readonly string[]): string {
   return pairs.length > 0 ? `${pathname}?${pairs.join("&")}` : pathname;
 }
-
-/** An encoded pair's name and value, so that two spellings of it can be compared. */
-export function decodePair(pair: string): [name: string, value: string] {
-  return [...new URLSearchParams(pair)][0] ?? ["", ""];
-}

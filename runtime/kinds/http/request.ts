@@ -1,9 +1,11 @@
 import type { Secrets } from "../../context/secrets.js";
+import { decodePair } from "../../core/escapes.js";
 import { ToolFailure } from "../../core/failure.js";
 import { type Fields, getOwn, isRecord } from "../../core/json/value.js";
 import { isWellFormed, NOT_UNICODE } from "../../core/unicode.js";
 import { ByVariables, isFixed } from "../../plan/by-variables.js";
 import type { ConfinementPlan } from "../../plan/http.js";
+import { isArgumentUrl } from "../../plan/http.js";
 import type { HttpPlan } from "../../plan/project.js";
 import { type RenderInput, type TextRule, variablesOnly } from "../../templates/template.js";
 import { blameFor, renderDocument, renderValue } from "../../templates/value-tree.js";
@@ -11,8 +13,8 @@ import { applyStaticAuth, basicAuthorization } from "./auth/static-auth.js";
 import { encodeBody } from "./body.js";
 import { renderHeaders } from "./headers.js";
 import type { HttpRequest } from "./message.js";
-import { appendPairs, decodePair, joinPath } from "./query.js";
-import { isArgumentUrl, renderUrl } from "./url.js";
+import { appendPairs, joinPath } from "./query.js";
+import { renderUrl } from "./url.js";
 
 const unicodeRule: TextRule = (text) => (isWellFormed(text) ? undefined : NOT_UNICODE);
 

@@ -148,11 +148,6 @@ function badAddress(variables: readonly string[]): ToolFailure {
   return new ToolFailure("unavailable", `The tool's url is not an http or https address${cause}.`);
 }
 
-/** Whether the host comes from an argument, and so is not trusted. */
-export function isArgumentUrl([first]: Template): boolean {
-  return typeof first === "object" && "put" in first && first.at === "whole";
-}
-
 /** Where a URL goes. `rest` is the text after that. */
 interface Authority {
   origin: string;

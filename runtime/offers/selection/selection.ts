@@ -1,9 +1,9 @@
 import type { Catalog } from "../../catalog/catalog.js";
 import { matchesPattern } from "../../catalog/name-pattern.js";
+import { collectConfig, NO_CONFIG, type ToolsetConfig } from "../../catalog/toolset-config.js";
 import type { Environment, Reason, ViewOptions, Warning } from "../../core/api.js";
 import { readVariable } from "../../core/environment.js";
 import { listNames } from "../../core/names.js";
-import { collectConfig, NO_CONFIG, type ToolsetConfig } from "./pins.js";
 import { disabledToolReason, disabledToolsetReason, notEnabledReason } from "./reasons.js";
 import { readSelection, SelectionError, type SelectionRequest } from "./request.js";
 

@@ -1,5 +1,5 @@
-import { isArgumentUrl } from "../../../../runtime/kinds/http/url.js";
 import type { ConfinementPlan, HttpPlan } from "../../../../runtime/plan/http.js";
+import { isArgumentUrl } from "../../../../runtime/plan/http.js";
 import type { EntryPlan } from "../../../../runtime/plan/project.js";
 import { entriesOf, field, type Node } from "../../../source/nodes.js";
 import type { Settings } from "../../context/tool-context.js";

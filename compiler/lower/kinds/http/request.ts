@@ -1,5 +1,5 @@
 import { suggest } from "../../../../runtime/core/names.js";
-import { rateOf } from "../../../../runtime/kinds/http/rate.js";
+import { rateOf } from "../../../../runtime/core/rate.js";
 import type { ArrayStyle, HttpPlan, RateLimitPlan, RetryPlan } from "../../../../runtime/plan/http.js";
 import type { EntryPlan } from "../../../../runtime/plan/project.js";
 import {

@@ -1,5 +1,5 @@
 // A pair such as `?a={{q}}` in a url means what it would in `params`, so it is moved there.
-import { decodePair } from "../../../../runtime/kinds/http/query.js";
+import { decodePair } from "../../../../runtime/core/escapes.js";
 import type { EntryPlan, Template } from "../../../../runtime/plan/project.js";
 import { append } from "../../template/plain-text.js";
 

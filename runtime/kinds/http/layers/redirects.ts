@@ -1,9 +1,10 @@
 import type { CallContext } from "../../../context/call-context.js";
 import { readVariable } from "../../../core/environment.js";
+import { decodePair } from "../../../core/escapes.js";
 import { ToolFailure } from "../../../core/failure.js";
 import { LIMITS } from "../../../core/limits.js";
 import { type HttpReply, type HttpRequest, headerOf, isSafeMethod, REDIRECTS } from "../message.js";
-import { decodePair, joinPath, splitPath } from "../query.js";
+import { joinPath, splitPath } from "../query.js";
 import type { Layer } from "./layer.js";
 
 function targetOf(request: HttpRequest, location: string): URL | undefined {

@@ -1,8 +1,9 @@
+import { decodePair } from "../../../core/escapes.js";
 import { ToolFailure } from "../../../core/failure.js";
 import type { Json } from "../../../core/json/value.js";
 import type { HttpPlan } from "../../../plan/project.js";
 import type { HttpReply, HttpRequest } from "../message.js";
-import { decodePair, joinPath, splitPath } from "../query.js";
+import { joinPath, splitPath } from "../query.js";
 
 /** The target of the `Link` entry whose relation is `next`. Targets and quoted values may hold commas, and the latter escaped quotes. */
 export function nextInLinkHeader(header: string | undefined): string | undefined {

@@ -1,5 +1,5 @@
-import type { ToolsetGraph } from "../../catalog/toolset-graph.js";
-import { type Json, sameJson } from "../../core/json/value.js";
+import { type Json, sameJson } from "../core/json/value.js";
+import type { ToolsetGraph } from "./toolset-graph.js";
 
 export interface Setting {
   value: Json;
