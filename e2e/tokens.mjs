@@ -55,6 +55,11 @@ async function main() {
     assert.equal(api.serial, 2);
   });
 
+  await check("a command without Redis then spends nothing, and names the variable", async () => {
+    assert.match(await runCommand(["call", "me"], alone), /HERMES_REDIS_URL/);
+    assert.equal(api.isRevoked, false);
+  });
+
   await check("two replicas under load and a command refresh once for each expiry", async () => {
     for (let round = 0; round < 10; round++) {
       api.expire();

@@ -2,7 +2,8 @@ import { parseArguments, Unreadable } from "../arguments/parse.js";
 import type { Arguments, CallResult, Middleware, ToolCall } from "../core/api.js";
 import { asFailure, ToolFailure } from "../core/failure.js";
 import { withExactNumbers, withPlainNumbers } from "../core/json/exact-numbers.js";
-import { cloneJson, isRecord, sameJson } from "../core/json/value.js";
+import { cloneJson, isRecord } from "../core/json/value.js";
+import { Masked, realOf, withRealValues } from "../jsonata/masked.js";
 import { asJsonData } from "../kinds/handler/executor.js";
 import type { Scope } from "../offers/scope.js";
 import { asCallResult, type Invocation, type Outcome, present } from "./outcome.js";
@@ -54,8 +55,10 @@ export async function runMiddleware(
     if (control.failure) throw control.failure;
     const call = { tool: name, args: cloneJson(withPlainNumbers(invocation.args)), signal: control.signal };
     const outcome = outcomeOf(await control.race(runFrom(0, call)));
-    // Another tool goes on with the real values, unless middleware changed the result.
-    if (last?.shown !== undefined && !outcome.failure && sameJson(outcome.data, last.shown)) return last.outcome;
+    if (invocation.isForStep && last?.shown !== undefined && !last.outcome.failure && !outcome.failure) {
+      const real = withRealValues(outcome.data, last.shown, realOf(last.outcome.data));
+      return { data: new Masked(outcome.data, real), tool: toolThatRan() };
+    }
     return { ...outcome, tool: toolThatRan() };
   } catch (thrown) {
     if (control.failure) await scope.host.calls.released();

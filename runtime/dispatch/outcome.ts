@@ -7,7 +7,7 @@ import type { Secrets } from "../context/secrets.js";
 import type { Approver, Arguments, CallResult, ToolError } from "../core/api.js";
 import { ToolFailure } from "../core/failure.js";
 import { LIMITS } from "../core/limits.js";
-import { shownOf } from "../jsonata/masking.js";
+import { shownOf } from "../jsonata/masked.js";
 import { fitError, fitResult } from "../result/budget.js";
 import { cleanMessage } from "../result/error-message.js";
 import { fitPage } from "../result/paged-budget.js";

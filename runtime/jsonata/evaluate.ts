@@ -1,5 +1,5 @@
 import type { CallContext } from "../context/call-context.js";
-import { asFailure } from "../core/failure.js";
+import { asFailure, messageOf, ToolFailure } from "../core/failure.js";
 import { withPlainNumbers } from "../core/json/exact-numbers.js";
 import type { Fields } from "../core/json/value.js";
 import type { ExpressionPlan } from "../plan/project.js";
@@ -16,6 +16,9 @@ export interface Subject {
   headers?: Fields;
 }
 
+/** Only a function can take text apart, and a function is called by brackets after a name, or by `~>`. */
+export const canCutText = (source: string) => /\$[^\s$(),.]*\s*\(|[)}\]/]\s*\(|\/[im]+\s*\(|~>/.test(source);
+
 async function interpret(
   plan: ExpressionPlan,
   role: string,
@@ -23,14 +26,20 @@ async function interpret(
   context: CallContext,
   mode: Pick<Job, "asList" | "each">,
 ): Promise<unknown> {
+  let json = "";
   try {
-    const json = JSON.stringify([body, { args: withPlainNumbers(context.args), status, headers }]);
+    json = JSON.stringify([body, { args: withPlainNumbers(context.args), status, headers }]);
     const result = await context.host
       .resource(INTERPRETER)
       .run({ source: plan.jsonata, lowered: plan.lowered, json, ...mode }, context.control);
     return result === undefined ? undefined : JSON.parse(result);
   } catch (thrown) {
-    throw asFailure(thrown, "transform_error", `The ${role} of ${context.tool.name} failed`);
+    const lead = `The ${role} of ${context.tool.name} failed`;
+    // Only the interpreter's own errors have a place, and they quote values, which may be pieces of a secret.
+    const place = / \(at character \d+\)$/.exec(messageOf(thrown))?.[0];
+    if (place && canCutText(plan.jsonata) && context.secrets.occurIn(json))
+      throw new ToolFailure("transform_error", `${lead}${place}. The cause is not shown, as its input holds a secret.`);
+    throw asFailure(thrown, "transform_error", lead);
   }
 }
 

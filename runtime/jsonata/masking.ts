@@ -3,36 +3,30 @@
 
 import type { CallContext } from "../context/call-context.js";
 import type { Secrets } from "../context/secrets.js";
-import { ToolFailure } from "../core/failure.js";
 import { withPlainNumbers } from "../core/json/exact-numbers.js";
 import { type Fields, isRecord } from "../core/json/value.js";
 import type { ExpressionPlan } from "../plan/project.js";
 import { REDACTED } from "../result/redaction.js";
-import type { Subject } from "./evaluate.js";
+import { canCutText, type Subject } from "./evaluate.js";
+import { Masked, piecesOfSecrets, realOf, shownOf, withRealChances } from "./masked.js";
 
-/** Only a function can take text apart, and a function is called by brackets after a name, or by `~>`. */
-const CALLS_FUNCTION = /\$[^\s$(),.]*\s*\(|[)}\]/]\s*\(|\/[im]+\s*\(|~>/;
-const BASE64 = /^[\w+/\r\n-]+={0,2}\s*$/;
-
-/** The result of a step that met a secret: later steps get `real`, and everyone else gets `shown`. */
-export class Masked {
-  constructor(
-    readonly shown: unknown,
-    readonly real: unknown,
-  ) {}
-}
-
-export const shownOf = (value: unknown) => (value instanceof Masked ? value.shown : value);
-export const realOf = (value: unknown) => (value instanceof Masked ? value.real : value);
+const DEPENDS_ON_CHANCE = /\$(?:random|shuffle|now|millis)\b/;
+const BASE64_TEXT = /^[\w+/\r\n-]+={0,2}\s*$/;
+const BASE64_RUN = /[\w+/-]{12,}={0,2}/g;
+/** A longer difference between the two forms is a whole text, and not a piece of a secret. */
+const LONGEST_PIECE = 4_096;
 
 /** Redacts within base64 text, so that it can still be decoded. */
 function redactEncoded(value: unknown, secrets: Secrets): unknown {
   if (Array.isArray(value)) return value.map((item) => redactEncoded(item, secrets));
   if (isRecord(value))
     return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, redactEncoded(field, secrets)]));
-  if (typeof value !== "string" || !BASE64.test(value)) return value;
-  const decoded = Buffer.from(value, "base64").toString();
-  return secrets.occurIn(decoded) ? Buffer.from(secrets.redactText(decoded)).toString("base64") : value;
+  if (typeof value !== "string" || !secrets.occurIn(value)) return value;
+  const redact = (encoded: string) => {
+    const decoded = Buffer.from(encoded, "base64").toString();
+    return secrets.occurIn(decoded) ? Buffer.from(secrets.redactText(decoded)).toString("base64") : encoded;
+  };
+  return BASE64_TEXT.test(value) ? redact(value) : value.replace(BASE64_RUN, redact);
 }
 
 type Input = [Subject, CallContext];
@@ -41,10 +35,10 @@ type Input = [Subject, CallContext];
 function maskedInput(source: string, subject: Subject, context: CallContext): Input | undefined {
   const { secrets } = context;
   const body = shownOf(subject.body);
-  if (CALLS_FUNCTION.test(source)) {
+  if (canCutText(source)) {
     const seen = [body, subject.headers, withPlainNumbers(context.args)];
     if (secrets.occurIn(JSON.stringify(seen))) {
-      const decodable = source.includes("$base64decode") ? redactEncoded(seen, secrets) : seen;
+      const decodable = /\$base64(?:decode|text)/.test(source) ? redactEncoded(seen, secrets) : seen;
       const [redacted, headers, args] = secrets.redactData(decodable) as [unknown, Fields | undefined, Fields];
       return [
         { ...subject, body: redacted, headers },
@@ -57,15 +51,35 @@ function maskedInput(source: string, subject: Subject, context: CallContext): In
 
 type Evaluate = (...input: Input) => unknown;
 
-async function evaluateBoth(evaluate: Evaluate, masked: Input, [subject, context]: Input): Promise<Masked> {
-  const [shown, real] = await Promise.allSettled(
-    [masked, [{ ...subject, body: realOf(subject.body) }, context] as Input].map(async (input) => evaluate(...input)),
-  );
-  if (real?.status === "fulfilled")
-    return new Masked(shown?.status === "fulfilled" ? shown.value : REDACTED, real.value);
-  // The real failure may quote a piece of the secret.
-  if (shown?.status === "rejected") throw shown.reason;
-  throw new ToolFailure("transform_error", `The transform of ${context.tool.name} failed on a value that is secret.`);
+async function evaluateBoth(
+  source: string,
+  evaluate: Evaluate,
+  masked: Input,
+  [subject, context]: Input,
+): Promise<Masked> {
+  let failure: unknown;
+  const evaluateShown = async () => {
+    try {
+      return await evaluate(...masked);
+    } catch (thrown) {
+      failure = thrown;
+      return REDACTED;
+    }
+  };
+  let shown = await evaluateShown();
+  let real: unknown;
+  try {
+    real = await evaluate({ ...subject, body: realOf(subject.body) }, context);
+  } catch (thrown) {
+    // This one can say more, as it quotes no secret.
+    throw failure ?? thrown;
+  }
+  if (DEPENDS_ON_CHANCE.test(source)) shown = withRealChances(shown, await evaluateShown(), real);
+  // A later step may give a piece back, in its result or its error.
+  if (failure === undefined)
+    for (const piece of piecesOfSecrets(real, shown))
+      if (piece.length <= LONGEST_PIECE && !context.secrets.occurIn(piece)) context.secrets.add(piece);
+  return new Masked(shown, real);
 }
 
 /**
@@ -82,5 +96,5 @@ export function evaluateMasked(
   for (const plan of plans) source += plan?.jsonata ?? "";
   const masked = maskedInput(source, subject, context);
   if (!masked) return evaluate(subject, context);
-  return context.isForStep ? evaluateBoth(evaluate, masked, [subject, context]) : evaluate(...masked);
+  return context.isForStep ? evaluateBoth(source, evaluate, masked, [subject, context]) : evaluate(...masked);
 }

@@ -5,7 +5,8 @@ import { andThen, type Soon } from "../core/soon.js";
 import type { OutputPlan } from "../plan/project.js";
 import { summarizeBody } from "../result/error-body.js";
 import { evaluateExpression, type Subject } from "./evaluate.js";
-import { evaluateMasked, realOf, shownOf } from "./masking.js";
+import { realOf, shownOf } from "./masked.js";
+import { evaluateMasked } from "./masking.js";
 
 /** JSONata's own truth: empty things, and lists of nothing but false things, are false. */
 export function isTrue(value: unknown): boolean {

@@ -3,6 +3,7 @@ import { type Fields, setOwn } from "../core/json/value.js";
 import { isWellFormed, NOT_UNICODE } from "../core/unicode.js";
 import type { EntryPlan, FilePlan, ValuePlan } from "../plan/project.js";
 import { toText } from "./helpers.js";
+import { isJsonType, renderJsonText } from "./json-text.js";
 import { evaluateOperand, isAbsentText, type RenderInput, renderText, sourceOf, type TextRule } from "./template.js";
 import { isXmlType, renderXml } from "./xml-text.js";
 
@@ -21,8 +22,9 @@ export function renderValue(plan: ValuePlan, input: RenderInput, rule?: TextRule
 /** A text or a file that is sent under this media type, which says how the arguments within its text are escaped. */
 export function renderDocument(plan: ValuePlan, input: RenderInput, mediaType?: string, rule?: TextRule): unknown {
   if ("file" in plan) return renderFile(plan.file, input, mediaType);
-  if (!("text" in plan) || !isXmlType(mediaType)) return renderValue(plan, input, rule);
-  return isAbsentText(plan.text, input) ? undefined : renderXml(plan.text, input);
+  const render = isXmlType(mediaType) ? renderXml : isJsonType(mediaType) ? renderJsonText : undefined;
+  if (!("text" in plan) || !render) return renderValue(plan, input, rule);
+  return isAbsentText(plan.text, input) ? undefined : render(plan.text, input);
 }
 
 export class FileValue {

@@ -1,6 +1,7 @@
 import { open, readFile, rename, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { TokenStore } from "../core/api.js";
+import { ToolFailure } from "../core/failure.js";
 import { getOwn, isRecord } from "../core/json/value.js";
 import { withFileLock } from "../local/file-lock.js";
 import { STORE_FOLDER } from "../local/settings.js";
@@ -19,7 +20,10 @@ async function readEntries(path: string): Promise<Entries> {
     // Worded below: the parser's message would quote the file.
   }
   if (!isRecord(file) || file.version !== 1 || !isRecord(file.entries))
-    throw new Error(`${path} is damaged, or from a later version. Restore it, or delete it and set new refresh tokens`);
+    throw new ToolFailure(
+      "unavailable",
+      `${path} is damaged, or from a later version. Restore it, or delete it and set new refresh tokens.`,
+    );
   const entries = Object.entries(file.entries as Entries);
   return Object.fromEntries(entries.filter(([, { expiresAt = Infinity }]) => expiresAt > Date.now()));
 }

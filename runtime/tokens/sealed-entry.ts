@@ -1,19 +1,24 @@
 // What a token store is given. Its key and its encryption both come from the credential in the variables, so a store
 // alone gives nothing away, and a new value of a variable finds nothing that the old one left.
+
 import { createCipheriv, createDecipheriv, createHash, randomBytes } from "node:crypto";
 import type { TokenStore } from "../core/api.js";
 import { messageOf, ToolFailure } from "../core/failure.js";
+import { withoutPasswords } from "../result/redaction.js";
 
 const FORMAT = "v1.";
 const CIPHER = "aes-256-gcm";
 const IV_BYTES = 12;
 const TAG_BYTES = 16;
 
+/** Stands in the file for an entry that has gone to Redis. */
+export const MOVED_TO_REDIS = "redis";
+
 export const digestOf = (...parts: string[]) => createHash("sha256").update(JSON.stringify(parts)).digest("base64url");
 
 export function storeFailure(thrown: unknown): ToolFailure {
   if (thrown instanceof ToolFailure) return thrown;
-  const message = `The token store cannot be used: ${messageOf(thrown).replace(/\.$/, "")}.`;
+  const message = `The token store cannot be used: ${withoutPasswords(messageOf(thrown)).replace(/\.$/, "")}.`;
   return new ToolFailure("unavailable", message, { retryable: true });
 }
 
@@ -33,6 +38,10 @@ export class SealedEntry<Content> {
   async read(): Promise<Content | undefined> {
     const sealed = await this.#ask(() => this.store.get(this.key));
     if (sealed === undefined || sealed === null) return undefined;
+    if (sealed === MOVED_TO_REDIS) {
+      const message = "Its newest refresh token is in Redis. Set HERMES_REDIS_URL, or set a new refresh token.";
+      throw new ToolFailure("unavailable", message);
+    }
     try {
       const bytes = Buffer.from(sealed.startsWith(FORMAT) ? sealed.slice(FORMAT.length) : "", "base64url");
       const decipher = createDecipheriv(CIPHER, this.#cipherKey, bytes.subarray(0, IV_BYTES));

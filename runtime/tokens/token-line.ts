@@ -33,6 +33,8 @@ interface State {
   aliases: string[];
   /** By what they were asked for. */
   access: Record<string, AccessToken>;
+  /** A process has sent this refresh token, and has yet to store what came of it. */
+  isSpent?: boolean;
 }
 
 export interface Pointer {
@@ -48,6 +50,7 @@ export class TokenLine {
   #state: State;
   /** Another process would spend a token that is spent already, until this one has been saved. */
   #isUnsaved = false;
+  #flushing: Promise<void> | undefined;
   /** The store may still hold these. */
   readonly #rejected = new Map<string, string>();
 
@@ -104,18 +107,36 @@ export class TokenLine {
     this.#isUnsaved = true;
   }
 
-  /** Takes over what other processes have stored, unless this one knows better. */
-  async load(store: TokenStore): Promise<void> {
-    const stored = await new SealedEntry<State | Pointer>(store, this.secret).read();
-    if (stored && "rotations" in stored && stored.rotations >= this.#state.rotations) this.#state = stored;
+  /** Takes over what other processes have stored, unless this one knows better. Says whether its token may be spent. */
+  async load(store: TokenStore): Promise<{ isSpent: boolean }> {
+    await this.#flushing;
+    return { isSpent: await this.#load(store) };
   }
 
-  async save(store: TokenStore): Promise<void> {
+  async #load(store: TokenStore): Promise<boolean> {
+    const stored = await new SealedEntry<State | Pointer>(store, this.secret).read();
+    if (!stored || !("rotations" in stored) || stored.rotations < this.#state.rotations) return false;
+    this.#state = stored;
+    return stored.isSpent === true;
+  }
+
+  /** Tries again to store a rotation. It takes no lock, as whoever holds that is waiting for this. */
+  flush(store: TokenStore): Promise<void> {
+    this.#flushing ??= this.#load(store)
+      .then(() => (this.#isUnsaved ? this.save(store) : undefined))
+      .catch(() => {})
+      .finally(() => {
+        this.#flushing = undefined;
+      });
+    return this.#flushing;
+  }
+
+  async save(store: TokenStore, isSpent?: true): Promise<void> {
     const live = Object.entries(this.#state.access).filter(([slot]) => this.usable(slot));
     const ends = live.map(([, { renewAt = Infinity }]) => Math.min(renewAt, this.clock.date() + LONGEST_KEPT_MS));
     const expiresAt = this.refreshToken ? undefined : Math.ceil(Math.max(this.clock.date(), ...ends));
     await new SealedEntry<State>(store, this.secret).write(
-      { ...this.#state, access: Object.fromEntries(live) },
+      { ...this.#state, access: Object.fromEntries(live), isSpent },
       expiresAt,
     );
     this.#isUnsaved = false;

@@ -5,6 +5,7 @@ import { STORE_FOLDER } from "../local/settings.js";
 import { RedisConnection } from "../redis/connection.js";
 import { redisTokenStore } from "../redis/token-store.js";
 import { fileTokenStore } from "../tokens/file-store.js";
+import { MOVED_TO_REDIS } from "../tokens/sealed-entry.js";
 
 function canWrite(folder: string): boolean {
   try {
@@ -20,6 +21,23 @@ export function projectTokenStore(directory: string, redisUrl: string | undefine
   const file = existsSync(join(directory, STORE_FOLDER)) || canWrite(directory) ? fileTokenStore(directory) : undefined;
   if (!redisUrl) return file;
   const redis = redisTokenStore(new RedisConnection(redisUrl));
-  // A project that moves to Redis has its only valid refresh token in the file.
-  return { ...redis, get: async (key) => (await redis.get(key)) ?? file?.get(key) };
+  if (!file) return redis;
+  return {
+    lock: redis.lock,
+    // A project that moves to Redis has its only valid refresh token in the file.
+    async get(key) {
+      const value = (await redis.get(key)) ?? (await file.get(key));
+      return value === MOVED_TO_REDIS ? undefined : value;
+    },
+    // A command without Redis would find a spent token in the file or the variable, and could get the grant revoked.
+    async set(key, value, expiresAt) {
+      await redis.set(key, value, expiresAt);
+      if (value === undefined || expiresAt !== undefined) return;
+      try {
+        if ((await file.get(key)) !== MOVED_TO_REDIS) await file.set(key, MOVED_TO_REDIS);
+      } catch {
+        // The token itself is safe.
+      }
+    },
+  };
 }

@@ -93,7 +93,8 @@ class ReplyCollector implements Dispatcher.DispatchHandler {
     this.#headers = headers;
     const { maxBytes } = this.sending;
     const announcesTooMuch = Number(headers["content-length"]) > maxBytes && this.request.method !== "HEAD";
-    if (status < 300 && announcesTooMuch) this.#refuseSize();
+    if (status >= 300) this.#judgeWrite();
+    else if (announcesTooMuch) this.#refuseSize();
   }
 
   #refuseSize(): void {
@@ -123,13 +124,16 @@ class ReplyCollector implements Dispatcher.DispatchHandler {
 
   onResponseEnd(): void {
     if (!this.#settle()) return;
-    this.#judgeWrite();
+    if (this.#status < 300) this.#judgeWrite();
     const body = this.#chunks.length === 1 ? (this.#chunks[0] as Buffer) : Buffer.concat(this.#chunks);
     this.resolve({ request: this.request, status: this.#status, headers: this.#headers, body });
   }
 
   onResponseError(_: unknown, error: Error): void {
+    // The status is the news, and the start of the body will do to explain it.
+    if (this.#status >= 300) this.onResponseEnd();
     if (!this.#settle()) return;
+    if (this.#status >= 200) this.request.write?.unclear(`Its reply began with HTTP ${this.#status}, and then:`);
     // The guard refuses an address from inside the connector.
     const refusal = error.cause instanceof ToolFailure ? error.cause : undefined;
     this.reject(refusal ?? new NetworkFailure(error, this.request, this.#controller !== undefined));

@@ -7,15 +7,25 @@ import { asFailure, ToolFailure } from "../../core/failure.js";
 import { withPlainNumbers } from "../../core/json/exact-numbers.js";
 import { type Fields, isRecord } from "../../core/json/value.js";
 import { computeValues, evaluateExpression } from "../../jsonata/evaluate.js";
-import { Masked, realOf, shownOf } from "../../jsonata/masking.js";
+import { Masked, realOf, shownOf } from "../../jsonata/masked.js";
+import { evaluateMasked } from "../../jsonata/masking.js";
 import { isTrue, shapeOutput } from "../../jsonata/output.js";
-import type { StepPlan, StepsPlan } from "../../plan/project.js";
+import type { ExpressionPlan, StepPlan, StepsPlan } from "../../plan/project.js";
 import { renderValue } from "../../templates/value-tree.js";
+
+/** The real values. They are worked out on redacted input too, so that redaction learns the pieces that they cut. */
+async function computeFor(expressions: ExpressionPlan[], data: Fields, context: CallContext): Promise<unknown[]> {
+  const subject = { body: withPlainNumbers(data) };
+  const values = await evaluateMasked(expressions, subject, { ...context, isForStep: true }, ({ body }, seen) =>
+    computeValues(expressions, seen, body as Fields),
+  );
+  return realOf(values) as unknown[];
+}
 
 async function argumentsOf(step: StepPlan, results: Fields, context: CallContext): Promise<Arguments> {
   const data = { ...context.args, steps: results };
   const problems: Problem[] = [];
-  const computed = step.expressions && (await computeValues(step.expressions, context, data));
+  const computed = step.expressions && (await computeFor(step.expressions, data, context));
   const args = (step.args && renderValue(step.args, { args: data, env: context.env, problems, computed })) ?? {};
   if (problems.length > 0) throw invalidArguments(step.tool, problems);
   if (isRecord(args)) return args;

@@ -27,9 +27,9 @@ test.each([
   expect(await dataOf((await shaping({ transform })).call())).toBe(expected);
 });
 
-test("a file in base64 can still be decoded", async () => {
+test.each(["$base64decode", "$base64text"])("a file in base64 can still be read by %s", async (decode) => {
   const content = btoa(`first line\nkey=${API_TOKEN}\nlast line`).replace(/.{20}/g, "$&\n");
-  const { call } = await shaping({ transform: "$uppercase($base64decode(content))" }, { json: { content } });
+  const { call } = await shaping({ transform: `$uppercase(${decode}(content))` }, { json: { content } });
   expect(await dataOf(call())).toBe("FIRST LINE\nKEY=[REDACTED]\nLAST LINE");
 });
 
@@ -92,5 +92,77 @@ describe.each([
     const { registry } = await registryWith(`$uppercase(${path})`);
     registry.alias("t", { name: "other" });
     expect(await dataOf(registry.call("other"))).toBe("GOT [REDACTED]");
+  });
+});
+
+test("so can base64 within an address", async () => {
+  const url = `data:text/plain;base64,${btoa(`key=${API_TOKEN};end`)}`;
+  const { call } = await shaping({ transform: '$base64text($substringAfter(url, ","))' }, { json: { url } });
+  expect(await dataOf(call())).toBe("key=[redacted];end");
+});
+
+test.each([
+  [{ error_when: `$number(${CUT}) > 0` }, {}],
+  [{}, { pagination: { type: "cursor", items: "[]", param: "after", next: `$number(${CUT})` } }],
+])("an expression that sees real values quotes none when it fails (%#)", async (output, execution) => {
+  const { message } = await expectError((await shaping(output, echoed, execution)).call(), "transform_error", "secret");
+  expect(message).not.toContain(API_TOKEN.slice(3, 12));
+});
+
+describe("between steps", () => {
+  async function passing({ transform, value, type = "string", reply = echoed, shown = "use" }) {
+    const api = await startServer([reply, { json: 1 }]);
+    const steps = [
+      { id: "read", tool: "read" },
+      { id: "use", tool: "use", args: { value } },
+    ];
+    const tools = [
+      { name: "read", execution: { url: "${API}/x", auth }, output: { transform } },
+      {
+        name: "use",
+        parameters: { value: { type, required: true } },
+        execution: { url: "${API}/y", params: { value: "{{value}}" } },
+        output: { transform: "$args.value" },
+      },
+      { execution: { type: "steps", steps }, output: { transform: shown } },
+    ];
+    const registry = await registryOf(tools, { env: { ...env, API: api.url } });
+    return { registry, sent: () => api.requests[1].query.get("value") };
+  }
+
+  test.each([
+    [{ transform: "$lowercase(text)", value: "{{steps.read}}" }],
+    [{ transform: "text", value: { $expr: "$lowercase(steps.read)" } }],
+  ])("a piece that a later step gives back is redacted: %j", async (setup) => {
+    const { registry, sent } = await passing(setup);
+    expect([await dataOf(registry.call("t")), sent()]).toEqual(["got [redacted]", `got ${API_TOKEN.toLowerCase()}`]);
+    await expectError(
+      (await passing({ ...setup, type: "integer" })).registry.call("t"),
+      "invalid_arguments",
+      "[redacted]",
+    );
+  });
+
+  test("a random value is shown as it was sent", async () => {
+    const transform = '{ "id": $string($random()), "text": $uppercase(text) }';
+    const { registry, sent } = await passing({ transform, value: "{{steps.read.id}}", shown: "read" });
+    expect(await dataOf(registry.call("t"))).toEqual({ id: sent(), text: "GOT [REDACTED]" });
+  });
+
+  test.each([
+    ["adds a field", (data) => ({ ...data, at: 1 })],
+    ["drops an item", (data) => ({ rows: data.rows.slice(1) })],
+  ])("middleware that %s does not send the marker on", async (_, change) => {
+    const reply = { json: { rows: [{ id: 1 }, { id: 2, key: API_TOKEN }] } };
+    const { registry, sent } = await passing({
+      transform: "$",
+      value: { $expr: "steps.read.rows[id = 2].key" },
+      reply,
+    });
+    registry.use(async (call, next) => {
+      const result = await next(call);
+      return call.tool === "read" ? { ok: true, data: change(result.data) } : result;
+    });
+    expect([await dataOf(registry.call("t")), sent()]).toEqual(["[redacted]", API_TOKEN]);
   });
 });

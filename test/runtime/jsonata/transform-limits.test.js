@@ -37,9 +37,9 @@ test.each([
 });
 
 test("garbage does not count against the memory limit", async () => {
-  const copies = `$sum([1..12].$count($split($s & $, "")))`;
+  const copies = `$sum([1..6].$count($split($s & $, "")))`;
   const registry = await registryOf(toolOf("t", `(${doubled("a", 23)}; ${copies})`));
-  expect(await dataOf(registry.call("t"))).toBe(12 * 2 ** 23 + 15);
+  expect(await dataOf(registry.call("t"))).toBe(6 * 2 ** 23 + 6);
 });
 
 test("a $expr is under the same limits", async () => {

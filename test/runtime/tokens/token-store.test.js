@@ -158,6 +158,32 @@ describe("a store that fails", () => {
     await dataOf(open({ env: api.envOf("u"), tokenStore }).call("t"));
   });
 
+  test.each([
+    ["while another process waits for it", async () => {}],
+    ["when its registry closes", (registry) => registry.close()],
+  ])("after a rotation gets the new token later, %s", async (_, finish) => {
+    const tokenStore = customStore();
+    let spy;
+    const api = await startRotatingApi({
+      beforeIssue() {
+        spy ??= vi.spyOn(tokenStore, "set").mockImplementation(broken);
+      },
+    });
+    const registry = open({ env: api.envOf("u"), tokenStore });
+    await expectError(registry.call("t"), "unavailable");
+    spy.mockRestore();
+    await finish(registry);
+    await dataOf(open({ env: api.envOf("u"), tokenStore }).call("t"));
+    expect(api.rotations.get("u")).toBe(1);
+  });
+
+  test("does not have a password in its error shown", async () => {
+    const api = await startRotatingApi();
+    const get = () => Promise.reject(new Error("no route to postgres://app:Xy81vLm4Tx7@db/shop"));
+    const { error } = await open({ env: api.envOf("u"), tokenStore: { ...customStore(), get } }).call("t");
+    expect(error.message).toContain("app:[redacted]@db");
+  });
+
   test("by losing its data is filled again from memory", async () => {
     const [api, tokenStore] = [await startRotatingApi({ lifetime: 0 }), customStore()];
     const registry = open({ env: api.envOf("u"), tokenStore });
@@ -178,6 +204,14 @@ test("a refresh whose call is cancelled and whose registry closes is still store
   await expectError(pending, "cancelled");
   answer.open();
   await closing;
+  await dataOf(open({ env: api.envOf("u"), tokenStore }).call("t"));
+});
+
+test("a new refresh token is kept even if it comes without an access token", async () => {
+  const [api, tokenStore] = [await startRotatingApi(), customStore()];
+  const serve = api.replies;
+  api.replies = [async (request) => ({ json: { ...(await serve(request)).json, access_token: undefined } }), serve];
+  await expectError(open({ env: api.envOf("u"), tokenStore }).call("t"), "invalid_response");
   await dataOf(open({ env: api.envOf("u"), tokenStore }).call("t"));
 });
 

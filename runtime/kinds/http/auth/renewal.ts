@@ -13,7 +13,10 @@ import type { HttpReply, HttpRequest } from "../message.js";
 import { credentialOf, type Grant, readToken, slotOf, tokenRequest } from "./token-request.js";
 
 /** Between tries to store a token that has no other copy. */
-const SAVE_PAUSES_MS = [100, 400, 1_500];
+export const SAVE_PAUSE_MS = 500;
+const SAVES_WITHIN_CALL = 4;
+/** How many such pauses another process is given to store what it got, before it is taken for dead. */
+const PAUSES_FOR_OTHER = 8;
 
 /** For a registry with no store. Its own memory of each line is then all there is. */
 const NO_STORE: TokenStore = { get: () => undefined, set: () => {}, lock: (_, work) => work() };
@@ -71,8 +74,14 @@ export class Renewal {
     context.host.warn({ code: "token_not_stored", tool: context.tool.name, message });
   }
 
-  #save(): Promise<void> {
-    return this.control.race(this.line.save(this.#store)).catch((thrown) => this.#forgive(thrown));
+  #save(isSpent?: true): Promise<void> {
+    return this.control.race(this.line.save(this.#store, isSpent)).catch((thrown) => this.#forgive(thrown));
+  }
+
+  async #load(): Promise<void> {
+    const { line, control } = this;
+    for (let pauses = 0; (await control.race(line.load(this.#store))).isSpent && pauses < PAUSES_FOR_OTHER; pauses++)
+      await control.sleep(SAVE_PAUSE_MS);
   }
 
   /** Runs `work` on the line as other processes have left it. */
@@ -83,7 +92,7 @@ export class Renewal {
       running = (async () => {
         if (control.failure) throw control.failure;
         const aliases = line.aliases;
-        await control.race(line.load(this.#store)).catch((thrown) => this.#forgive(thrown));
+        await this.#load().catch((thrown) => this.#forgive(thrown));
         this.lines.noteAliases(line, aliases);
         return work();
       })();
@@ -131,17 +140,24 @@ export class Renewal {
     const { line, control } = this;
     const { grant, context } = this.need;
     const stored = line.usable(this.#slot);
-    // A refresh token is spent only when the store has just shown that it can take the next one.
-    if (line.isUnsaved || (!stored && grant.refreshToken)) await this.#save();
+    if (stored && line.isUnsaved) await this.#save();
     if (stored) return stored;
+    // A refresh token is spent only when the store has just shown that it can take the next one.
+    if (grant.refreshToken) await this.#save(true);
 
     context.secrets.remember(line.refreshToken);
     const request = tokenRequest({ ...grant, refreshToken: line.refreshToken });
     context.secrets.add(request.headers.authorization?.slice("Basic ".length));
     this.isSpending = grant.refreshToken !== "";
     this.#startTimer("No answer in");
-    const issued = await readToken(await fetch({ ...request, isRepeatable: !this.isSpending }, control));
-    const { accessToken, refreshToken } = issued;
+    const issued = await fetch({ ...request, isRepeatable: !this.isSpending }, control)
+      .then(readToken)
+      .catch(async (thrown: unknown) => {
+        // Nobody need wait for what will not come.
+        if (this.isSpending) await this.#save().catch(() => {});
+        throw thrown;
+      });
+    const { accessToken, refreshToken, failure } = issued;
     for (const token of [accessToken, refreshToken]) context.secrets.remember(token);
 
     const aliases = line.aliases;
@@ -151,12 +167,14 @@ export class Renewal {
     if (!rotated) await this.#save();
     // An onToken that never returns must not hold up every later renewal.
     else await control.race(this.#keepRotated(aliases).finally(() => this.#announce(rotated)));
+    if (failure) throw failure;
     return accessToken;
   }
 
   async #keepRotated(earlierAliases: readonly string[]): Promise<void> {
     const { line, control } = this;
-    for (const pause of SAVE_PAUSES_MS) if (line.isUnsaved) await this.#save().catch(() => control.sleep(pause));
+    for (let tries = 1; tries < SAVES_WITHIN_CALL && line.isUnsaved; tries++)
+      await this.#save().catch(() => control.sleep(SAVE_PAUSE_MS));
     if (line.isUnsaved) await this.#save();
     // Only through onToken can a new token find its way into a variable.
     if (!this.need.context.host.options.onToken) return;

@@ -88,7 +88,8 @@ async function fieldsIn(reply: HttpReply): Promise<Fields> {
   return isRecord(parsed) ? parsed : {};
 }
 
-export async function readToken(reply: HttpReply): Promise<IssuedToken> {
+/** A reply with no usable access token has a `failure`, and may still have replaced the refresh token. */
+export async function readToken(reply: HttpReply): Promise<IssuedToken & { failure?: ToolFailure }> {
   const { status } = reply;
   const {
     access_token: accessToken,
@@ -97,15 +98,22 @@ export async function readToken(reply: HttpReply): Promise<IssuedToken> {
     error,
     error_description,
   } = await fieldsIn(reply);
+  const next = typeof refreshToken === "string" && refreshToken ? refreshToken : undefined;
   if (status >= 300 || typeof accessToken !== "string" || !/^[!-~]+$/.test(accessToken)) {
     // Only the error fields are shown: the rest may hold a token that is not yet known to be secret.
     const detail = error ? ` ${summarizeBody({ error, error_description })}` : "";
-    throw new ToolFailure("invalid_response", `The reply (HTTP ${status}) holds no usable access_token.${detail}`);
+    const message = `The reply (HTTP ${status}) holds no usable access_token.${detail}`;
+    return {
+      accessToken: "",
+      lifetimeMs: 0,
+      refreshToken: next,
+      failure: new ToolFailure("invalid_response", message),
+    };
   }
   return {
     accessToken,
     // With no lifetime stated, it lasts until a 401 or a 403.
     lifetimeMs: /^\d+(?:\.\d+)?$/.test(String(seconds)) ? Number(seconds) * 1000 : Infinity,
-    refreshToken: typeof refreshToken === "string" && refreshToken ? refreshToken : undefined,
+    refreshToken: next,
   };
 }

@@ -1,11 +1,12 @@
 import type { Host } from "../../../context/host.js";
+import type { TokenStore } from "../../../core/api.js";
 import type { Clock } from "../../../core/clock.js";
 import { ToolFailure } from "../../../core/failure.js";
 import { LIMITS } from "../../../core/limits.js";
 import type { Soon } from "../../../core/soon.js";
 import type { TokenLine } from "../../../tokens/token-line.js";
 import { TokenLines } from "../../../tokens/token-lines.js";
-import { Renewal, type TokenFetch, type TokenNeed } from "./renewal.js";
+import { Renewal, SAVE_PAUSE_MS, type TokenFetch, type TokenNeed } from "./renewal.js";
 import { credentialOf, slotOf } from "./token-request.js";
 
 /** OAuth tokens, by the credentials that got them: tools with the same credentials share one, and no others do. */
@@ -13,6 +14,9 @@ export class Tokens {
   readonly #lines: TokenLines;
   /** Those under way, by line and slot. */
   readonly #renewals = new Map<string, { renewal: Renewal; token: Promise<string> }>();
+
+  /** Rotations that their store has not taken yet. */
+  readonly #unsaved = new Map<TokenLine, TokenStore>();
 
   constructor(readonly clock: Clock) {
     this.#lines = new TokenLines(clock);
@@ -60,6 +64,7 @@ export class Tokens {
       const renewal = new Renewal(line, this.#lines, need);
       const token = renewal.obtain(fetch).finally(() => {
         if (this.#renewals.get(key)?.renewal === renewal) this.#renewals.delete(key);
+        if (line.isUnsaved && need.store) void this.#keepSaving(line, need.store);
       });
       running = { renewal, token };
       this.#renewals.set(key, running);
@@ -73,15 +78,29 @@ export class Tokens {
     }
   }
 
+  async #keepSaving(line: TokenLine, store: TokenStore): Promise<void> {
+    if (this.#unsaved.has(line)) return;
+    this.#unsaved.set(line, store);
+    while (line.isUnsaved) {
+      // This must not keep the process alive. Closing tries once more.
+      await new Promise((wake) => setTimeout(wake, SAVE_PAUSE_MS).unref());
+      await line.flush(store);
+    }
+    this.#unsaved.delete(line);
+  }
+
   /** Ends what this registry started. A refresh that has left gets some time, as its answer holds the only valid token. */
   async settle(host: Host): Promise<void> {
     const own = [...this.#renewals.values()].filter(({ renewal }) => renewal.need.context.host === host);
     const failure = new ToolFailure("cancelled", "The registry was closed.");
     for (const { renewal } of own) if (!renewal.isSpending) renewal.control.stop(failure);
-    const timer = this.clock.setTimer(() => {
-      for (const { renewal } of own) renewal.control.stop(failure);
-    }, LIMITS.closingMs);
-    await Promise.allSettled(own.map(({ token }) => token));
-    this.clock.clearTimer(timer);
+    const finishing = Promise.allSettled(own.map(({ token }) => token)).then(() =>
+      Promise.all([...this.#unsaved].map(([line, store]) => line.flush(store))),
+    );
+    await new Promise((done) => {
+      const timer = this.clock.setTimer(() => done(undefined), LIMITS.closingMs);
+      finishing.then(done).finally(() => this.clock.clearTimer(timer));
+    });
+    for (const { renewal } of own) renewal.control.stop(failure);
   }
 }

@@ -23,10 +23,12 @@ export interface Page {
   /** What asks for the page after this one; undefined at the end. */
   next: Json | undefined;
   isShort: boolean;
+  /** By a total, by `next` or by a `Link` header. */
+  promisesMore: boolean;
 }
 
 /** The page before the one that is asked for. */
-export type Previous = Pick<Page, "total" | "isShort">;
+export type Previous = Pick<Page, "promisesMore" | "isShort">;
 
 const PAST_THE_END: Page = {
   subject: { body: null, size: 0 },
@@ -34,6 +36,7 @@ const PAST_THE_END: Page = {
   total: undefined,
   next: undefined,
   isShort: true,
+  promisesMore: false,
 };
 
 function endsWalk(token: unknown): boolean {
@@ -132,7 +135,7 @@ export class Pager {
 
   /** Whether a failure only says that there is no such page, after one that did not promise another. */
   #isPastTheEnd(thrown: unknown, previous: Previous | undefined): boolean {
-    if (!previous || !this.counts || this.paging.next || previous.total !== undefined) return false;
+    if (!previous || !this.counts || previous.promisesMore) return false;
     const status = thrown instanceof ToolFailure ? thrown.status : undefined;
     // After a full page, a 400 is more likely a server's limit on how deep one may page.
     return status === 404 || status === 416 || (status === 400 && previous.isShort);
@@ -146,7 +149,8 @@ export class Pager {
     const items = await this.itemsOf(subject, context);
     const stated = paging.total && (await evaluateExpression(paging.total, "pagination.total", subject, context));
     const total = /^\d+$/.test(String(stated)) ? Number(stated) : undefined;
-    const page = { subject, items, total, isShort: items.length < (paging.size ?? this.#longestPage) };
+    const promisesMore = Boolean(total !== undefined || paging.next || nextInLinkHeader(headerOf(reply, "link")));
+    const page = { subject, items, total, promisesMore, isShort: items.length < (paging.size ?? this.#longestPage) };
     const next = await this.#nextOf(at, before, page, reply);
     this.#longestPage = Math.max(this.#longestPage, items.length);
     return { ...page, next };

@@ -5,7 +5,8 @@ import { ToolFailure } from "../../../core/failure.js";
 import { compact, type Json } from "../../../core/json/value.js";
 import { LIMITS } from "../../../core/limits.js";
 import { evaluateEach } from "../../../jsonata/evaluate.js";
-import { evaluateMasked, Masked, realOf, shownOf } from "../../../jsonata/masking.js";
+import { Masked, realOf, shownOf } from "../../../jsonata/masked.js";
+import { evaluateMasked } from "../../../jsonata/masking.js";
 import type { PaginationPlan } from "../../../plan/http.js";
 import type { HttpPlan } from "../../../plan/project.js";
 import { REDACTED } from "../../../result/redaction.js";
@@ -82,8 +83,10 @@ class Walk {
     let { at } = from;
     let bookmark = { ...from, skip: 0, hops: 0 };
     let previousContent = from.skip === 0 ? from.afterContent : 0;
-    const followsPage = at !== null && from.skip === 0 && !paging.total;
-    let previous: Previous | undefined = followsPage ? { total: undefined, isShort: from.afterShort > 0 } : undefined;
+    const followsPage = at !== null && from.skip === 0 && !paging.total && !paging.next;
+    let previous: Previous | undefined = followsPage
+      ? { promisesMore: false, isShort: from.afterShort > 0 }
+      : undefined;
     let bytesLeft = Math.max(LIMITS.walkBytes, plan.maxResponseBytes ?? 0);
     // Pages below 0 are only passed through, on the way to the one that the cursor means.
     for (let count = -from.hops; ; count++) {

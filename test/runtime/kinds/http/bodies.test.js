@@ -133,3 +133,13 @@ test("a failing $expr does not hide a refused argument", async () => {
   await expectError(call({ id: ".." }), "invalid_arguments", "id");
   await expectError(call({ id: "abc" }), "transform_error", "$expr");
 });
+
+test("an argument in a text body that is labelled as JSON stays one string", async () => {
+  const value = 'a "b" \\ c\n", "admin": true';
+  const body = '{"note": "say \\"{{value}}\\"", "whole": {{json value}}, "count": {{count}} }';
+  const parameters = { value: { type: "string", required: true }, count: { type: "integer", required: true } };
+  const execution = { method: "POST", headers: { "Content-Type": "application/json" }, body_type: "text", body };
+  const { api, call } = await httpTool({ parameters, execution });
+  await dataOf(call({ value, count: 2 }));
+  expect(JSON.parse(api.requests[0].body)).toEqual({ note: `say "${value}"`, whole: value, count: 2 });
+});

@@ -170,6 +170,11 @@ describe("a failure for a page that nothing promised", () => {
     }
   });
 
+  test("is a failure after a Link header that names it", async () => {
+    const replies = [{ ...rows(1, 2), headers: { link: '</x?page=2>; rel="next"' } }, { status: 404 }];
+    await expectError((await paged("page", sized, {}, replies)).call(), "http_error", "Page 2");
+  });
+
   test("is a failure on the first page", async () => {
     await expectError((await paged("page", sized, {}, { status: 404 })).call(), "http_error");
   });

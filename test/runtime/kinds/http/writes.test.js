@@ -86,6 +86,15 @@ describe("after a try whose reply was lost", () => {
   });
 });
 
+test.each([
+  [422, "http_error", "HTTP 422"],
+  [201, "outcome_unknown", "began with HTTP 201"],
+])("a reply of %i to a POST that breaks off is %s", async (status, code, phrase) => {
+  const cut = (_, response) =>
+    void response.writeHead(status, { "content-length": 99 }).write("[", () => response.destroy());
+  await expectFinal((await writing("POST", cut)).call(), code, phrase);
+});
+
 test("the advice survives a long error and a small budget", async () => {
   const tool = { max_result_size_chars: 150, execution: { method: "POST" } };
   const { registry } = await httpTool(tool, { replies: { status: 500, body: "x".repeat(9000) } });
