@@ -9,6 +9,9 @@ import type { Reference } from "./references.js";
 
 const WORD = /[\p{L}\p{N}]/u;
 const OPERATOR = /[=~]\s*["']?$/;
+/** In a command, a bare `=` is mostly a setting or prose, as in `KEY=value` or a commit message. */
+const COMPARISON = /(?:[=~]\s*["']|(?:[=!]=|[=!]~)\s*)$/;
+const OPEN_TAG = /<[\w:-]+\s[^<>]*$/;
 const SQL_STATEMENT = /\b(?:SELECT\s.{0,2000}?\bFROM|INSERT\s+INTO|UPDATE\s.{0,200}?\bSET|DELETE\s+FROM)\b/s;
 
 function usesHelper(operand: Operand, ...names: string[]): boolean {
@@ -93,10 +96,10 @@ function isSql(text: string, { of, isSqlClient }: Reader): boolean {
 function endsInOperator(before: string, position: Position, reader: Reader | undefined): boolean {
   // An attribute's value is escaped by the runtime.
   if (reader?.of === "xml" && /<[^<>]*$/.test(before.replace(/^.*<!\[CDATA\[.*$/s, ""))) return false;
-  if (reader?.of !== "argv") return (position === "body" || reader !== undefined) && OPERATOR.test(before);
-  // In `--name=value` or `KEY=value`, the program takes all that follows as one value.
+  if (!reader || reader.of === "xml") return (position === "body" || reader !== undefined) && OPERATOR.test(before);
+  // In `--name=value`, the program takes all that follows as one value.
   const value = before.replace(/^-[\w.-]*=/, "");
-  return OPERATOR.test(value) && /[\s"']/.test(value);
+  return (reader.isSqlClient && /\s/.test(value) ? OPERATOR : COMPARISON).test(value);
 }
 
 /** For placeholders inside longer text. A URL's parts must already know their positions. */
@@ -129,7 +132,10 @@ export function checkPlacement(
     if ((followsOperator || inSql) && isFreeText(reference)) {
       const name = nameOf(part.put);
       const style = inSql ? ' style="sql"' : "";
-      const hint = `Write {{quote ${name}${style}}}${quote ? " in place of the quotes" : ""}, or {{verbatim ${name}}} if the caller may write any syntax here.`;
+      const hint =
+        reader && reader.of !== "xml" && OPEN_TAG.test(before)
+          ? `A command's text is not escaped for XML. Give "${name}" a pattern that allows no markup, or write {{verbatim ${name}}}.`
+          : `Write {{quote ${name}${style}}}${quote ? " in place of the quotes" : ""}, or {{verbatim ${name}}} if the caller may write any syntax here.`;
       const where = followsOperator ? "straight after an operator" : "inside an SQL statement";
       report(
         "unquoted_search_text",

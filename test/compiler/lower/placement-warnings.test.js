@@ -22,9 +22,15 @@ describe("in a command", () => {
     { argv: ["sqlite3", "app.db", "insert into users values ('{{name}}')"] },
     { argv: ["run-report"], stdin: "SELECT id FROM users WHERE name LIKE '%{{name}}%'" },
     { argv: ["jq", '.[] | select(.name == "{{name}}")'] },
+    { argv: ["jq", ".[] | select(.id == {{name}})"] },
     { argv: ["promtool", "query", 'up{job="{{name}}"}'] },
   ])("free text in the query of %j gets a body's warning", (command) => {
     expect(codesOf(command)).toEqual(["unquoted_search_text"]);
+  });
+
+  test("the fix for XML is not a quoting that XML lacks", () => {
+    const [{ hint }] = warningsOf({ type: "command", argv: ["xmllint", "-"], stdin: '<a name="{{name}}"/>' });
+    expect(hint).toMatch(/not escaped for XML.*pattern/);
   });
 
   test("the fix for SQL is SQL's own quoting", () => {
@@ -50,6 +56,10 @@ describe("in a command", () => {
 
   test.each([
     { argv: ["kubectl", "--namespace={{name}}", "--from-literal=key={{name}}", "KEY={{name}}", "~{{name}}"] },
+    { argv: ["git", "commit", "-m", "Set timeout = {{name}}"] },
+    { argv: ["gh", "issue", "create", "--body", "Version={{name}}\nOS={{name}}"] },
+    { argv: ["git", "credential", "fill"], stdin: "protocol=https\nhost={{name}}\n" },
+    { argv: ["cat"], stdin: { setting: "x={{name}}" } },
     { argv: ["git", "commit", "-m", "Select one from '{{name}}'"] },
     { argv: ["psql", "-c", 'select 1 from t where a = {{quote name style="sql"}} and b = {{count}} or {{state}}'] },
     { argv: ["psql", "-c", "select 1 from t where {{verbatim name}}"] },
