@@ -1,7 +1,6 @@
-import type { Execution } from "../../runtime/catalog/tool.js";
 import { missingVariables } from "../../runtime/core/environment.js";
-import type { ExpressionPlan } from "../../runtime/plan/project.js";
 import type { OpenRegistry } from "../../runtime/tooling/index.js";
+import { expressionsOf } from "../lower/kinds/table.js";
 import { whyInterpreted } from "../lower/values/expression.js";
 
 /** How a tool runs, as opposed to whether it is offered. */
@@ -12,34 +11,14 @@ export interface Workings {
   expressions: { role: string; lowered: boolean; reason?: string }[];
 }
 
-function expressionsOf(execution: Execution): [role: string, plan: ExpressionPlan | undefined][] {
-  if (execution.type === "handler" || execution.type === "alias") return [];
-  const { output, expressions = [] } = execution;
-  const paging = execution.type === "http" ? execution.pagination : undefined;
-  const steps = execution.type === "steps" ? execution.steps : [];
-  type Found = [string, ExpressionPlan | undefined];
-  const computed = (plans: ExpressionPlan[], suffix = "") =>
-    plans.map((plan, index): Found => [`$expr${plans.length > 1 ? ` number ${index + 1}` : ""}${suffix}`, plan]);
-  return [
-    ["transform", output?.transform],
-    ["error_when", output?.errorWhen],
-    ["error_message", output?.errorMessage],
-    ...(["items", "next", "total"] as const).map((key): Found => [`pagination.${key}`, paging?.[key]]),
-    ...computed(expressions),
-    ...steps.flatMap((step): Found[] => [
-      [`"when" of step ${step.id}`, step.when],
-      ...computed(step.expressions ?? [], ` in step ${step.id}`),
-    ]),
-  ];
-}
-
 export function workingsOf({ catalog, env }: OpenRegistry, name: string): Workings {
   const executions = catalog.get(name)?.executions ?? [];
   const inUse = executions.findIndex(
     (execution) => !("requires" in execution) || missingVariables(env, execution.requires).length === 0,
   );
   const execution = executions[Math.max(0, inUse)];
-  const expressions = (execution ? expressionsOf(execution) : []).flatMap(([role, plan]) =>
+  const isPlanned = execution && execution.type !== "handler" && execution.type !== "alias";
+  const expressions = (isPlanned ? expressionsOf(execution) : []).flatMap(([role, plan]) =>
     plan ? { role, lowered: plan.lowered !== undefined, reason: whyInterpreted(plan) } : [],
   );
   return { alternative: executions.length > 1 && inUse >= 0 ? inUse + 1 : undefined, expressions };

@@ -7,14 +7,16 @@ import type { Policy } from "../../runtime/core/api.js";
 import { stringifyExact } from "../../runtime/core/json/exact-numbers.js";
 import type { ProjectPlan } from "../../runtime/plan/project.js";
 import type { Command, Finished } from "../../runtime/tooling/index.js";
-import { worksOnMachine } from "../../runtime/tooling/index.js";
 import type { Playback } from "./playback.js";
+import { offlineRulesOf } from "./stand-in-table.js";
 import { toolsBehind } from "./stand-ins.js";
 import type { TestCase } from "./test-case.js";
 
 /** Whether running it live would run a program or touch a file. */
 export function isLocal(test: TestCase, project: ProjectPlan): boolean {
-  return toolsBehind(test.tool, project).some(({ executions }) => executions.some(worksOnMachine));
+  return toolsBehind(test.tool, project).some(({ executions }) =>
+    executions.some((execution) => !offlineRulesOf(execution).isRecordable),
+  );
 }
 
 /** The working directory of one test, with its `files`. The caller removes it. */

@@ -7,6 +7,7 @@ import type { OpenRegistry, StandIns } from "../../runtime/tooling/index.js";
 import { difference, requestDifference, withoutCursorText } from "./compare.js";
 import { makeTestFolder, playCommands, policyUnderTest } from "./local-stand-ins.js";
 import { Playback } from "./playback.js";
+import { offlineRulesOf } from "./stand-in-table.js";
 import { expandVariables, offlineEnvironment, toolsBehind } from "./stand-ins.js";
 import type { ScriptedReply, TestCase } from "./test-case.js";
 
@@ -25,15 +26,11 @@ export function projectUnderTest({ tools, layout }: ProjectPlan, { tool }: TestC
   return { tools: tools.map(callable), layout: { ...layout, disabledToolsets: undefined } };
 }
 
-/** Retries still happen, but nothing waits. */
+/** No retry and no rate limit waits. */
 function withoutWaits({ tools, layout }: ProjectPlan): ProjectPlan {
   const impatient = (plan: ToolPlan) => ({
     ...plan,
-    executions: plan.executions.map((execution) =>
-      execution.type === "http"
-        ? { ...execution, rateLimit: undefined, retry: { ...execution.retry, backoffMs: 0 } }
-        : execution,
-    ),
+    executions: plan.executions.map((execution) => offlineRulesOf(execution).underTest(execution)),
   });
   return {
     tools: tools.map(impatient),
@@ -53,7 +50,7 @@ function promptReplies({ replies, tool }: TestCase): ScriptedReply[] {
 
 export function usesOAuth(test: TestCase, project: ProjectPlan): boolean {
   return toolsBehind(test.tool, project).some(({ executions }) =>
-    executions.some((execution) => execution.type === "http" && execution.auth?.type === "oauth2"),
+    executions.some((execution) => offlineRulesOf(execution).usesOAuth(execution)),
   );
 }
 

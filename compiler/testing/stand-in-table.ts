@@ -1,0 +1,29 @@
+import type { ExecutionPlan } from "../../runtime/plan/project.js";
+
+interface OfflineRules<Plan> {
+  /** The plan as an offline test runs it. `run-test.ts` must give whatever it reaches a stand-in. */
+  underTest(plan: Plan): Plan;
+  /** Whether `test --record` may run it for real, and write down what it met. */
+  isRecordable: boolean;
+  /** Whether playback must answer its requests for a token. */
+  usesOAuth(plan: Plan): boolean;
+}
+
+const unchanged = <Plan>(plan: Plan) => plan;
+const COMPUTED = { underTest: unchanged, isRecordable: true, usesOAuth: () => false };
+const LOCAL = { ...COMPUTED, isRecordable: false };
+
+const RULES: { [Plan in ExecutionPlan as Plan["type"]]: OfflineRules<Plan> } = {
+  http: {
+    // Retries still happen, but nothing waits.
+    underTest: (plan) => ({ ...plan, rateLimit: undefined, retry: { ...plan.retry, backoffMs: 0 } }),
+    isRecordable: true,
+    usesOAuth: ({ auth }) => auth?.type === "oauth2",
+  },
+  expression: COMPUTED,
+  steps: COMPUTED,
+  command: LOCAL,
+  file: LOCAL,
+};
+
+export const offlineRulesOf = ({ type }: ExecutionPlan) => RULES[type] as OfflineRules<ExecutionPlan>;
