@@ -1,6 +1,6 @@
 // Builds dist/: tsc for the source, then each worker as one string, which survives a user's bundler.
 import { spawnSync } from "node:child_process";
-import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -10,7 +10,12 @@ import { build } from "esbuild";
 import { patchLibraries } from "./library-patches.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
-const packageFolder = (name) => dirname(createRequire(import.meta.url).resolve(`${name}/package.json`));
+// Not every package exports its package.json.
+const packageFolder = (name) =>
+  createRequire(import.meta.url)
+    .resolve.paths(name)
+    .map((folder) => join(folder, name))
+    .find(existsSync);
 
 /** Bundles `worker.ts` of a folder into its `worker-source.js`, with the licences of the libraries in it. */
 async function embedWorker(folder, libraries) {
@@ -22,6 +27,8 @@ async function embedWorker(folder, libraries) {
     format: "cjs",
     target: "node20",
     write: false,
+    // A worker meets no charset label, so it needs none of the large tables for Chinese, Japanese and Korean.
+    alias: { "@exodus/bytes/encoding-browser.js": "@exodus/bytes/encoding-lite.js" },
     plugins: [patchLibraries],
   });
   const licences = libraries.map(
@@ -95,6 +102,15 @@ async function bundlePackage() {
       }));
     },
   };
+  // The tables of rare encodings would be 20,000 lines of code to parse at each start. A string is only skipped.
+  const keepTablesUnparsed = {
+    name: "keep-tables-unparsed",
+    setup(bundler) {
+      bundler.onLoad({ filter: /multi-byte\.encodings\.json$/ }, ({ path }) => ({
+        contents: `module.exports = JSON.parse(${JSON.stringify(JSON.stringify(JSON.parse(readFileSync(path, "utf8"))))});`,
+      }));
+    },
+  };
   await build({
     entryPoints,
     outdir: join(root, "dist/bundle"),
@@ -106,12 +122,13 @@ async function bundlePackage() {
     target: "node20",
     // Finding a package costs more than this one's few lines.
     external: Object.keys(dependencies).filter((name) => name !== "leven"),
-    plugins: [keepApart, keepCoreWhole],
+    plugins: [keepApart, keepCoreWhole, keepTablesUnparsed],
   });
   copyFileSync(
     join(dirname(fileURLToPath(import.meta.resolve("leven"))), "license"),
     join(root, "dist/bundle/leven.LICENSE"),
   );
+  copyFileSync(join(packageFolder("@exodus/bytes"), "LICENSE"), join(root, "dist/bundle/exodus-bytes.LICENSE"));
   // The settings of MCP clients hold the command's path, so it stays where it is.
   const command = join(root, bin["hermes-compile"]);
   writeFileSync(command, '#!/usr/bin/env node\nimport "../../bundle/cli.js";\n');
@@ -123,7 +140,7 @@ const tsc = spawnSync(process.execPath, [join(packageFolder("typescript"), "bin/
   stdio: "inherit",
 });
 if (tsc.status !== 0) process.exit(tsc.status ?? 1);
-await embedWorker("runtime/jsonata", ["jsonata"]);
+await embedWorker("runtime/jsonata", ["jsonata", "@exodus/bytes"]);
 await embedWorker("runtime/readers/markup", ["turndown", "@mixmark-io/domino", "@rgrove/parse-xml"]);
 mkdirSync(join(root, "dist/bundle"));
 await compileMetaSchemas();

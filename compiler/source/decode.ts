@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { markedEncoding, textOf } from "../../runtime/core/text.js";
 
 export interface Decoded {
   /** Without byte order marks, and with line breaks as `\n`. */
@@ -7,30 +8,33 @@ export interface Decoded {
   guessed: boolean;
 }
 
-/** By the byte order mark or, as YAML prescribes, by where the zero bytes of the first ASCII character are. */
-export function wideEncoding([a, b, c, d]: Uint8Array): string | undefined {
+type Encoding = "utf-8" | `utf-${16 | 32}${"le" | "be"}` | "windows-1252";
+
+/** As YAML prescribes: by the byte order mark, or by where the zero bytes of the first ASCII character are. */
+export function encodingOf(bytes: Uint8Array): Encoding {
+  const [a, b, c, d] = bytes;
+  const marked = markedEncoding(bytes);
   if (a === 0 && b === 0 && (c === 0 || c === 0xfe)) return "utf-32be";
-  if (c === 0 && d === 0 && (b === 0 || (a === 0xff && b === 0xfe))) return "utf-32le";
-  if ((a === 0xfe && b === 0xff) || (a === 0 && b !== undefined)) return "utf-16be";
-  return (a === 0xff && b === 0xfe) || b === 0 ? "utf-16le" : undefined;
+  if (c === 0 && d === 0 && (b === 0 || marked === "utf-16le")) return "utf-32le";
+  if (marked === "utf-16be" || (a === 0 && b !== undefined)) return "utf-16be";
+  if (marked === "utf-16le" || b === 0) return "utf-16le";
+  return isUtf8(bytes) ? "utf-8" : "windows-1252";
 }
 
-function decodeUtf32(bytes: Uint8Array, littleEndian: boolean): string {
+/** YAML allows UTF-32, which the Encoding Standard leaves out. */
+function utf32Text(bytes: Uint8Array, littleEndian: boolean): string {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-  let text = "";
-  for (let at = 0; at + 4 <= bytes.length; at += 4)
-    text += String.fromCodePoint(Math.min(view.getUint32(at, littleEndian), 0x10ffff));
-  return text;
+  const characterAt = (index: number) =>
+    String.fromCodePoint(Math.min(view.getUint32(4 * index, littleEndian), 0x10ffff));
+  return Array.from({ length: bytes.length >> 2 }, (_, index) => characterAt(index)).join("");
 }
 
 export function decodeBytes(bytes: Uint8Array): Decoded {
-  const wide = wideEncoding(bytes);
-  if (wide?.startsWith("utf-32")) return { text: decodeUtf32(bytes, wide.endsWith("le")), guessed: false };
-  if (wide) return { text: new TextDecoder(wide).decode(bytes), guessed: false };
-  if (isUtf8(bytes))
-    return { text: Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString(), guessed: false };
-  // Streaming avoids a shortcut in Node that reads windows-1252 as Latin-1.
-  return { text: new TextDecoder("windows-1252").decode(bytes, { stream: true }), guessed: true };
+  const encoding = encodingOf(bytes);
+  if (encoding.startsWith("utf-32")) return { text: utf32Text(bytes, encoding === "utf-32le"), guessed: false };
+  const guessed = encoding === "windows-1252";
+  // A UTF-8 mark before bytes that are not UTF-8 is wrong, and would outrank the encoding.
+  return { text: textOf(guessed && markedEncoding(bytes) ? bytes.subarray(3) : bytes, encoding), guessed };
 }
 
 /** Reads a text file however an editor saved it. */

@@ -1,4 +1,6 @@
+import { textOf } from "../core/text.js";
+
 /** `$base64text()`: JSONata's own `$base64decode` reads Latin-1, which garbles most real text. */
 export function base64Text(encoded: string | undefined): string | undefined {
-  return encoded === undefined ? undefined : Buffer.from(encoded, "base64").toString("utf8");
+  return encoded === undefined ? undefined : textOf(Buffer.from(encoded, "base64"));
 }

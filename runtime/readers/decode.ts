@@ -1,45 +1,24 @@
-import { isAscii, isUtf8 } from "node:buffer";
 import { ToolFailure } from "../core/failure.js";
 import { parseKeepingDigits } from "../core/json/exact-numbers.js";
+import { isUtf8, markedEncoding, namedEncoding, textOf } from "../core/text.js";
 import type { OutputPlan } from "../plan/project.js";
 import { summarizeBody } from "../result/error-body.js";
 
 const JSON_TYPE = /[/+]json$/;
 const TEXT_TYPE =
   /^text\/|[/+](?:xml|yaml|x-yaml|toml|javascript|x-ndjson|jsonl|x-www-form-urlencoded|sql|graphql|x-sh)$/;
-const BYTE_ORDER_MARKS: [hex: string, charset: string][] = [
-  ["efbbbf", "utf-8"],
-  ["fffe", "utf-16le"],
-  ["feff", "utf-16be"],
-];
 
-function charsetOf(bytes: Buffer, contentType: string): string | undefined {
-  const start = (bytes[0] ?? 0) >= 0xef ? bytes.toString("hex", 0, 3) : "";
-  const marked = start && BYTE_ORDER_MARKS.find(([hex]) => start.startsWith(hex));
-  return marked ? marked[1] : /;\s*charset\s*=\s*"?([^\s;"]+)/i.exec(contentType)?.[1]?.toLowerCase();
+const charsetOf = (contentType: string) => /;\s*charset\s*=\s*"?([^\s;"]+)/i.exec(contentType)?.[1];
+
+export function decodeText(bytes: Uint8Array, contentType: string): string {
+  return textOf(bytes, charsetOf(contentType));
 }
 
-/** Most replies are ASCII, which need only be copied. */
-const utf8Text = (bytes: Buffer) => bytes.toString(bytes.length > 1024 && isAscii(bytes) ? "latin1" : "utf8");
-
-const isPlainUtf8 = (bytes: Buffer, contentType: string) =>
-  bytes[0] !== 0xef && (charsetOf(bytes, contentType) ?? "utf-8") === "utf-8";
-
-export function decodeText(bytes: Buffer, contentType: string): string {
-  if (isPlainUtf8(bytes, contentType)) return utf8Text(bytes);
+function parseJson(bytes: Uint8Array, contentType: string, mimeType: string): unknown {
+  const encoding = namedEncoding(charsetOf(contentType));
+  const text = textOf(bytes, encoding);
   try {
-    const decoder = new TextDecoder(charsetOf(bytes, contentType));
-    // Streaming avoids a shortcut in Node that reads windows-1252 as Latin-1 and so loses the euro sign.
-    return decoder.decode(bytes, { stream: true }) + decoder.decode();
-  } catch {
-    return bytes.toString();
-  }
-}
-
-function parseJson(utf8: Buffer, mimeType: string): unknown {
-  const text = utf8Text(utf8);
-  try {
-    return parseKeepingDigits(text, utf8);
+    return parseKeepingDigits(text, encoding === "utf-8" && !markedEncoding(bytes) ? bytes : undefined);
   } catch {
     if (text.trim() === "") return null;
     // The parser's own message quotes a few characters, which could be the start of a secret.
@@ -73,30 +52,23 @@ export function markupOf(contentType: string, format: OutputPlan["format"]): "xm
 }
 
 /** Markup may declare its charset itself. */
-export function decodeMarkup(bytes: Buffer, contentType: string): string {
+export function decodeMarkup(bytes: Uint8Array, contentType: string): string {
   const declared = /<(?:\?xml|meta)\b[^>]*?\b(?:encoding|charset)\s*=\s*["']?([\w-]+)/i.exec(
-    bytes.toString("latin1", 0, 1024),
+    textOf(bytes.subarray(0, 1024)),
   )?.[1];
-  return decodeText(
-    bytes,
-    declared && !/^utf-16/i.test(declared) ? `${contentType}; charset=${declared}` : contentType,
-  );
+  // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+  return textOf(bytes, charsetOf(contentType) ?? (/^utf-16/i.test(declared ?? "") ? undefined : declared));
 }
 
 /** The value of a reply's body, by the stated format or else by its content type. */
 export function decodeBody(bytes: Buffer, contentType: string, format: OutputPlan["format"]): unknown {
   if (bytes.length === 0) return null;
-  // By far the commonest reply, which need not be taken apart.
-  const isPlainJson = contentType === "application/json" || contentType === "application/json; charset=utf-8";
-  if (isPlainJson && (format ?? "json") === "json" && (bytes[0] as number) < 0x80)
-    return parseJson(bytes, "application/json");
   const mimeType = mimeTypeOf(contentType);
-  if (format === "json" || (!format && JSON_TYPE.test(mimeType)))
-    return parseJson(isPlainUtf8(bytes, contentType) ? bytes : Buffer.from(decodeText(bytes, contentType)), mimeType);
+  if (format === "json" || (!format && JSON_TYPE.test(mimeType))) return parseJson(bytes, contentType, mimeType);
   if (format === "text" || (!format && TEXT_TYPE.test(mimeType))) return decodeText(bytes, contentType);
   // Such as application/x-amz-json-1.1. Others, such as application/json-seq, are no single value.
   if (!format && mimeType.includes("json")) return jsonOrText(decodeText(bytes, contentType));
-  if (!format && mimeType === "" && isUtf8(bytes) && !bytes.includes(0)) return jsonOrText(decodeText(bytes, ""));
+  if (!format && mimeType === "" && !bytes.includes(0) && isUtf8(bytes)) return jsonOrText(textOf(bytes));
   if (!format && /charset=/i.test(contentType) && !/^(?:image|audio|video)\/|octet-stream|pdf/.test(mimeType)) {
     return decodeText(bytes, contentType);
   }

@@ -12,6 +12,7 @@ test.each([
   ["export, quotes and comments", '# keys\nexport VALUE = "a b" # why\n', "a b"],
   ["a # inside a value", "VALUE=pass#word # why\n", "pass#word"],
   ["UTF-16 and CRLF", Buffer.from("\ufeffVALUE=a\r\nOTHER=b\r\n", "utf16le"), "a"],
+  ["Windows-1252 after the mark of UTF-8", Buffer.from("\xef\xbb\xbf# keys\nVALUE=\xe9\n", "latin1"), "é"],
 ])(".env may have %s", async (_, content, value) => {
   expect(await valueFrom({ ".env": content })).toBe(value);
 });

@@ -24,6 +24,7 @@ output:
 const TOOLSETS = "toolsets:\n  web:\n    description: Größe\n    tools: [t]\n";
 
 const compiled = (tool, toolsets = TOOLSETS) => compile({ "definitions/t.yaml": tool, "toolsets.yaml": toolsets });
+const utf32 = (text) => Buffer.from(Uint32Array.from(text, (character) => character.codePointAt(0)).buffer);
 const clean = { files: compiled(TOOL).files, diagnostics: [] };
 
 test("the clean files compile", () => {
@@ -37,6 +38,9 @@ test.each([
   ["UTF-16", (text) => Buffer.from(`\ufeff${text}`, "utf16le")],
   ["UTF-16, big-endian", (text) => Buffer.from(`\ufeff${text}`, "utf16le").swap16()],
   ["UTF-16 without a mark", (text) => Buffer.from(text, "utf16le")],
+  ["UTF-16, big-endian, without a mark", (text) => Buffer.from(text, "utf16le").swap16()],
+  ["UTF-32", (text) => utf32(`\ufeff${text}`)],
+  ["UTF-32, big-endian, without a mark", (text) => utf32(text).swap32()],
   ["comments", (text) => `# uses \${UNSET} and {{nothing}}\n${text}# the end`],
   ["document markers", (text) => `%YAML 1.2\n---\n${text}---\n`],
   ["no-break spaces after keys", (text) => text.replace(/^( *\w+): /gm, "$1:\u00a0")],

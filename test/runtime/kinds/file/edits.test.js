@@ -60,6 +60,28 @@ describe("patch", () => {
     ["lines that end in CR", "a\rb\r", "a\nb", "a\nc\nb", "a\rc\rb\r"],
     ["UTF-8 with a bad byte", bytes("café ", [0xff], " x"), "café", "thé 😀", bytes("thé 😀 ", [0xff], " x")],
     ["that with a BOM", bytes("\ufeffa ", [0xe9]), "a", "é", bytes("\ufeffé ", [0xe9])],
+    [
+      "Windows-1252 by what it holds",
+      bytes([0x93], "a", [0x94, 0x81]),
+      "“a”",
+      "“b” “c”",
+      bytes([0x93], "b", [0x94, 0x20, 0x93], "c", [0x94, 0x81]),
+    ],
+    [
+      "UTF-8 whose BOM outweighs its bad bytes",
+      bytes("\ufeffa", [0xe9, 0xe9]),
+      "a",
+      "é",
+      bytes("\ufeffé", [0xe9, 0xe9]),
+    ],
+    ["UTF-8 with U+FFFD and a bad byte", bytes("a\ufffd", [0xff]), "a", "é", bytes("é\ufffd", [0xff])],
+    [
+      "UTF-16 with half a pair",
+      Buffer.from("\ufeffa\ud83d", "utf16le"),
+      "a",
+      "é",
+      Buffer.from("\ufeffé\ud83d", "utf16le"),
+    ],
     ["ASCII beside a bad byte", bytes("a ", [0xff]), "a", "b", bytes("b ", [0xff])],
   ])("patches %s", async ([, before, old, replacement, after]) => {
     const { call, at } = await stockTools({ files: { a: before } });
@@ -79,6 +101,14 @@ describe("patch", () => {
       expect(read("a")).toBe(lines.join("").replace(old, old.toUpperCase()));
     });
     await fc.assert(property, { seed: 1, numRuns: 40 });
+  });
+
+  test("writes no euro sign into Latin-1, and takes UTF-32 for no text", async () => {
+    const { call } = await stockTools({
+      files: { old: bytes("a", [0xe9]), wide: bytes([0xff, 0xfe, 0, 0, 97, 0, 0, 0]) },
+    });
+    await expectError(call("patch", { path: "old", old: "a", new: "€" }), "file_error", "it is not UTF-8");
+    await expectError(call("patch", { path: "wide", old: "a", new: "b" }), "file_error", "binary");
   });
 
   test("refuses, with the cause, what it cannot be sure of", async () => {
