@@ -13,7 +13,7 @@ const BLANKS = Buffer.from(" \t\r\n");
 function asStreams(finished: Finished, { secrets, tool }: CallContext): unknown {
   const { exitCode, cut } = finished;
   const [stdout, stderr] = (["stdout", "stderr"] as const).map((name) =>
-    name === cut ? secrets.redactCut(finished[name].toString()) : finished[name].toString(),
+    name === cut ? secrets.redactCut(decodeText(finished[name], "")) : decodeText(finished[name], ""),
   ) as [string, string];
   // A model sees only the start of a result that is over its budget, and the errors should be in it.
   const streams =
@@ -30,7 +30,8 @@ export function resultOf(finished: Finished, plan: CommandPlan, program: string,
       "response_too_large",
       `${program} wrote more than the limit of ${describeBytes(plan.maxOutputBytes ?? LIMITS.responseBytes)} (max_response_size), and was ended. Ask for less.`,
     );
-  const tailOf = (stream: Buffer) => context.secrets.redactText(stream.toString()).trim().slice(-STDERR_TAIL_CHARS);
+  const tailOf = (stream: Buffer) =>
+    context.secrets.redactText(decodeText(stream, "")).trim().slice(-STDERR_TAIL_CHARS);
   if (exitCode !== 0) {
     const detail = tailOf(stderr) || tailOf(stdout);
     throw new ToolFailure("command_error", `${program} exited with status ${exitCode}${detail && `: ${detail}`}`);
