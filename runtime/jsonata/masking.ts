@@ -5,6 +5,7 @@ import type { CallContext } from "../context/call-context.js";
 import type { Secrets } from "../context/secrets.js";
 import { withPlainNumbers } from "../core/json/exact-numbers.js";
 import { type Fields, isRecord } from "../core/json/value.js";
+import { textOf } from "../core/text.js";
 import type { ExpressionPlan } from "../plan/project.js";
 import { REDACTED } from "../result/redaction.js";
 import { canCutText, type Subject } from "./evaluate.js";
@@ -23,7 +24,7 @@ function redactEncoded(value: unknown, secrets: Secrets): unknown {
     return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, redactEncoded(field, secrets)]));
   if (typeof value !== "string" || !secrets.occurIn(value)) return value;
   const redact = (encoded: string) => {
-    const decoded = Buffer.from(encoded, "base64").toString();
+    const decoded = textOf(Buffer.from(encoded, "base64"));
     return secrets.occurIn(decoded) ? Buffer.from(secrets.redactText(decoded)).toString("base64") : encoded;
   };
   return BASE64_TEXT.test(value) ? redact(value) : value.replace(BASE64_RUN, redact);

@@ -50,7 +50,7 @@ export function readBody(
   const isOtherKind =
     markup === "html" &&
     !/^$|html|xml|octet-stream/.test(mimeTypeOf(contentType)) &&
-    !/^\s*</.test(bytes.toString("utf8", 0, 100));
+    !/^\s*</.test(decodeText(bytes.subarray(0, 100), contentType));
   return isOtherKind
     ? decodeBody(bytes, contentType, undefined)
     : readMarkup(markup, decodeMarkup(bytes, contentType), address.replace(/\?.*/s, ""), context);

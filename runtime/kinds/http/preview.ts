@@ -1,7 +1,7 @@
-import { isUtf8 } from "node:buffer";
 import type { CallContext } from "../../context/call-context.js";
 import { readVariable } from "../../core/environment.js";
 import { describeBytes } from "../../core/quantities.js";
+import { isUtf8, textOf } from "../../core/text.js";
 import type { HttpPlan } from "../../plan/project.js";
 import { jsonOrText } from "../../readers/decode.js";
 import { REDACTED } from "../../result/redaction.js";
@@ -14,7 +14,7 @@ const STAND_IN = "a0secret0too0short0to0search0for";
 
 function showBody(body: string | Uint8Array, plan: HttpPlan): unknown {
   if (typeof body === "string") return plan.bodyType ? body : jsonOrText(body);
-  return isUtf8(body) ? Buffer.from(body).toString() : `(${describeBytes(body.length)} of binary data)`;
+  return isUtf8(body) ? textOf(body) : `(${describeBytes(body.length)} of binary data)`;
 }
 
 /** The request as data. Redaction skips short secrets, so here they are swapped for one that it finds. */
