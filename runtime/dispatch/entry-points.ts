@@ -7,15 +7,16 @@ import { Secrets } from "../context/secrets.js";
 import type { CallOptions, CallResult, InvokeResult } from "../core/api.js";
 import { asFailure } from "../core/failure.js";
 import type { Scope } from "../offers/scope.js";
+import { withRefit } from "../result/refit.js";
 import { asCallResult, asText, budgetOf, type Outcome, type Presented, present } from "./outcome.js";
 import { runInvocation } from "./pipeline.js";
 
 type Shape<Result> = (presented: Presented, budget: number, notes: CallNotes) => Result;
 
-const asBoth: Shape<InvokeResult> = (presented, budget, notes) => ({
-  ...asCallResult(presented),
-  text: asText(presented, budget, notes),
-});
+const asBoth: Shape<InvokeResult> = (presented, budget, notes) =>
+  withRefit({ ...asCallResult(presented), text: asText(presented, budget, notes) }, (data, json) =>
+    asText({ ok: true, data, json }, budget, notes),
+  );
 
 function entryPoint<Result>(shape: Shape<Result>, dryRun = false) {
   return async (scope: Scope, name: unknown, args: unknown, options?: CallOptions): Promise<Result> => {

@@ -2,7 +2,7 @@
 // beside it if the API can carry it.
 import type { InvokeResult } from "../../core/api.js";
 import { type Fields, isRecord } from "../../core/json/value.js";
-import { fitResult } from "../../result/budget.js";
+import { refit } from "../../result/refit.js";
 
 export interface Attachment {
   mimeType: string;
@@ -39,8 +39,6 @@ export const dataUrl = ({ mimeType, base64 }: Attachment) => `data:${mimeType};b
 const MOST_ATTACHMENTS = 20;
 /** A model can copy this much into another call, as it would a key or a signature. */
 const MOST_INLINE_CHARS = 1_000;
-/** Enough for one note, with a name beside it. */
-const ROOM_FOR_A_NOTE = 150;
 
 const SIGNATURES: [RegExp, string][] = [
   [/^\x89PNG/, "image/png"],
@@ -74,17 +72,17 @@ function typeOf(bytes: Buffer, label: string): string {
 }
 
 /** Leaves a note in each `base64` that it takes. */
-function takeOut(binaries: readonly Binary[], carrier: Carrier | undefined): Attachment[] {
-  const attachments: Attachment[] = [];
+function takeOut(binaries: readonly Binary[], carrier: Carrier | undefined): Map<Binary, Attachment> {
+  const attachments = new Map<Binary, Attachment>();
   let room = carrier?.mostChars ?? 0;
   for (const binary of binaries) {
     const bytes = Buffer.from(binary.base64, "base64");
     const mimeType = typeOf(bytes, binary.mime_type);
     const base64 = bytes.toString("base64");
     const isTaken = carrier?.types.test(mimeType) && bytes.length > 0 && !/[^\w+/=\s-]/.test(binary.base64);
-    if (isTaken && base64.length <= room && attachments.length < MOST_ATTACHMENTS) {
+    if (isTaken && base64.length <= room && attachments.size < MOST_ATTACHMENTS) {
       room -= base64.length;
-      binary.base64 = `[${bytes.length} bytes, in attachment ${attachments.push({ mimeType, base64 })}]`;
+      binary.base64 = `[${bytes.length} bytes, in attachment ${attachments.set(binary, { mimeType, base64 }).size}]`;
     } else if (binary.base64.length > MOST_INLINE_CHARS || mimeType.startsWith("image/")) {
       binary.base64 = `[${bytes.length} bytes, left out: ${isTaken ? "too much to attach" : "they cannot be shown here"}]`;
     }
@@ -95,23 +93,23 @@ function takeOut(binaries: readonly Binary[], carrier: Carrier | undefined): Att
 /** Whether the text only tells of the data. A page that was cut is not that: it keeps its shape, with a new cursor. */
 export const hasLostShape = (text: string, json: string) => text !== json && JSON.parse(text)?.truncated === true;
 
+/** The items that a cut page leaves out come again with the next page, and so do their pictures. */
+function partGiven(data: unknown, json: string, text: string): unknown {
+  if (text === json || !isRecord(data) || !Array.isArray(data.items)) return data;
+  const { items, truncated } = JSON.parse(text);
+  return Array.isArray(items) && !truncated ? { ...data, items: data.items.slice(0, items.length) } : data;
+}
+
 /** A result with each `{mime_type, base64}` in it attached, or else described. */
 export function splitBinary(result: InvokeResult, carrier: Carrier | undefined): ModelResult {
   if (!result.ok) return { ok: false, text: result.text, attachments: [] };
-  const { ok, text } = result;
   const json = JSON.stringify(result.data);
   if (!json.includes('"base64":')) return { ...result, attachments: [] };
-  const split = (source: string) => {
-    const data: unknown = JSON.parse(source);
-    const binaries = binariesIn(data);
-    const attachments = takeOut(binaries, carrier);
-    return { data, attachments, rest: JSON.stringify(data), count: binaries.length };
-  };
-  const whole = split(json);
-  if (whole.rest === json) return { ...result, attachments: [] };
-  // The result does not tell its budget, but its text is known to be within it.
-  const room =
-    text === json ? Infinity : Math.max(text.length, Math.min(whole.count, MOST_ATTACHMENTS) * ROOM_FOR_A_NOTE);
-  const { data, attachments, rest } = whole.rest.length <= room || hasLostShape(text, json) ? whole : split(text);
-  return { ok, text: fitResult(data, rest, room), attachments, data };
+  const data: unknown = JSON.parse(json);
+  const taken = takeOut(binariesIn(data), carrier);
+  const rest = JSON.stringify(data);
+  if (rest === json) return { ...result, attachments: [] };
+  const text = refit(result, data, rest);
+  const attachments = binariesIn(partGiven(data, rest, text)).flatMap((binary) => taken.get(binary) ?? []);
+  return { ok: true, text, attachments, data };
 }

@@ -90,6 +90,37 @@ test.each([
   expectOnlyNote(await answerTo(adapter, data), data.mime_type);
 });
 
+test.each(Object.keys(DRIVERS))("through %s, the notes for many pictures keep to the budget", async (adapter) => {
+  // The second picture is shorter than its note, so the budget is met until the notes are in.
+  for (const [count, pic] of [
+    [20, file("image/png", "\x89PNG", 3_000)],
+    [8, file("image/png", "\x89PNG", 4)],
+  ]) {
+    const items = Array.from({ length: count }, (_, id) => ({ id, pic }));
+    const { text, pictures } = await answerTo(adapter, items, { maxResultSizeChars: 500 });
+    expect(text.length).toBeLessThanOrEqual(500);
+    expect(JSON.parse(text).items.length).toBeGreaterThan(3);
+    expect(pictures).toHaveLength(adapter === "chat" ? 0 : count);
+  }
+});
+
+test("pages that are cut give each picture once, with its item", async () => {
+  const json = Array.from({ length: 9 }, (_, id) => ({ id, pic: file("image/png", `\x89PNG${id}`, 3_000) }));
+  const tool = { max_result_size_chars: 500, execution: { pagination: { type: "link" } } };
+  const { registry } = await httpTool(tool, { replies: () => ({ json }) });
+  const seen = [];
+  let cursor;
+  do {
+    const [{ text, pictures }] = await DRIVERS.anthropic(registry, [{ ...CALL, args: { cursor } }]);
+    const page = JSON.parse(text);
+    expect(text.length).toBeLessThanOrEqual(500);
+    expect(pictures).toEqual(page.items.map(({ id }) => urlOf(json[id].pic)));
+    seen.push(...page.items.map(({ id }) => id));
+    cursor = page.next_cursor;
+  } while (cursor);
+  expect(seen).toEqual([...json.keys()]);
+});
+
 test("a result has at most 20 pictures", async () => {
   const { text, pictures } = await answerTo("anthropic", Array(21).fill(file("image/png", "\x89PNG", 30)));
   expect([pictures.length, JSON.parse(text)[20].base64]).toEqual([20, expect.stringContaining("left out")]);

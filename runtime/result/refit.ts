@@ -1,0 +1,22 @@
+// An adapter may change a result's data. Only the call knows the budget, and how a page's cursor moves with a cut.
+import type { InvokeResult } from "../core/api.js";
+import { LIMITS } from "../core/limits.js";
+import { fitResult } from "./budget.js";
+
+type Fit = (data: unknown, json: string) => string;
+
+const fits = new WeakMap<InvokeResult, Fit>();
+
+export function withRefit(result: InvokeResult, fit: Fit): InvokeResult {
+  fits.set(result, fit);
+  return result;
+}
+
+/** The text that the call would have given for other data. */
+export function refit(result: InvokeResult & { ok: true }, data: unknown, json: string): string {
+  const fit = fits.get(result);
+  if (fit) return fit(data, json);
+  // A program's own wrapper may have copied the result. A text that was cut still shows about what the budget is.
+  const wasCut = result.text !== JSON.stringify(result.data);
+  return fitResult(data, json, wasCut ? result.text.length : Math.max(result.text.length, LIMITS.resultChars));
+}
