@@ -43,12 +43,9 @@ export async function toolResult(result: InvokeResult, outputSchema: JsonSchema 
     return isRecord(shown) && media.length === 0 && !isCut ? { content, structuredContent: shown } : { content };
 
   const structuredContent = isCut && isRecord(data) ? cutObject(JSON.parse(json), text.length) : shown;
-  const problem = structuredContent === undefined ? "it is too large" : await check(structuredContent);
-  if (!problem) return { content, structuredContent };
-  return unstructured(
-    content,
-    isCut
-      ? "it had to be cut, and so breaks the tool's output schema"
-      : `it does not match the tool's output schema: ${cutText(problem, 200)}`,
-  );
+  if (structuredContent !== undefined && !(await check(structuredContent))) return { content, structuredContent };
+  const problem = await outputCheckFor(outputSchema)?.(JSON.parse(JSON.stringify(result.data)));
+  if (problem) return unstructured(content, `it does not match the tool's output schema: ${cutText(problem, 200)}`);
+  const change = text === json ? "its binary data had to be taken out" : "it had to be cut";
+  return unstructured(content, `${change}, and so breaks the tool's output schema`);
 }

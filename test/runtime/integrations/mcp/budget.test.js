@@ -53,7 +53,17 @@ describe.each(CLIENTS)("the %s client", (kind) => {
   test("is told that the call succeeded if no cut can fit the schema", async () => {
     const result = await resultOf({ rows: ROWS }, object({ rows: { ...rows, minItems: 500 } }));
     expect([result.isError, result.structure, dataIn(result).truncated]).toEqual([true, undefined, true]);
-    expect(result.content[1].text).toContain("do not repeat");
+    expect(result.content[1].text).toMatch(/do not repeat.*had to be cut/);
+  });
+
+  test("is told what is wrong with a large result that breaks the schema even when whole", async () => {
+    const { isError, content } = await resultOf({ rows: ROWS }, object({ rows: text }));
+    expect([isError, content[1].text]).toEqual([true, expect.stringMatching(/does not match.*rows must be string/)]);
+  });
+
+  test("is told if only the note for a picture breaks the schema", async () => {
+    const { content } = await resultOf(PICTURE, object({ base64: { ...text, minLength: 100 } }));
+    expect(content[1].text).toContain("binary data had to be taken out");
   });
 
   test.each([BUDGET, 200_000])("gets a picture once, under a budget of %i", async (budget) => {
