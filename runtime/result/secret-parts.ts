@@ -22,11 +22,28 @@ const UNPRONOUNCEABLE = /[^aeiouy]{6}|q[^ul].|^[^aeiouy]{5}/i;
 const QUANTITY = /^[+-]?\d{1,13}(?:\.\d{1,6})? ?(?:ms|[smhd]|[kmg]i?b|(?:second|minute|hour|day)s?)?$/i;
 /** Such as `v1`, `oauth2` and `2024`. */
 const NUMBERED_WORD = /^(?:[a-z]{1,14}\d|\d{0,4})$/;
+/** What stand-ins for a secret are made of. They add nothing to the strength of a passphrase. */
+const STOCK_WORD =
+  /^(?:a|an|the|my|your|me|is|it|not|so|no|for|to|in|do|use|here|this|very|super|top|change|replace|please|test|testing|dev|development|local|demo|dummy|fake|mock|sample|example|default|insecure|only|app|api|db|jwt|auth|session|client|admin|user|access|secret|key|token|password)$/i;
+/** Three words that were chosen freely are a passphrase. */
+const MOST_FREE_WORDS = 2;
+const LONGEST_JOINED_WORDS = 24;
 
 const isWord = (text: string) => WORD.test(text) && !UNPRONOUNCEABLE.test(text);
 
 /** A word or a number, as any source file may hold it. */
 export const isOrdinary = (text: string) => isWord(text) || QUANTITY.test(text);
+
+/** As in `test_secret` and `dev-signing-key`. Two letters, or a few without a vowel, are as likely random as a word. */
+function isJoinedWords(text: string): boolean {
+  if (text.length > LONGEST_JOINED_WORDS) return false;
+  const free = text.split(/[_.-]/).filter((word) => !(STOCK_WORD.test(word) && WORD.test(word)));
+  return (
+    free.length <= MOST_FREE_WORDS && free.every((word) => word.length > 2 && /[aeiouy]/i.test(word) && isWord(word))
+  );
+}
+
+const isEveryday = (text: string) => isOrdinary(text) || isJoinedWords(text);
 
 const isOrdinaryPath = (path: string) =>
   !/key=/i.test(path) && path.split(/[/?&=.:, _-]/).every((piece) => isWord(piece) || NUMBERED_WORD.test(piece));
@@ -45,7 +62,7 @@ function passwordSpellings(value: string, isUsed: boolean): SecretSpellings[] {
     const rest = value.slice(0, start) + value.slice(start + password.length);
     // In `postgres://postgres:postgres@db`, the word is no secret where it names the user or the database.
     const isDistinct = (form: string) =>
-      form.length >= SHORTEST_SECRET && !(isOrdinary(form) && (!isUsed || rest.includes(form)));
+      form.length >= SHORTEST_SECRET && !(isEveryday(form) && (!isUsed || rest.includes(form)));
     const forms = [...new Set([password, percentDecoded(password)])];
     return forms.flatMap((form) =>
       isDistinct(form) ? spellingsOf(form) : new SecretSpellings(form, { before, after }),
@@ -54,8 +71,8 @@ function passwordSpellings(value: string, isUsed: boolean): SecretSpellings[] {
 }
 
 function isSecretAsWhole(value: string, kind: ValueKind): boolean {
-  if (kind === "unusedFact") return !isOrdinary(value) && !isOrdinaryPath(value);
-  return kind === "secret" || (kind === "unusedSecret" && !isOrdinary(value));
+  if (kind === "unusedFact") return !isEveryday(value) && !isOrdinaryPath(value);
+  return kind === "secret" || (kind === "unusedSecret" && !isEveryday(value));
 }
 
 export function partsOf(value: string, kind: ValueKind): SecretSpellings[] {

@@ -200,6 +200,10 @@ describe("a variable that no tool uses", () => {
     ["ADMIN_PASSWORD", "Administrator"],
     ["ACCESS_TOKEN_TTL", "86400000"],
     ["SESSION_SECRET", "12345678"],
+    ["SESSION_SECRET", "test_secret"],
+    ["SESSION_SECRET", "keyboard.cat"],
+    ["JWT_SECRET", "dev-signing-key"],
+    ["API_KEY", "YOUR_API_KEY_HERE"],
     ["TOKEN_GRANT_TYPE", "client_credentials"],
     ["DB_PASSWORD_FILE", "/run/secrets/db"],
   ])("is left alone if it is ordinary, as %s=%s", async (name, value) => {
@@ -209,6 +213,11 @@ describe("a variable that no tool uses", () => {
 
   test.each([
     ["CI_PASSWORD", "my-ci-pass"],
+    ["VAULT_PASSWORD", "correct-horse-battery-staple"],
+    ["VAULT_PASSWORD", "blue.horse.lamp"],
+    ["VAULT_PASSWORD", "unquestionable_thunderstorms"],
+    ["API_TOKEN", "test_4eC39HqLyj"],
+    ["API_TOKEN", "xkcd-bwrt"],
     ["PGPASSWORD", "hunter22"],
     ["MAIL_PASSWORD", "aleoinuretasimop"],
     ["DB_PASSWORD", "xkcdqwrtz"],
