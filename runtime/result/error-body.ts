@@ -1,5 +1,4 @@
 import { isRecord } from "../core/json/value.js";
-import { LIMITS } from "../core/limits.js";
 import { decodeEntity } from "./decodings.js";
 import { fieldErrorsIn } from "./field-errors.js";
 
@@ -8,8 +7,8 @@ const SHORT_BODY = 600;
 /** Within a longer one, a value this short stays whatever it is called. */
 const SHORT_VALUE = 80;
 const LONGEST_PLAIN_TEXT = 300;
-/** What a message has left beside the status and a caution. */
-const ROOM = LIMITS.errorChars - 200;
+/** About what a small budget leaves of a message, beside the status. */
+const FEW_WORDS = 80;
 const DEEPEST = 12;
 const LEFT_OUT = "…";
 const TELLING_KEY = /message|error|detail|title|reason|description|^code$|^msg$|hint/i;
@@ -50,22 +49,22 @@ function withoutBulk(value: unknown, isExplanation: boolean, depth: number): unk
   return Object.fromEntries(fields.map(({ key, part }) => [key, part]));
 }
 
-/** The fields at fault in few words. If even those are too many for a message, the bare names come first. */
+/** The fields at fault in few words. Where a cut could fall among them, the bare names come first. */
 function describeFields(body: unknown): string {
   const errors = [...fieldErrorsIn(body)].map(([remark, places]) => ({ remark, places: [...places] }));
   const described = errors.map(({ remark, places }) => `${places.join(", ")}${remark && `: ${remark}`}`).join("; ");
-  if (described.length <= ROOM) return described;
+  if (errors.length < 2 || described.length <= FEW_WORDS) return described;
   return `At fault: ${[...new Set(errors.flatMap(({ places }) => places))].join(", ")}. ${described}`;
 }
 
-function summarizeLongBody(body: unknown): string {
-  const shortened = JSON.stringify(withoutBulk(body, true, 0));
-  const fields = shortened.length > SHORT_BODY ? describeFields(body) : "";
-  if (!fields) return shortened;
+/** A budget may cut a message anywhere, so the fields at fault lead, however short the body is. */
+function withFieldsFirst(body: unknown, json: string): string {
+  const fields = describeFields(body);
+  if (!fields) return json;
   const headline = Object.entries(body as object).find(
     ([key, field]) => /message|^title$/i.test(key) && typeof field === "string" && field.length <= LONGEST_PLAIN_TEXT,
   );
-  return [headline?.[1], fields, shortened].filter(Boolean).join(" | ");
+  return [fields, headline?.[1], json].filter(Boolean).join(" | ");
 }
 
 /** The part of a failed reply that says what went wrong. No text in it is cut: that must wait until after redaction. */
@@ -77,5 +76,5 @@ export function summarizeBody(body: unknown): string {
   const whole = JSON.stringify(body);
   const [only, second] = isRecord(body) ? Object.entries(body) : [];
   if (only && !second && isTelling(only[0]) && typeof only[1] === "string") return only[1];
-  return whole.length <= SHORT_BODY ? whole : summarizeLongBody(body);
+  return withFieldsFirst(body, whole.length <= SHORT_BODY ? whole : JSON.stringify(withoutBulk(body, true, 0)));
 }

@@ -8,6 +8,8 @@ const LONGEST_REMARK = 300;
 const ERRORS_KEY = /errors?$|^details?$|violations$|^invalid|^validation|^(?:fields|issues|problems|messages)$/i;
 const PLACE_KEY =
   /^(?:loc|location|source|target|name|key|attr|attribute|pointer|param|parameter|(?:field|property|param|parameter|member)s?_?(?:names?)?|\w*path)$/i;
+/** In an error about the whole request, only these name a field: its `name` or `path` is its own. */
+const FIELD_KEY = /^(?:param|parameter|field|property)(?:_?name)?$/i;
 /** The most telling first. */
 const REMARK_KEYS = [/message$|^msg$/i, /^(?:detail|description|reason|error|issue|title)$/i, /code$|^type$/i];
 
@@ -25,14 +27,17 @@ function remarkOf(error: Fields, keys = REMARK_KEYS): string | undefined {
 }
 
 /** A name, a path as a list, or an object such as JSON:API's `source`. */
-function placeOf(error: Fields): string {
+function placeOf(error: Fields, placeKey = PLACE_KEY): string {
   const places = Object.entries(error).flatMap(([key, value]) => {
-    if (!PLACE_KEY.test(key)) return [];
+    if (!placeKey.test(key)) return [];
     const steps = isRecord(value) ? Object.values(value) : [value].flat();
     return steps.every(isScalar) ? steps.join(".") : [];
   });
   return places.filter((place) => place !== "" && place.length <= LONGEST_REMARK).join(" ");
 }
+
+/** What a value stands in. The body itself is one error, as is the object under the key `error`. */
+type Under = "list" | "error" | "field";
 
 /** The places at fault, by what is said of them. */
 export function fieldErrorsIn(body: unknown): Map<string, Set<string>> {
@@ -41,14 +46,15 @@ export function fieldErrorsIn(body: unknown): Map<string, Set<string>> {
     const remark = text.length > LONGEST_REMARK ? "…" : text;
     if (path.length > 0) found.set(remark, (found.get(remark) ?? new Set()).add(path.join(".")));
   };
-  const visit = (value: unknown, path: string[], isInErrors: boolean, depth: number, isItem = false): void => {
+  const visit = (value: unknown, path: string[], isInErrors: boolean, depth: number, under: Under): void => {
+    const isItem = under === "list";
     if (depth > DEEPEST) return;
     if (typeof value === "string") {
       if (isInErrors) note(path, value);
     } else if (isTextList(value)) {
       if (isInErrors || value.every((text) => text.includes(" "))) note(path, value.join(" "));
     } else if (Array.isArray(value)) {
-      for (const item of value) visit(item, path, isInErrors, depth + 1, true);
+      for (const item of value) visit(item, path, isInErrors, depth + 1, "list");
     } else if (isRecord(value)) {
       const remark = remarkOf(value);
       const place = isItem && (isInErrors || remark !== undefined) ? placeOf(value) : "";
@@ -57,14 +63,20 @@ export function fieldErrorsIn(body: unknown): Map<string, Set<string>> {
       const isError = place !== "" || standsForField;
       const own = place ? [...path, place] : path;
       if (isError) note(own, remark);
+      // The texts of such an error are its code, its message and its links, and no remarks on fields of those names.
+      const isGeneral = !isError && remark !== undefined && under !== "field";
+      const field = isGeneral ? placeOf(value, FIELD_KEY) : "";
+      if (field) note([...path, field], remark);
       for (const [key, inner] of Object.entries(value)) {
+        if (isGeneral && typeof inner === "string") continue;
         // Where errors are listed by field, a field may itself be called "details".
         const holdsErrors = ERRORS_KEY.test(key) && !(isTextList(inner) && !/^errors?$/i.test(key));
-        if (holdsErrors || (isError && key === "children")) visit(inner, own, true, depth + 1);
-        else if (!isError) visit(inner, [...path, key], isInErrors, depth + 1);
+        if (holdsErrors || (isError && key === "children"))
+          visit(inner, own, true, depth + 1, /^error$/i.test(key) ? "error" : "field");
+        else if (!isError) visit(inner, [...path, key], isInErrors, depth + 1, "field");
       }
     }
   };
-  visit(body, [], false, 0);
+  visit(body, [], false, 0, "error");
   return found;
 }

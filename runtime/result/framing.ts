@@ -50,11 +50,17 @@ function isPlaceholder({ before, after, isClosed }: Tag): boolean {
   return !isClosed && !startsLine && !startsSentence && !/^[\p{L}\p{N}]/u.test(after);
 }
 
+/** As in `<system>ERP</system>` and `<system id="7"/>`, where the name says what the value is. */
+function labelsValue({ attributes, after, isClosed }: Tag): boolean {
+  const hasAttribute = attributes.includes("=");
+  return isClosed ? hasAttribute || !after.startsWith("</") : hasAttribute && attributes.endsWith("/");
+}
+
 function openingTag(tag: Tag): string {
   const { written, name, attributes, before, after } = tag;
   if (isTypeArgument(tag)) return written;
   if (FRAME_NAME.test(name))
-    return isPlaceholder(tag) && !attributes && /[\s/='"`([]$/.test(before) ? softened(tag) : "";
+    return labelsValue(tag) || (isPlaceholder(tag) && !attributes && /[\s/='"`([]$/.test(before)) ? softened(tag) : "";
   const splitsTag = SPEAKER_NAME.test(name) && /<[\w/]*$/.test(before) && /^\w/.test(after);
   if (splitsTag || CALL.test(name + attributes)) return "";
   return SPEAKER_NAME.test(name) && !attributes.endsWith("/") && !isPlaceholder(tag) ? softened(tag) : written;
@@ -71,13 +77,14 @@ function withTagsDefused(text: string): string {
     const depth = open.get(name) ?? 0;
     if (!slash) {
       const shown = openingTag(tag);
-      if (shown === written && !attributes.endsWith("/")) open.set(name, depth + 1);
+      if (shown !== "" && !attributes.endsWith("/")) open.set(name, depth + 1);
       return shown;
     }
     if (SPEAKER_NAME.test(name)) return softened(tag);
     open.set(name, Math.max(0, depth - 1));
+    if (FRAME_NAME.test(name)) return depth > 0 ? softened(tag) : "";
     // A wrapper that closes without having opened would close the one around the message.
-    return FRAME_NAME.test(name) || (WRAPPER_NAME.test(name) && depth === 0) ? "" : written;
+    return WRAPPER_NAME.test(name) && depth === 0 ? "" : written;
   });
 }
 

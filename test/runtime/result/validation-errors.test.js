@@ -53,6 +53,33 @@ describe.each([2, 70])("a long reply that refuses %i fields", (count) => {
   });
 });
 
+describe("a short reply", () => {
+  const noise = { request_id: "a".repeat(36), documentation_url: "https://docs.example.com/errors/validation#422" };
+  const wordy = "is not one of the values that this account may use for an order of this kind";
+
+  test.each([
+    [{ ...noise, message: "Invalid", errors: { email: ["taken"] } }, "email: taken"],
+    [{ message: wordy + wordy, errors: [{ ...noise, code: "taken", field: "email" }] }, "email: taken"],
+    [{ error: { ...noise, message: "taken", param: "email" } }, "email: taken"],
+    [{ ...noise, errors: { email: [wordy], zip: [`${wordy}!`] } }, "email, zip"],
+    [{ ...noise, trace, errors: { email: ["taken"] }, message: wordy + wordy }, "email: taken"],
+  ])("names the fields at fault under a small budget (case %#)", async (json, said) => {
+    const { registry } = await httpTool({ max_result_size_chars: 200 }, { replies: { status: 422, json } });
+    const text = await registry.dispatch("t");
+    expect(text).toContain(said);
+    expect(text.length).toBeLessThanOrEqual(200);
+  });
+
+  test.each([
+    { error: { code: "gone", message: "It is gone" } },
+    { errors: [{ code: "gone", message: "It is gone" }] },
+  ])("that blames no field is given once, as it is (case %#)", async (json) => {
+    const { call } = await httpTool({}, { replies: { status: 400, json } });
+    const { message } = await expectError(call(), "http_error", JSON.stringify(json));
+    expect(message.match(/It is gone/g)).toHaveLength(1);
+  });
+});
+
 test("a secret in a long reply is never cut in half", async () => {
   const API_TOKEN = `hush-${"0123456789".repeat(20)}`;
   const errors = [70, 250, 550].map((length) => ({ field: "a", message: "x".repeat(length) + API_TOKEN }));
