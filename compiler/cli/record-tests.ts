@@ -10,6 +10,7 @@ import { field } from "../source/nodes.js";
 import { withoutCursorText } from "../testing/compare.js";
 import { isLocal } from "../testing/local-stand-ins.js";
 import { recordReplies } from "../testing/recorder.js";
+import { redactedFields } from "../testing/redacted-fields.js";
 import { type Opener, runTest } from "../testing/run-test.js";
 import { toolsBehind } from "../testing/stand-ins.js";
 import { mapScalars, type ScriptedReply, type TestCase } from "../testing/test-case.js";
@@ -26,6 +27,25 @@ interface Recording {
   open: Opener;
 }
 
+interface Recorded {
+  /** What to add to the test. */
+  entries: Fields;
+  redacted: string[];
+}
+
+const MOST_FIELDS_NAMED = 50;
+
+function describeRedacted(fields: string[]): string {
+  if (fields.length === 0) return "Nothing was redacted.";
+  const more = fields.length - MOST_FIELDS_NAMED;
+  // The names are the server's, and a control character could steer the terminal.
+  const named = fields
+    .slice(0, MOST_FIELDS_NAMED)
+    .join(", ")
+    .replace(/\p{Cc}/gu, "?");
+  return `Redacted: ${named}${more > 0 ? ` and ${more} more` : ""}`;
+}
+
 function asWritten({ status, headers, body }: ScriptedReply): Fields {
   const isPlainJson =
     typeof body === "object" && /^application\/json(?:; ?charset=utf-8)?$/i.test(headers["content-type"] ?? "");
@@ -40,8 +60,8 @@ function asWritten({ status, headers, body }: ScriptedReply): Fields {
   });
 }
 
-/** What to add to the test, or why it cannot be recorded. Nothing if the call makes no request. */
-async function recordOne(test: TestCase, { directory, yes, project, open }: Recording): Promise<Fields | string> {
+/** The recording, or why there can be none. */
+async function recordOne(test: TestCase, { directory, yes, project, open }: Recording): Promise<Recorded | string> {
   if (isLocal(test, project)) return "only HTTP replies are recorded. Write the response of a command yourself";
   const isRead =
     project.tools.find(({ name }) => name === test.tool.name)?.readOnly &&
@@ -59,12 +79,12 @@ async function recordOne(test: TestCase, { directory, yes, project, open }: Reco
   )
     return result.error.message;
   const response = replies.length === 1 ? asWritten(replies[0] as ScriptedReply) : replies.map(asWritten);
-  if (test.expect || test.error) return { response };
+  const redacted = redactedFields(replies);
+  if (test.expect || test.error) return { entries: { response }, redacted };
   // The expectation comes from playing the recording back, since addresses and secrets in it were replaced.
   const { result: replayed } = await runTest({ ...test, replies }, project, open);
-  return replayed.ok
-    ? { response, expect: withoutCursorText(replayed.data) }
-    : { response, error: replayed.error.code };
+  const outcome = replayed.ok ? { expect: withoutCursorText(replayed.data) } : { error: replayed.error.code };
+  return { entries: { response, ...outcome }, redacted };
 }
 
 /** Saves at once, so that a write is never made twice because a later test failed. Checks its work first. */
@@ -93,20 +113,19 @@ export async function recordTests(tests: readonly TestCase[], recording: Recordi
   let [recorded, failed] = [0, 0];
   for (const test of tests.filter(({ replies }) => replies.length === 0)) {
     if ((await runTest(test, recording.project, recording.open)).requestCount === 0) continue;
-    const entries = await recordOne(test, recording);
+    const made = await recordOne(test, recording);
+    if (typeof made !== "string" && save(test, made.entries, recording.directory)) {
+      tell(`Recorded ${test.tool.name} > ${test.name}`);
+      tell(`  ${describeRedacted(made.redacted)}`);
+      recorded++;
+      continue;
+    }
     const why =
-      typeof entries === "string"
-        ? entries
-        : save(test, entries, recording.directory)
-          ? undefined
-          : "the recording could not be added to its file, which is unchanged. It may be too large, or the test may be an alias";
-    tell(
-      why
-        ? `Not recorded: ${test.tool.name} > ${test.name}: ${why.replace(/\.$/, "")}.`
-        : `Recorded ${test.tool.name} > ${test.name}`,
-    );
-    if (why) failed++;
-    else recorded++;
+      typeof made === "string"
+        ? made
+        : "the recording could not be added to its file, which is unchanged. It may be too large, or the test may be an alias";
+    tell(`Not recorded: ${test.tool.name} > ${test.name}: ${why.replace(/\.$/, "")}.`);
+    failed++;
   }
   if (recorded > 0)
     tell(`Recorded ${counted(recorded, "test")}. Read the replies before you commit them: they are real data.\n`);

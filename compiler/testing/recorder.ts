@@ -47,9 +47,9 @@ function scrub(value: unknown, clean: (text: string) => string): unknown {
   return Object.fromEntries(Object.entries(value).map(([key, inner]) => [clean(key), scrub(inner, clean)]));
 }
 
-/** A reply as a test has it, without the credentials that their names give away. */
+/** A reply as a test has it, without the credentials that it hands out. */
 async function scripted(
-  { status, headers, body: raw }: HttpReply,
+  { request, status, headers, body: raw }: HttpReply,
   planText: string,
   credentials: CredentialFields,
 ): Promise<ScriptedReply> {
@@ -59,17 +59,20 @@ async function scripted(
   const reply = {
     status,
     headers: Object.fromEntries(
-      kept.map(([name, value]) => [name, credentials.inValue([value].flat().join(", "), name) as string]),
+      kept.map(([name, value]) => [name, credentials.inHeader(name, [value].flat().join(", "))]),
     ),
   };
   if (raw.length === 0) return reply;
   const bytes = await decompress(raw, String(headers["content-encoding"] ?? ""), LIMITS.responseBytes);
   const contentType = String(headers["content-type"] ?? "");
   if (!/charset|^text|xml/.test(contentType) && (!isUtf8(bytes) || bytes.includes(0)))
-    return { ...reply, body: Buffer.from(credentials.inText(bytes.toString("latin1")), "latin1") };
+    return {
+      ...reply,
+      body: Buffer.from(credentials.inBody(bytes.toString("latin1"), request.path) as string, "latin1"),
+    };
   const text = decodeMarkup(bytes, contentType);
   const isJson = /json/.test(contentType) && typeof jsonOrText(text) === "object" && text.trim() !== "null";
-  return compact({ ...reply, body: credentials.inValue(isJson ? parseKeepingSpelling(text) : text) });
+  return compact({ ...reply, body: credentials.inBody(isJson ? parseKeepingSpelling(text) : text, request.path) });
 }
 
 /** Whether a field holds the way to the next page, though it may be called a token. */

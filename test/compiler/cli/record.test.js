@@ -226,6 +226,45 @@ describe("a credential that the API hands out", () => {
     expect(parse(text).tests[0].response.body).toEqual(JSON.parse(expected));
   });
 
+  const TOKEN = "27d778b1c0a94e5f8d3b6a7c9e1f2a4b5c6d7e8f";
+  const COMMIT = "a51c49d1fab4d9138c59a8a223db4ec90c47ecb3";
+  const ordinary = {
+    id: COMMIT,
+    commit_sha: COMMIT,
+    next_page_token: "CiAKGjBpNDd2Nmp2Zml2",
+    at: "2026-01-02T03:04:05Z",
+  };
+
+  test("is known by what stands around it, and the command names the fields", async () => {
+    const other = (n) => `Zk93hQpL27xWv81RmT5yNc0${n}`;
+    const json = {
+      made: { sha1: TOKEN, token_last_eight: TOKEN.slice(-8), ...ordinary },
+      hinted: { id: `${other(1)}wxyz`, token_suffix: "wxyz" },
+      typed: { token_type: "bearer", blob: other(2) },
+      tokens: ["LEAK3aaaaaaaaaaa9", "Hello", { sha1: other(3), name: "deploy-production-2026" }],
+      form: `token_type=bearer&blob=${other(4)}`,
+      build: { sha1: COMMIT, parents: [COMMIT], has_password: true, total_tokens: 9, ...ordinary },
+    };
+    const { text, stderr, status } = await record(tool(""), { json });
+    const expected = JSON.stringify(json).replace(/Zk93\w+|wxyz|LEAK\w+|27d778\w+|5c6d7e8f/g, "[redacted]");
+    expect(parse(text).tests[0].response.body).toEqual(JSON.parse(expected));
+    expect(stderr).toContain(
+      "Redacted: made.sha1, made.token_last_eight, hinted.id, hinted.token_suffix, typed.blob, tokens[], tokens[].sha1, form.blob\n",
+    );
+    expect(status).toBe(0);
+  });
+
+  test.each([
+    ["users/demo/tokens", { json: { data: { sha1: TOKEN, ...ordinary } } }, "Redacted: data.sha1\n"],
+    ["api-keys/12/rotate?v=1", typed("text/xml", `<r><id>${COMMIT}</id><new>${TOKEN}</new></r>`), "Redacted: new\n"],
+    ["token", typed("text/plain", `${TOKEN}\n`), "Redacted: the body\n"],
+    ["repos/demo/tokens/commits", { json: { sha1: TOKEN } }, "Nothing was redacted."],
+  ])("is judged by the path %s", async (path, reply, said) => {
+    const { text, stderr } = await record(tool("").replace("/x", `/${path}`), reply);
+    expect(stderr).toContain(said);
+    expect(text.includes(TOKEN)).toBe(said.startsWith("Nothing"));
+  });
+
   test("is told from a cursor that is called a token", async () => {
     const paging = "  pagination: { type: cursor, items: rows, next: token, param: at }\n";
     const pages = [{ rows: [1], token: "second" }, { rows: [2], token: "third" }, { rows: [3] }];
