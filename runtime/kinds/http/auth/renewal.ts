@@ -147,7 +147,7 @@ export class Renewal {
 
     context.secrets.remember(line.refreshToken);
     const request = tokenRequest({ ...grant, refreshToken: line.refreshToken });
-    context.secrets.add(request.headers.authorization?.slice("Basic ".length));
+    context.secrets.remember(request.headers.authorization?.slice("Basic ".length));
     this.isSpending = grant.refreshToken !== "";
     this.#startTimer("No answer in");
     const issued = await fetch({ ...request, isRepeatable: !this.isSpending }, control)
