@@ -206,6 +206,18 @@ async function runImportChecks(project, { url, user, token }) {
     const { name, size } = await dataOf("gitea_issue_create_issue_attachment", { ...repository, index: 1, ...file });
     assert.deepEqual([name, size], ["four.zip", 4]);
   });
+
+  await check("an imported list gives each of 35 statuses once, and their combined state is kept", async () => {
+    const file = { filepath: "a.txt", content: btoa("a") };
+    const { sha } = (await dataOf("gitea_repo_create_file", { ...repository, ...file })).commit;
+    const contexts = Array.from({ length: 35 }, (_, index) => `check ${index}`);
+    for (const context of contexts)
+      await dataOf("gitea_repo_create_status", { ...repository, sha, context, state: "success" });
+    const { items } = await dataOf("gitea_repo_list_statuses", { ...repository, sha, sort: "leastindex" });
+    assert.deepEqual(items.map(({ context }) => context).sort(), contexts.sort());
+    const combined = await dataOf("gitea_repo_get_combined_status_by_ref", { ...repository, ref: sha, page: 2 });
+    assert.deepEqual([combined.state, combined.statuses.length], ["success", 5]);
+  });
   await registry.close();
 }
 

@@ -5,6 +5,7 @@ import type { ToolPlan } from "../../runtime/plan/project.js";
 import type { Definitions } from "../openapi/definitions.js";
 import { isWritten, type ProjectUpdate } from "../openapi/project-update.js";
 import { oneLine } from "../openapi/prose.js";
+import { some } from "./import-warnings.js";
 import { shownPath } from "./show-diagnostics.js";
 import { table } from "./terminal.js";
 import { estimateTokens } from "./token-cost.js";
@@ -59,6 +60,18 @@ function fileSections({ files, gone, toolsets }: ProjectUpdate, { directory, dry
   ];
 }
 
+function pagingSection({ tools }: ProjectUpdate): string[] {
+  const held = tools.filter(({ isPagingHeld }) => isPagingHeld);
+  const row = (isPaged: boolean, text: string) => {
+    const names = held.filter((tool) => tool.isPaged === isPaged).map(({ plan }) => plan.name);
+    return names.length > 0 ? [[`${counted(names.length, "tool")} ${text}`, some(names)]] : [];
+  };
+  return section(
+    "Paging is kept as it was, since it changes results and parameters. To take it, import with --repage and any filters",
+    [...row(false, "could be paged"), ...row(true, "would be paged otherwise, or not at all")],
+  );
+}
+
 export function importSummary(update: ProjectUpdate, { variables, keys }: Definitions, context: Context): string {
   const { tools, skipped, toolsets, files } = update;
   const counts = ["created", "updated", "unchanged"]
@@ -87,6 +100,7 @@ export function importSummary(update: ProjectUpdate, { variables, keys }: Defini
       skipped.map(({ key, reason }) => [key, reason]),
     ),
     ...fileSections(update, context),
+    ...pagingSection(update),
     context.dryRun ? `Would import ${outcome}. Nothing was written.` : `Imported ${outcome}.`,
   ].join("\n\n");
 }

@@ -10,7 +10,7 @@ import { isServicePath } from "../project/definition-tree.js";
 const UNDESCRIBED =
   "the document gives no description, so a model has only the method and path to choose by. Write one in each tool that you use";
 
-const some = (names: string[]) =>
+export const some = (names: string[]) =>
   names.slice(0, 3).join(", ") + (names.length > 3 ? ` and ${names.length - 3} more` : "");
 
 /** One line for each kind of note, with the tools that it is about. */

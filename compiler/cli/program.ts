@@ -190,6 +190,7 @@ export async function runCommandLine(argv: string[]): Promise<number> {
     .option("--remote-refs", "fetch references to http and https addresses")
     .option("--skip-broken", "skip operations with a dangling reference, instead of failing")
     .option("--restore", "write again the imported files that you deleted")
+    .option("--repage", "page the tools imported before as a first import would; their results may change shape")
     .option("--dry-run", "show what would change, and write nothing");
 
   await program.parseAsync(withDefaultCommand(argv));

@@ -8,11 +8,24 @@ import { DanglingReference, ImportError, Unsupported } from "./errors.js";
 import { applyFilters, type Filters } from "./filter.js";
 import { prefixOf, toolNames } from "./names.js";
 import { type Operation, operationsOf } from "./operation.js";
+import { type Contract, contractIn, UNPAGED } from "./paging/earlier.js";
 import { printYaml } from "./print-yaml.js";
+import { fingerprint } from "./record.js";
 import { serviceOf } from "./service.js";
 import { titleOf, toolsetNames } from "./tag.js";
 import { toolOf } from "./tool.js";
+import { asRecord } from "./values.js";
 import type { Variable } from "./variables.js";
+
+/** What an earlier import left of a tool. */
+export interface EarlierFile {
+  /** Absent if the user deleted the file. */
+  text: string | undefined;
+  /** The fingerprint of what was written. */
+  written: string | undefined;
+  /** The record says that it was left unpaged. */
+  isUnpaged: boolean;
+}
 
 export interface DefinitionOptions extends Filters {
   name: string;
@@ -20,6 +33,9 @@ export interface DefinitionOptions extends Filters {
   skipBroken?: boolean | undefined;
   /** Tool names by operation key, from an earlier import. These are imported whatever the filters say. */
   earlier: ReadonlyMap<string, string>;
+  earlierFileOf?: ((tool: string) => EarlierFile) | undefined;
+  /** The tools that match the filters are paged as in a first import. */
+  repage?: boolean | undefined;
   onProgress?: ((done: number, total: number) => void) | undefined;
 }
 
@@ -29,6 +45,9 @@ export interface ImportedTool {
   plan: ToolPlan;
   toolsets: string[];
   notes: string[];
+  /** A first import would page it otherwise. */
+  isPagingHeld: boolean;
+  isPaged: boolean;
 }
 
 export interface Skipped {
@@ -76,10 +95,10 @@ export function definitionsOf(document: ApiDocument, options: DefinitionOptions)
   const settings = printYaml(service.settings);
   const cache: FileCache = new Map();
 
-  function importOne(operation: Operation): ImportedTool {
+  function importWithin(operation: Operation, contract: Contract | undefined): ImportedTool {
     const toolsets = operation.tags.flatMap((tag) => byTag.get(tag) ?? []);
-    const identity = { name: names.get(operation.key) as string, toolset: toolsets[0] };
-    const { definition, notes, warnings } = toolOf(operation, identity, service, document);
+    const identity = { name: names.get(operation.key) as string, toolset: toolsets[0], contract };
+    const { definition, notes, warnings, isPagingHeld } = toolOf(operation, identity, service, document);
     const origin = operation.id ? `${operation.key} (${operation.id})` : operation.key;
     const text = printYaml(definition, [origin, ...notes.map((note) => `Note: ${note}.`)]);
     const files = compileFiles({ "definitions/_service.yaml": settings, "definitions/tool.yaml": text }, cache);
@@ -93,7 +112,23 @@ export function definitionsOf(document: ApiDocument, options: DefinitionOptions)
       plan,
       toolsets,
       notes: [...notes, ...warnings, ...diagnostics.map(clauseOf)],
+      isPagingHeld,
+      isPaged: asRecord(definition.execution).pagination !== undefined,
     };
+  }
+
+  function importOne(operation: Operation): ImportedTool {
+    const isFree = options.repage && matching.has(operation);
+    const earlier = isFree ? undefined : options.earlierFileOf?.(names.get(operation.key) as string);
+    const { text, written, isUnpaged } = earlier ?? {};
+    const contract = isUnpaged && text === undefined ? UNPAGED : text === undefined ? undefined : contractIn(text);
+    const tool = importWithin(operation, contract);
+    const isAsWritten = (candidate: string | undefined) => fingerprint(candidate ?? "") === written;
+    if (!written || isAsWritten(text) || isAsWritten(tool.text)) return tool;
+    // The user may have added or removed `pagination`, which is no change in the document.
+    return (
+      [undefined, UNPAGED].map((other) => importWithin(operation, other)).find(({ text }) => isAsWritten(text)) ?? tool
+    );
   }
 
   const [tools, skipped, dangling]: [ImportedTool[], Skipped[], Skipped[]] = [[], [], []];

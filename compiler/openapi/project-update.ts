@@ -4,7 +4,7 @@ import { TOOLSET_FILES } from "../project/analyze.js";
 import { compileFiles, type Sources } from "../project/definition-tree.js";
 import { decodeFile } from "../source/decode.js";
 import type { FileKind } from "../validate/meta-schemas.js";
-import type { Definitions, ImportedTool, Skipped } from "./definitions.js";
+import type { Definitions, EarlierFile, ImportedTool, Skipped } from "./definitions.js";
 import type { ApiDocument } from "./document.js";
 import { ImportError } from "./errors.js";
 import { prefixOf } from "./names.js";
@@ -46,6 +46,15 @@ export function afterInterruption({ sources, record }: Project, pending: ImportR
   );
   const toolsets = toolsetFingerprints(decodeFile(sources[toolsetsPathOf(sources)] ?? "").text);
   return { sources, record: withArrived(record, pending, { files, toolsets }) };
+}
+
+export function earlierFileOf({ sources, record }: Project, folder: string, tool: string): EarlierFile {
+  const present = sources[`${folder}/${tool}.yaml`];
+  return {
+    text: present === undefined ? undefined : decodeFile(present).text,
+    written: record.files.get(`${tool}.yaml`),
+    isUnpaged: record.unpaged.includes(tool),
+  };
 }
 
 /** Two titles can give one name, and the earlier API's tools and credentials would then go to the new server. */
@@ -158,5 +167,6 @@ export function updateProject(
     outcome,
     tools: members.filter(holds(toolset)).map(({ plan }) => plan),
   }));
-  return { files, gone, skipped, tools, toolsets, record: { ...record, toolsets: fingerprints } };
+  const unpaged = tools.filter(({ isPagingHeld, isPaged }) => isPagingHeld && !isPaged).map(({ plan }) => plan.name);
+  return { files, gone, skipped, tools, toolsets, record: { ...record, toolsets: fingerprints, unpaged } };
 }

@@ -4,7 +4,7 @@ import { TOOL_NAME } from "../../runtime/core/names.js";
 import { decodeFile } from "../source/decode.js";
 import { ImportError } from "./errors.js";
 import { digest } from "./names.js";
-import { asRecord, asText } from "./values.js";
+import { asList, asRecord, asText } from "./values.js";
 
 export const RECORD_FILE = ".import.json";
 /** The record to be. It is written before the files and removed after them, so it outlasts an import that is killed. */
@@ -18,6 +18,8 @@ export interface ImportRecord {
   /** Fingerprints, by file name and by toolset name. */
   files: Map<string, string>;
   toolsets: Map<string, string>;
+  /** The tools that could be paged and are not. It is kept here so that --restore writes them as they were. */
+  unpaged: string[];
 }
 
 /** Neither an editor's encoding and line breaks nor the place of the schemas is an edit. */
@@ -44,12 +46,25 @@ export function readRecord(content: Uint8Array | undefined, path: string): Impor
     throw new ImportError(
       `${path} is damaged. Restore it, or delete it: files that differ from the document then count as edited.`,
     );
-  return { auth: asText(stated.auth) || undefined, operations, files: section("files"), toolsets: section("toolsets") };
+  return {
+    auth: asText(stated.auth) || undefined,
+    operations,
+    files: section("files"),
+    toolsets: section("toolsets"),
+    unpaged: asList(stated.unpaged).map(asText),
+  };
 }
 
-export function printRecord({ auth, operations, files, toolsets }: ImportRecord): string {
+export function printRecord({ auth, operations, files, toolsets, unpaged }: ImportRecord): string {
   const sorted = (map: Map<string, string>) => Object.fromEntries([...map].sort(([a], [b]) => (a < b ? -1 : 1)));
-  return `${JSON.stringify({ auth, operations: sorted(operations), files: sorted(files), toolsets: sorted(toolsets) }, null, 2)}\n`;
+  const sections = {
+    auth,
+    operations: sorted(operations),
+    files: sorted(files),
+    toolsets: sorted(toolsets),
+    unpaged: unpaged.length > 0 ? [...unpaged].sort() : undefined,
+  };
+  return `${JSON.stringify(sections, null, 2)}\n`;
 }
 
 /** Takes into the record those changes of an interrupted import that are `present`, by their fingerprints. */
@@ -64,6 +79,7 @@ export function withArrived(
   const operations = [...pending.operations].filter(([, tool]) => files.has(`${tool}.yaml`));
   return {
     auth: pending.auth,
+    unpaged: pending.unpaged,
     operations: new Map([...record.operations, ...operations]),
     files: new Map([...record.files, ...files]),
     toolsets: new Map([...record.toolsets, ...arrived("toolsets")]),

@@ -4,6 +4,7 @@ import type { ApiDocument } from "./document.js";
 import { Draft } from "./draft.js";
 import { Unsupported } from "./errors.js";
 import { type Operation, requestOf } from "./operation.js";
+import { type Contract, pagingWithin } from "./paging/earlier.js";
 import { paginationOf, pagingOf } from "./paging/paging.js";
 import { addParameters, demandedAccept } from "./parameter.js";
 import { joinSentences, oneLine, plainProse, shortened, withoutVariables } from "./prose.js";
@@ -17,6 +18,8 @@ import { asFlag, asText, unlessBlank } from "./values.js";
 const SENDABLE_METHOD = /^(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)$/;
 const LONGEST_DESCRIPTION = 500;
 const ONLY_THE_LIST = 'paging keeps only the list of its reply; remove "pagination" if you need the other fields';
+const PAGING_LOST =
+  "the document does not support its earlier paging, so it returns the whole reply in place of { items }";
 
 function descriptionOf({ fields, pathItem, key, id }: Operation): string {
   const own = fields.summary || fields.description ? fields : pathItem;
@@ -45,16 +48,19 @@ const mapOf = (entries: Map<string, unknown>) => unlessBlank(Object.fromEntries(
 
 export function toolOf(
   operation: Operation,
-  { name, toolset }: { name: string; toolset: string | undefined },
+  { name, toolset, contract }: { name: string; toolset: string | undefined; contract: Contract | undefined },
   service: Service,
   document: ApiDocument,
-): { definition: Fields; notes: string[]; warnings: string[] } {
+): { definition: Fields; notes: string[]; warnings: string[]; isPagingHeld: boolean } {
   const { method, path, problem } = operation;
   if (problem) throw problem;
   if (!SENDABLE_METHOD.test(method)) throw new Unsupported(`a tool cannot use the method ${method}`);
   const stated = requestOf(operation, document);
   const reply = successOf(operation, document);
-  const paging = unlessBroken(() => pagingOf(operation, stated, reply, document));
+  const fresh = unlessBroken(() => pagingOf(operation, stated, reply, document));
+  const paging = contract
+    ? unlessBroken(() => pagingWithin(contract, fresh, { request: stated, reply, method }, document))
+    : fresh;
   const { parameters, body } = paging?.request ?? stated;
   const errorWhen = unlessBroken(() => failureTest(reply, paging !== undefined, document)) ?? paging?.errorWhen;
   // A read whose reply is not described may well give a file.
@@ -96,5 +102,7 @@ export function toolOf(
     output: unlessBlank(compact({ format: paging && "json", error_when: errorWhen })),
   });
   const warnings = paging?.leavesOut ? [ONLY_THE_LIST] : [];
-  return { definition, notes: [...drafted.notes, ...(access.note ? [access.note] : [])], warnings };
+  if (contract?.pagination && !paging) warnings.push(PAGING_LOST);
+  const notes = [...drafted.notes, ...(access.note ? [access.note] : [])];
+  return { definition, notes, warnings, isPagingHeld: paging !== fresh };
 }

@@ -6,6 +6,7 @@ import { ImportError } from "../../openapi/errors.js";
 import type { Filters } from "../../openapi/filter.js";
 import {
   afterInterruption,
+  earlierFileOf,
   isWritten,
   type Project,
   type ProjectUpdate,
@@ -33,6 +34,7 @@ interface ImportOptions extends ProjectOptions, Filters {
   remoteRefs?: boolean;
   skipBroken?: boolean;
   restore?: boolean;
+  repage?: boolean;
 }
 
 /** Replaces the last line of a terminal. */
@@ -87,6 +89,7 @@ async function run(options: ImportOptions, source: string): Promise<void> {
     name,
     auth: project.record.auth,
     earlier: project.record.operations,
+    earlierFileOf: (tool) => earlierFileOf(project, folder, tool),
     onProgress: (done, total) => showProgress(`Converting operation ${done + 1} of ${total}`),
   });
   const isNamedByUser = options.name !== undefined;

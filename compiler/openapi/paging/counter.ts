@@ -3,7 +3,7 @@ import type { Fields } from "../../../runtime/core/json/value.js";
 import { asFlag, asNumber } from "../values.js";
 import { type Flag, pageCountOf } from "./ending.js";
 import { type Input, isSizeName, sizeOf, withoutTwins } from "./inputs.js";
-import { isNext } from "./link.js";
+import { isNext, positionIn } from "./link.js";
 import type { Field, Page } from "./page.js";
 import { allWords, hasAny, hasOnly, ITEMS, isMoment, isOfType, PAGE, single, vocabulary } from "./slot.js";
 import { isTokenName, valueOrPartOf } from "./token.js";
@@ -85,6 +85,8 @@ const successorOf = ({ signs }: Page) => single(signs.filter((sign) => isNext(si
 interface Ending {
   flag: Flag | undefined;
   total: string | undefined;
+  /** JSONata for the next page's address. */
+  link: string | undefined;
 }
 
 /** Where the first position is in doubt, the first request states none, and each reply's own is counted on from. */
@@ -94,22 +96,31 @@ function countedOn(input: Input, unit: Unit, page: Page, { flag, total }: Ending
     const next = successorOf(page);
     return next && unit === "page" && input.place === "query" ? valueOrPartOf(next, input) : undefined;
   }
-  const [count, plainTotal] = [`$count(${page.items})`, total?.includes("?") ? undefined : total];
+  const count = `$count(${page.items})`;
+  // Such a total may be the mere length of the page.
+  const provesNothing = `$not(${total} and $number(${total}) > ${count})`;
   if (unit === "offset") {
-    const more = flag?.hasMore ?? (plainTotal && `${at} + ${count} <= $number(${plainTotal})`);
+    const more = flag?.hasMore ?? (total && `(${provesNothing} or ${at} + ${count} <= $number(${total}))`);
     return `${count} > 0${more ? ` and ${more}` : ""} ? ${at} + ${count}`;
   }
   const pages = pageCountOf(page)?.path;
   const size = single(
     page.signs.filter((sign) => isOfType(sign, "number") && /size|per|limit/.test(`${sign.words}`) && isSizeName(sign)),
   );
-  const byTotal = plainTotal && size && `${at} * ${size.path} < $number(${plainTotal})`;
+  const byTotal =
+    total && size && `(${provesNothing} ? ${count} >= ${size.path} : ${at} * ${size.path} < $number(${total}))`;
   const more = flag?.hasMore ?? (pages && `${at} < ${pages}`) ?? byTotal ?? successorOf(page)?.path;
   return more && `${more} ? ${at} + 1`;
 }
 
-function moreOf(input: Input, unit: Unit, start: number, page: Page, { flag, total }: Ending): string | undefined {
-  if (flag || total) return flag?.hasMore;
+function moreOf(
+  input: Input,
+  unit: Unit,
+  start: number,
+  page: Page,
+  { flag, total, link }: Ending,
+): string | undefined {
+  if (link || flag || total) return link ?? flag?.hasMore;
   const [at, pages] = [echoOf(input, unit, page)?.path, pageCountOf(page)?.path];
   if (unit === "page" && at && pages) return `${at}${start === 0 ? " + 1" : ""} < ${pages}`;
   return successorOf(page)?.path;
@@ -126,18 +137,23 @@ export function counterOf(inputs: Input[], page: Page, ending: Ending, descripti
   const { input, unit } = single(counters) ?? single(counters.filter((one) => echoOf(one.input, one.unit, page))) ?? {};
   if (!input || !unit) return undefined;
   const signs = [ending.flag, ending.total, pageCountOf(page), echoOf(input, unit, page), page.signs.find(isNext)];
-  const isConfirmed = signs.some(Boolean);
+  const isConfirmed = ending.link !== undefined || signs.some(Boolean);
   const hasSize = sizeOf(inputs, input) !== undefined;
   const isTold = hasSize || /\b(?:results|collection|list)\b|\bpaginat|\bpaging\b/i.test(input.about);
   // With nothing in the reply to confirm it, the request must leave no other reading, and the reply hold nothing else.
   if (!isConfirmed && (!isTold || page.extras.length > 0 || inputs.some(isTokenName))) return undefined;
   // Where items are dropped after the page is cut, their number says nothing of where the next page starts.
-  if (unit === "offset" && DROPS_ITEMS.test(description)) return undefined;
+  if (unit === "offset" && !ending.link && DROPS_ITEMS.test(description)) return undefined;
   if (!hasSize && hasAny(input.words, START) && !TELLS_OF_ITEMS.test(input.about)) return undefined;
 
   const start = startOf(input, unit);
   // Servers that count pages from 1 also take 0 for "not given", and their documents then state it as the default.
   const isInDoubt = start === undefined || (unit === "page" && start === 0 && startsToldIn(input.about).length === 0);
+  // A link knows better than a count where the next page starts, if items are dropped or the first position is in doubt.
+  if (ending.link && (isInDoubt || unit === "offset"))
+    return input.isRequired
+      ? undefined
+      : { input, pagination: { type: "cursor", next: positionIn(ending.link, input) } };
   const next = isInDoubt && !input.isRequired ? countedOn(input, unit, page, ending) : undefined;
   if (next) return { input, pagination: { type: "cursor", next } };
   if (start === undefined) return undefined;

@@ -49,11 +49,22 @@ function isTotal(sign: Field, { listWords, signs }: Page): boolean {
   return isNumber && !maybeMoney && hasOnly(words, phrase) && saysTotal && !NO_TOTAL.test(sign.about);
 }
 
-/** JSONata for the number of items on all pages. */
-export function totalOf(page: Page, inputs: Input[]): string | undefined {
+/** JSONata for what a reply calls the number of items on all pages. */
+export function totalOf(page: Page): string | undefined {
   const totals = page.signs.filter((sign) => isTotal(sign, page));
-  const total = (single(totals) ?? single(totals.filter(({ words }) => words.includes("total"))))?.path;
-  // A server that counts only on request may otherwise give 0, or the length of the page.
-  const isOnRequest = inputs.some((input) => isOfType(input, "boolean") && hasAny(input.words, ASKS_FOR_TOTAL));
-  return total && isOnRequest ? `${total} and $number(${total}) > $count(${page.items}) ? ${total}` : total;
+  return (single(totals) ?? single(totals.filter(({ words }) => words.includes("total"))))?.path;
+}
+
+/** A server that counts only on request may otherwise give 0, or the length of the page. */
+export const countsOnRequest = (inputs: Input[]) =>
+  inputs.some((input) => isOfType(input, "boolean") && hasAny(input.words, ASKS_FOR_TOTAL));
+
+/**
+ * The total, where it cannot be the mere length of the page. Servers give that whatever their documents say, and it
+ * would end a counted walk at the first page.
+ */
+export function provenTotal(total: string, page: Page): string {
+  const pages = pageCountOf(page)?.path;
+  const exceeds = `${total} and $number(${total}) > $count(${page.items})`;
+  return `${exceeds}${pages ? ` or $string(${pages}) = "1"` : ""} ? ${total}`;
 }

@@ -1,7 +1,11 @@
 // Paging by the address of the next page.
 import { asList, asText } from "../values.js";
+import type { Input } from "./inputs.js";
 import type { Field, Page } from "./page.js";
 import { ADDRESS, allWords, hasAny, hasOnly, ITEMS, OPAQUE, PAGE, vocabulary } from "./slot.js";
+
+/** JSONata for the address that a `Link` header gives for the next page. */
+export const NEXT_IN_HEADER = '$match($headers.link, /<([^>]*)>[^<]*\\brel="?next\\b/i).groups[0]';
 
 const NEXT_PHRASE = vocabulary("next odata hydra api path set", PAGE, ADDRESS, ITEMS);
 
@@ -43,4 +47,23 @@ export function nextRelationOf({ linkLists }: Page, fieldsOfItems: (list: Field)
       return `${list.path}[rel = "next"].${target.path}`;
   }
   return undefined;
+}
+
+/** The reply states what its links are relative to, which need not be the request's address. */
+export const hasOwnBase = ({ signs }: Page) =>
+  signs.some((sign) => sign.words.includes("base") && hasAny(allWords(sign), ADDRESS));
+
+/** OData promises that its link keeps the request's options, and forbids taking it apart. */
+export const isOpaqueLink = ({ signs }: Page) => signs.some(({ name }) => /odata\.nextLink$|^nextLink$/.test(name));
+
+/** A regular expression for an input's value in an address. */
+export function patternFor({ wire }: Input): string {
+  const name = wire.replace(/\W/g, (sign) => `(?:\\${sign}|${encodeURIComponent(sign)})`);
+  return `/[?&]${name}=([^&#]*)/`;
+}
+
+/** JSONata for an input's value in the next page's address. An address without it must not pass for the end. */
+export function positionIn(address: string, input: Input): string {
+  const failure = JSON.stringify(`The link to the next page has no ${input.wire}`);
+  return `($link := ${address}; $at := $link ? $match($link, ${patternFor(input)}).groups[0]; $at ? $decodeUrlComponent($at) : $link ? $error(${failure}))`;
 }

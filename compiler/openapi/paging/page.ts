@@ -2,6 +2,7 @@
 import { jsonataStep } from "../jsonata-text.js";
 import type { Reply } from "../response.js";
 import type { Merged, SchemaMerger } from "../schema/merge.js";
+import { asText } from "../values.js";
 import {
   ADDRESS,
   allWords,
@@ -38,9 +39,10 @@ export interface Page {
   linkLists: Field[];
   /** The objects and lists that are about something else, and that a paged result would leave out. */
   extras: Field[];
-  /** It has an id or many fields of its own, so the list is probably a mere part of it. */
+  /** The values beside the list that say nothing of the page or the request, and so may be the real answer. */
+  answers: Field[];
+  /** It has an id of its own, so the list is a mere part of it. */
   isThing: boolean;
-  isListNested: boolean;
 }
 
 const DEEPEST = 4;
@@ -59,17 +61,22 @@ const POSITION = vocabulary("offset next", PAGE, OPAQUE);
 const WRAPPER = vocabulary("data response", ITEMS);
 const ENVELOPE = vocabulary(
   "total count number size limit offset start end first last prev previous more self has empty " +
-    "ok success status code message kind object type version request",
+    "ok success status code message kind object type version request from to after before path per max skip top " +
+    "current num nb found remaining returned truncated incomplete limited took elapsed timed timestamp etag " +
+    "schema context odata method operation action resource service search term trace correlation copyright",
   ABOUT,
   REMARK,
   WRAPPER,
 );
-const MOST_OTHER_FIELDS = 4;
+const UNDER_WAY = /pending|running|progress|queued|processing|active|draft|open/i;
 
 const isList = (field: Field) => field.types.includes("array");
 const depthOf = (field: Field | undefined): number => (field ? 1 + depthOf(field.parent) : 0);
 const ancestorsOf = ({ parent }: Field): Field[] => (parent ? [parent, ...ancestorsOf(parent)] : []);
 const isId = ({ name }: Field) => /^_?id$/i.test(name);
+/** A `status` mostly tells how the request went. One that can be under way is that of a thing. */
+const isStateOfThing = ({ words, level }: Field) =>
+  words.includes("status") && (level.values ?? []).some((value) => UNDER_WAY.test(asText(value)));
 
 function fieldsIn(forms: Merged[], parent: Field | undefined, schemas: SchemaMerger): Field[] {
   const alternatives = forms.flatMap((form) => alternativesOf(form, schemas));
@@ -137,8 +144,8 @@ export function pageOf(reply: Reply, subject: string[], schemas: SchemaMerger): 
       signs: headers,
       linkLists: [],
       extras: [],
+      answers: [],
       isThing: false,
-      isListNested: false,
     };
   }
   const fields = allFields(reply.forms, schemas) ?? [];
@@ -166,6 +173,8 @@ export function pageOf(reply: Reply, subject: string[], schemas: SchemaMerger): 
   const near = fields.filter((field) => field !== main && ancestorsOf(field).every(isAboutPage));
   const own = near.filter((field) => (!field.parent || holders.includes(field.parent)) && !holders.includes(field));
   const isLinkList = ({ level }: Field) => itemsOf(level, schemas).some(({ name }) => name === "rel");
+  const isValue = (field: Field) =>
+    !isList(field) && (!field.types.includes("object") || fieldsIn([field.level], field, schemas).some(isId));
   return {
     items: main.path,
     listWords: main.words,
@@ -179,7 +188,7 @@ export function pageOf(reply: Reply, subject: string[], schemas: SchemaMerger): 
         !(statesPosition(field) && !holdsList(field)) &&
         (!isRemark(field) || /unreachable|failed/i.test(field.name)),
     ),
-    isListNested: holders.length > 0,
-    isThing: own.some(isId) || own.filter((field) => !hasAny(field.words, ENVELOPE)).length > MOST_OTHER_FIELDS,
+    answers: own.filter((field) => isStateOfThing(field) || (isValue(field) && !hasAny(field.words, ENVELOPE))),
+    isThing: own.some(isId),
   };
 }

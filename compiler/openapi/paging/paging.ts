@@ -7,12 +7,24 @@ import type { Operation, Request } from "../operation.js";
 import type { Reply } from "../response.js";
 import { asNumber, asRecord, asText } from "../values.js";
 import { counterOf, unitOf } from "./counter.js";
-import { flagOf, totalOf } from "./ending.js";
+import { countsOnRequest, flagOf, provenTotal, totalOf } from "./ending.js";
 import { type Input, inputsOf, sizeOf, withoutInput } from "./inputs.js";
-import { nextAddressOf, nextRelationOf } from "./link.js";
-import { itemsOf, type Page, pageOf } from "./page.js";
-import { allWords, BACKWARD, hasAny, hasOnly, isMoment, isOfType, OPAQUE, PAGE, vocabulary, wordsOf } from "./slot.js";
-import { isTokenName, lastItemOf, tokenOf } from "./token.js";
+import { hasOwnBase, isOpaqueLink, NEXT_IN_HEADER, nextAddressOf, nextRelationOf, positionIn } from "./link.js";
+import { type Field, itemsOf, type Page, pageOf } from "./page.js";
+import {
+  allWords,
+  BACKWARD,
+  hasAny,
+  hasOnly,
+  isMoment,
+  isOfType,
+  OPAQUE,
+  PAGE,
+  single,
+  vocabulary,
+  wordsOf,
+} from "./slot.js";
+import { isAfter, isTokenName, lastItemOf, tokenOf } from "./token.js";
 
 export interface Paging {
   pagination: Fields;
@@ -43,6 +55,8 @@ const BACKWARD_PHRASE = vocabulary("id", BACKWARD, OPAQUE, PAGE);
 const SWITCH_PHRASE = vocabulary("use enable type mode method style", OPAQUE, PAGE);
 const USUAL_SIZE = 50;
 
+const isState = ({ words }: Field) => words.includes("state") || words.includes("status");
+
 /** Each page is another request, so a POST is paged only if its name says that it reads, and nothing that it writes. */
 function isRead({ method, id, path, fields }: Operation): boolean {
   if (method !== "POST") return method === "GET";
@@ -70,7 +84,7 @@ function wayOf(
   reply: Reply,
   document: ApiDocument,
 ): Way | undefined {
-  const [flag, total] = [flagOf(page), totalOf(page, inputs)];
+  const [flag, total] = [flagOf(page), totalOf(page)];
   const mayHandOver = !inputs.some(isSwitch);
   const byHandover = (handover: ReturnType<typeof tokenOf>): Way | undefined => {
     if (!handover) return undefined;
@@ -81,17 +95,32 @@ function wayOf(
   };
   const token = mayHandOver ? byHandover(tokenOf(inputs, page, flag)) : undefined;
   // A first request cannot be made without its token, so this operation only continues another's list.
-  if (token || page.isThing || inputs.some((input) => input.isRequired && isTokenName(input))) return token;
+  if (token || inputs.some((input) => input.isRequired && isTokenName(input))) return token;
 
   const address = nextAddressOf(page) ?? nextRelationOf(page, ({ level }) => itemsOf(level, document.schemas));
   const isPosition = (input: Input) => isTokenName(input) || /page|offset|since|after|before/.test(`${input.words}`);
   const isLinked = reply.headers.has("link") && inputs.some(isPosition);
-  if (operation.method === "GET" && (address || isLinked)) return { pagination: { type: "link", next: address } };
+  const counted = (link?: string) =>
+    counterOf(inputs, page, { flag, total, link }, asText(operation.fields.description));
+  if (operation.method === "GET" && (address || isLinked)) {
+    const byLink = { pagination: { type: "link", next: address } };
+    if (isOpaqueLink(page)) return byLink;
+    // A link may leave out the caller's size and filters, so it is followed only where no position can be sent instead.
+    const link = address ?? NEXT_IN_HEADER;
+    const tokens = inputs.filter((input) => isTokenName(input) || (isAfter(input) && !isMoment(input)));
+    const input = mayHandOver && !inputs.some(unitOf) ? single(tokens) : undefined;
+    if (input && isTokenName(input)) return byHandover({ input, next: positionIn(link, input) });
+    return (tokens.length === 0 && counted(link)) || (address && hasOwnBase(page) ? undefined : byLink);
+  }
   if (page.extras.some(({ types }) => types.includes("array"))) return undefined;
-  return (
-    (mayHandOver && byHandover(lastItemOf(inputs, page, flag))) ||
-    counterOf(inputs, page, { flag, total }, asText(operation.fields.description))
-  );
+  return (mayHandOver && byHandover(lastItemOf(inputs, page, flag))) || counted();
+}
+
+/** The values that a paged result would lose. One that repeats an argument is no loss, nor is the position itself. */
+function lostAnswersOf({ answers }: Page, { parameters }: Request, inputs: Input[], { pagination }: Way): Field[] {
+  const names = [...parameters, ...inputs].map(({ name }) => `${wordsOf(asText(name))}`);
+  const read = asText(pagination.next).split(/[\s()]/);
+  return answers.filter(({ words, path }) => !names.includes(`${words}`) && !read.includes(path));
 }
 
 /** The inputs that choose a page too. Sent along with each of the pager's requests, they would shift its pages. */
@@ -122,11 +151,16 @@ export function pagingOf(
   const subject = wordsOf(`${operation.id} ${operation.path.replace(/\{.*?\}/g, "")}`);
   const page = pageOf(reply, subject, document.schemas);
   const inputs = page ? inputsOf(request, operation.method, document) : [];
-  const way = page && wayOf(operation, inputs, page, reply, document);
+  const way = page && !page.isThing && wayOf(operation, inputs, page, reply, document);
   if (!page || !way) return undefined;
   const { input, pagination } = way;
   const { type, next, start } = pagination;
+  // Paging keeps only the list. A token is sure enough a sign of a page to outweigh one other value, with a warning.
+  const lost = lostAnswersOf(page, request, inputs, way);
+  if (lost.length > (input && isTokenName(input) ? 1 : 0) || lost.some(isState)) return undefined;
   const size = sizeOf(inputs, input);
+  const total = totalOf(page);
+  const needsProof = type === "page" || type === "offset" || countsOnRequest(inputs);
   const error = page.signs.find(
     ({ words, parent }) => !parent && /^(?:is,|has,)?errors?(?:,message)?$/.test(`${words}`),
   )?.path;
@@ -135,7 +169,7 @@ export function pagingOf(
       type,
       items: page.items === "$" ? undefined : page.items,
       next,
-      total: totalOf(page, inputs),
+      total: total && needsProof ? provenTotal(total, page) : total,
       param: input?.wire === type && type !== "cursor" ? undefined : input?.wire,
       in: input?.place === "body" ? "body" : undefined,
       start,
@@ -144,7 +178,7 @@ export function pagingOf(
     size,
     needsSize: type === "cursor" && size !== undefined && size.place === "query" && `${size.outer}` === "page",
     errorWhen: error && page.items !== "$" ? `${page.items} ? false : $boolean(${error})` : undefined,
-    leavesOut: page.extras.length > 0 || page.isThing,
+    leavesOut: page.extras.length > 0 || lost.length > 0,
   };
 }
 

@@ -1,7 +1,8 @@
 // Paging by a value that one reply gives and the next request takes.
+import { asText } from "../values.js";
 import type { Flag } from "./ending.js";
 import { type Input, isSizeName, withoutTwins } from "./inputs.js";
-import { isAddress, isNext } from "./link.js";
+import { isAddress, isNext, patternFor } from "./link.js";
 import type { Field, Page } from "./page.js";
 import {
   allWords,
@@ -16,6 +17,7 @@ import {
   type Slot,
   single,
   vocabulary,
+  wordsOf,
 } from "./slot.js";
 
 export interface Handover {
@@ -34,9 +36,12 @@ const TOKEN_PHRASE = vocabulary("id end last str ms", POSITION, ITEMS);
 const FEED = vocabulary("sync delta stream poll watch");
 const TELLS_OF_PAGES =
   /\b(?:next|subsequent|previous|following|more|response|additional|continu\w+|paginat\w+|paging)\b/i;
+const TELLS_OF_THE_END = /\b(?:complete[ds]?|finish\w*|done|exhausted|ends?|last|final|no (?:more|further|next))\b/i;
+/** A quoted word with one of these is the name of a field. */
+const NAMING = vocabulary("has more is limit", POSITION);
 
 const coreOf = ({ words }: Slot) => `${words.filter((word) => !FILLER.has(word)).sort()}`;
-const isAfter = ({ words }: Slot) => words.includes("after") && hasOnly(words, TOKEN_PHRASE);
+export const isAfter = ({ words }: Slot) => words.includes("after") && hasOnly(words, TOKEN_PHRASE);
 
 /** It is named as a token, and as nothing else. A bare `token` is more often a credential. */
 export const isTokenName = (slot: Slot) =>
@@ -91,18 +96,36 @@ function rankOf(input: Input, field: Field, page: Page): number | undefined {
 }
 
 /** JSONata for the input's value in a field that may hold either that value or an address with it. */
-export function valueOrPartOf({ path }: Field, { wire }: Input): string {
-  const name = wire.replace(/\W/g, (sign) => `(?:\\${sign}|${encodeURIComponent(sign)})`);
-  const pattern = `/[?&]${name}=([^&#]*)/`;
+export function valueOrPartOf({ path }: Field, input: Input): string {
+  const pattern = patternFor(input);
   return `${path} and $contains($string(${path}), ${pattern}) ? $decodeUrlComponent($match(${path}, ${pattern}).groups[0]) : ${path}`;
 }
 
-function nextOf(input: Input, field: Field): string {
+/** The values that a server gives in place of a token at the end. Sent back, they would ask for the first page again. */
+function endMarksOf(input: Input, field: Field, flag: Flag | undefined): string[] {
+  const told = `${input.about}. ${field.about}`;
+  const numbers = [...told.matchAll(/(?<![\w.-])(?:0|-1|zero)(?![\w-]|\.\d)/gi)].map(([mark]) => mark);
+  const quoted = told
+    .split(/[.;] /)
+    .filter((sentence) => TELLS_OF_THE_END.test(sentence))
+    .flatMap((sentence) => [...sentence.matchAll(/(?<!\w)(["'`])([\w=*+/-]{1,20})\1/g)])
+    .map(([, , mark = ""]) => mark)
+    .filter((mark) => !/^(?:null|nil|none|true|false)$/.test(mark) && !hasAny(wordsOf(mark), NAMING));
+  // A scan gives its cursor back under the same name, and ends at 0 whether or not its document says so.
+  const isScan = !flag && `${input.words}` === "cursor" && `${field.words}` === "cursor";
+  const marks = [...numbers, ...quoted, asText(input.level.keywords.default), isScan ? "0" : ""];
+  return [...new Set(marks.map((mark) => mark.replace(/^zero$/i, "0")))].filter(Boolean);
+}
+
+function nextOf(input: Input, field: Field, flag: Flag | undefined): string {
   const { path } = field;
-  // A number cannot be empty, so servers end with 0 or -1.
-  if (isOfType(field, "number")) return `${path} and ${path} != -1 ? ${path}`;
+  // A number cannot be empty, so servers end with 0 or -1. A header's number arrives as text.
+  const isNumber = isOfType(field, "number");
+  if (isNumber && !field.isHeader) return `${path} and ${path} != -1 ? ${path}`;
   const isKnown = /\b(?:token|cursor)\b/i.test(field.about) || mentions(input, field) || field.level.keywords.example;
-  return isNext(field) && !isKnown && input.place === "query" ? valueOrPartOf(field, input) : path;
+  const next = isNext(field) && !isKnown && input.place === "query" ? valueOrPartOf(field, input) : path;
+  const marks = isNumber ? ["0", "-1"] : endMarksOf(input, field, flag);
+  return marks.length > 0 ? `$string(${path}) in ${JSON.stringify(marks)} ? null : ${next}` : next;
 }
 
 function candidatesOf(inputs: Input[]): Input[] {
@@ -118,10 +141,8 @@ function candidatesOf(inputs: Input[]): Input[] {
 
 /** The one input that a field of the reply corresponds to. Two that fit equally well may be halves of one position. */
 export function tokenOf(inputs: Input[], page: Page, flag: Flag | undefined): Handover | undefined {
-  // Only a token right beside its list shows that something with many fields is a page all the same.
-  const signs = page.isThing ? page.signs.filter(({ isHeader }) => !isHeader && !page.isListNested) : page.signs;
   const pairs = candidatesOf(inputs).flatMap((input) =>
-    signs.map((field) => ({ input, field, rank: rankOf(input, field, page) ?? Infinity })),
+    page.signs.map((field) => ({ input, field, rank: rankOf(input, field, page) ?? Infinity })),
   );
   const best = Math.min(...pairs.map(({ rank }) => rank));
   const tied = pairs.filter(({ rank }) => rank === best && rank < Infinity);
@@ -130,7 +151,7 @@ export function tokenOf(inputs: Input[], page: Page, flag: Flag | undefined): Ha
     single(tied.filter(({ input }) => !input.isDeprecated && isTokenName(input))) ??
     single(tied.filter(({ field }) => !field.isHeader));
   if (!pair) return undefined;
-  const next = nextOf(pair.input, pair.field);
+  const next = nextOf(pair.input, pair.field, flag);
   // Some servers give a token with the last page too.
   return { input: pair.input, next: flag ? `${flag.isLast} ? null : ${next}` : next };
 }

@@ -41,7 +41,7 @@ const byToken = (token, limit) => cut(() => indexIn(token), limit);
 const byOffset = (offset, limit) => cut(() => Number(offset ?? 0), limit);
 const byPage = (page, first, limit) => cut((size) => (Number(page ?? first) - first) * size, limit);
 
-/** Each has an operation, and a server's reply to its query or body. */
+/** Each has an operation, and a server's reply to its query or body, and perhaps that reply's headers. */
 const STYLES = {
   "marker and next_marker": [
     get({ marker: STRING, limit: INTEGER }, { entries: LIST, next_marker: STRING, prev_marker: STRING }),
@@ -171,6 +171,105 @@ const STYLES = {
     ),
     ({ offset, limit }) => ({ entries: byOffset(offset, limit).items, total_count: ITEMS.length }),
   ],
+  ...Object.fromEntries(
+    Object.entries({
+      "pages from 1": [{ page: from(1) }, {}, (sent) => byPage(sent.page, 1, sent.limit)],
+      "an offset": [{ offset: INTEGER }, {}, (sent) => byOffset(sent.offset, sent.limit)],
+      "an offset and a flag": [{ offset: INTEGER }, { more: BOOLEAN }, (sent) => byOffset(sent.offset, sent.limit)],
+      "a page that is repeated": [
+        { page: INTEGER },
+        { page: INTEGER, per_page: INTEGER },
+        (sent) => ({ ...byPage(sent.page, 1, sent.limit), page: Number(sent.page ?? 1) }),
+      ],
+      "a start that is repeated": [
+        { start: INTEGER },
+        { start: INTEGER },
+        (sent) => ({ ...byOffset(sent.start, sent.limit), start: Number(sent.start ?? 0) }),
+      ],
+    }).map(([name, [inputs, fields, pageFor]]) => [
+      `${name}, with a total that turns out to be the page's length`,
+      [
+        get({ ...inputs, limit: INTEGER }, { rows: LIST, total_count: INTEGER, ...fields }),
+        (sent, { items, more, page, start, size } = pageFor(sent)) => ({
+          rows: items,
+          total_count: items.length,
+          more,
+          page,
+          start,
+          per_page: size,
+        }),
+      ],
+    ]),
+  ),
+  ...Object.fromEntries(
+    Object.entries({ known: from(1), unknown: INTEGER }).flatMap(([first, page]) => [
+      [
+        `a link that leaves out the size, the first page being ${first}`,
+        [
+          get({ page, limit: INTEGER }, { data: LIST, last_page: INTEGER, total: INTEGER, next_page_url: STRING }),
+          ({ page = 1, limit }, { items, more, pages } = byPage(page, 1, limit)) => ({
+            data: items,
+            last_page: pages,
+            total: ITEMS.length,
+            next_page_url: more ? `/a?page=${Number(page) + 1}` : null,
+          }),
+        ],
+      ],
+      [
+        `a Link header that leaves out the size, the first page being ${first}`,
+        [
+          get({ page, limit: INTEGER }, LIST, { headers: { Link: {} } }),
+          ({ page, limit }) => byPage(page, 1, limit).items,
+          ({ page = 1, limit }) =>
+            byPage(page, 1, limit).more
+              ? { link: `</a?page=1>; rel="first", </a?page=${Number(page) + 1}>; rel="next"` }
+              : {},
+        ],
+      ],
+    ]),
+  ),
+  "a link that is relative to a base": [
+    get({ start: INTEGER, limit: INTEGER }, { results: LIST, _links: object({ base: STRING, next: STRING }) }),
+    ({ start, limit }, { items, more, end } = byOffset(start, limit)) => ({
+      results: items,
+      _links: { base: "https://other.example/wiki", next: more ? `/rest/a?start=${end}` : undefined },
+    }),
+  ],
+  "a token in a link that is relative to a base": [
+    get({ cursor: STRING, limit: INTEGER }, { results: LIST, _links: object({ base: STRING, next: STRING }) }),
+    ({ cursor, limit }, { items, token } = byToken(cursor, limit)) => ({
+      results: items,
+      _links: { next: token && `/rest/a?cursor=${encodeURIComponent(token)}` },
+    }),
+  ],
+  "a link where the request has no position": [
+    get({}, { rows: LIST, next_url: STRING }),
+    ({ at }, { items, more, end } = byOffset(at)) => ({ rows: items, next_url: more ? `/a?at=${end}` : null }),
+  ],
+  ...Object.fromEntries(
+    [
+      ["0", STRING, "next_cursor", told(STRING, '"0" when the scan is complete')],
+      ["0", told(STRING, "Start with 0."), "next_cursor", STRING],
+      ["0", STRING, "cursor", STRING],
+      ["-1", STRING, "next_cursor", told(STRING, "It is -1 on the last page.")],
+      ["LTE=", STRING, "next_cursor", told(STRING, "'LTE=' means the end.")],
+      ["*", { ...STRING, default: "*" }, "next_cursor", STRING],
+    ].map(([mark, input, name, field], index) => [
+      `a token that ends as ${mark}, case ${index}`,
+      [
+        get({ cursor: input }, { keys: LIST, [name]: field }),
+        ({ cursor }, { items, token } = byToken(cursor === mark ? undefined : cursor)) => ({
+          keys: items,
+          [name]: token ?? mark,
+        }),
+      ],
+    ]),
+  ),
+  "a header's number that ends as 0": [
+    get({ cursor: INTEGER }, LIST, { headers: { "X-Next-Cursor": { schema: INTEGER } } }),
+    ({ cursor }) => byOffset(cursor).items,
+    ({ cursor }, { more, end } = byOffset(cursor)) => ({ "x-next-cursor": String(more ? end : 0) }),
+  ],
   "a count that is only the page's": [
     get(
       { offset: INTEGER, limit: STRING },
@@ -224,11 +323,12 @@ const STYLES = {
 };
 
 test.each(Object.keys(STYLES))("a walk by %s gives each item once", async (style) => {
-  const [item, answer] = STYLES[style];
+  const [item, answer, headersFor] = STYLES[style];
   const { files, tool } = await imported({ "/a": item });
-  const api = await startServer((request) => ({
-    json: answer(request.body ? JSON.parse(request.body) : Object.fromEntries(request.query)),
-  }));
+  const api = await startServer((request) => {
+    const sent = request.body ? JSON.parse(request.body) : Object.fromEntries(request.query);
+    return { json: answer(sent), headers: headersFor?.(sent) };
+  });
   const registry = (await loadModule(files)).createRegistry({ env: { SHOP_BASE_URL: api.url } });
   onTestFinished(() => registry.close());
   // A limit of 3 ends each call early, so the walk goes on by cursor.
@@ -277,6 +377,17 @@ test.each(
     "a time called after": get({ after: { ...STRING, format: "date-time" } }, { rows: LIST, has_more: BOOLEAN }),
     "an id with no flag": get({ after: STRING, limit: INTEGER }, LIST),
     "a thing with a list in it": get({ page: from(1) }, { id: STRING, tags: NAMES, next_url: STRING }),
+    "a state with the list that it sums up": get({ page: from(1), limit: INTEGER }, { ...TOTALLED, state: STRING }),
+    "a balance with its entries": get({ offset: INTEGER }, { ...TOTALLED, balance: INTEGER }),
+    "a job with its output": get(
+      { cursor: STRING },
+      { rows: LIST, next_cursor: STRING, status: { ...STRING, enum: ["running", "done"] } },
+    ),
+    "a thing with a token for its list": get({ cursor: STRING }, { id: STRING, rows: LIST, next_cursor: STRING }),
+    "a link from another base, and no position": get(
+      {},
+      { rows: LIST, _links: object({ base: STRING, next: STRING }) },
+    ),
     "the link of another list": get({}, { images: NAMES, tracks: object({ rows: LIST, next_url: STRING }) }),
     "a link to something else": get({}, { rows: LIST, next_episode_url: STRING }),
     "pages that may count from 0 or 1": get({ page: { ...INTEGER, minimum: 0 }, limit: INTEGER }, TOTALLED),
@@ -300,7 +411,7 @@ test.each(
 });
 
 test.each([
-  [get({ page: INTEGER }, LIST, { headers: { Link: {} } }), { type: "link" }],
+  [get({ since: INTEGER }, LIST, { headers: { Link: {} } }), { type: "link" }],
   [get({}, { value: LIST, "@odata.nextLink": STRING }), { type: "link", items: "value", next: "`@odata.nextLink`" }],
   [
     get({ pagetoken: STRING }, LIST, { headers: { "X-Next-Page-Token": { schema: STRING } } }),
@@ -313,7 +424,7 @@ test.each([
         responses: { 200: { content: { "*/*": { schema: object(TOTALLED) } } } },
       },
     },
-    { type: "offset", items: "rows", total: "total" },
+    { type: "offset", items: "rows", total: "total and $number(total) > $count(rows) ? total" },
   ],
 ])("the pagination of case %#", async (item, want) => {
   expect((await imported({ "/a": item })).tool.execution.pagination).toEqual(want);
@@ -323,6 +434,25 @@ test("the model is asked for no other position, and keeps its filters", async ()
   const inputs = { after: STRING, before: STRING, page: INTEGER, created_before: STRING, limit: INTEGER };
   const { tool } = await imported({ "/a": get(inputs, { rows: LIST, has_more: BOOLEAN }) });
   expect(Object.keys(tool.parameters)).toEqual(["created_before", "limit"]);
+});
+
+test("a true total is reported, and spares the request for an empty page", async () => {
+  const replies = ({ query }) => ({ json: { rows: byOffset(query.get("offset")).items, total: ITEMS.length } });
+  const { result, requests } = await called({ "/a": get({ offset: INTEGER }, TOTALLED) }, {}, { replies });
+  expect([result.data, requests.length]).toEqual([{ items: ITEMS, total: ITEMS.length }, 6]);
+});
+
+test("a field that repeats an argument does not stand in the way of paging", async () => {
+  const { tool } = await imported({ "/a": get({ offset: INTEGER, state: STRING }, { ...TOTALLED, state: STRING }) });
+  expect(tool.execution.pagination.type).toBe("offset");
+});
+
+test("filters go with every page, and a link without the position is no end", async () => {
+  const item = get({ page: INTEGER, color: STRING }, { rows: LIST, next_url: STRING });
+  const replies = ["/a?page=2", "/a/3"].map((link) => ({ json: { rows: ITEMS, next_url: link } }));
+  const { result, requests } = await called({ "/a": item }, { color: "red" }, { replies });
+  expect(requests.map(({ url }) => url)).toEqual(["/a?color=red", "/a?color=red&page=2"]);
+  expect(result.error.message).toContain("The link to the next page has no page");
 });
 
 test("errors in place of the list are no empty list", async () => {
