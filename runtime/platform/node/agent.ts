@@ -92,5 +92,6 @@ export class Agents {
 
 export function loadUndici(): Promise<Undici> {
   allowBundledRequire();
-  return import("undici");
+  // Bun answers to the bare name with a built-in of its own, which has no working dispatcher.
+  return import("undici/index.js");
 }

@@ -4,6 +4,7 @@ import { messageOf } from "../../core/failure.js";
 import { LIMITS, MEGABYTE } from "../../core/limits.js";
 import { describeBytes, describeDuration } from "../../core/quantities.js";
 import type { Answer, Job } from "../worker-protocol.js";
+import { selfTimed } from "./self-timed-worker.js";
 
 /** Several, so that one runaway expression does not hold up the others. */
 const MOST_WORKERS = 4;
@@ -98,7 +99,8 @@ export class InterpreterPool {
       const [{ Worker }, workerSource] = await Promise.all([import("node:worker_threads"), this.#loadSource()]);
       if (!this.#members.has(member)) return;
       const resourceLimits = { maxOldGenerationSizeMb: HEAP_BACKSTOP_MB };
-      member.worker = new Worker(workerSource, { eval: true, resourceLimits, execArgv: [], env: {} });
+      const source = process.versions.deno ? selfTimed(workerSource) : workerSource;
+      member.worker = new Worker(source, { eval: true, resourceLimits, execArgv: [], env: {} });
       member.worker.on("message", (answer: Answer | "ready") => this.#receive(member, answer));
       member.worker.on("error", (error: NodeJS.ErrnoException) =>
         this.#fail(member, error.code === "ERR_WORKER_OUT_OF_MEMORY" ? TOO_LARGE : error.message),
