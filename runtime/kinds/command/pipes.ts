@@ -34,6 +34,8 @@ function openEnds(pid: number): Pipes | undefined {
 /** Undefined where sockets will do, or must: outside Linux, and with no shell or no /proc. */
 export async function makePipes(): Promise<Pipes | undefined> {
   if (process.platform !== "linux") return undefined;
+  // Neither can make a stream of a descriptor that is already open.
+  if (process.versions.bun || process.versions.deno) return undefined;
   let pipes: Pipes | undefined;
   const maker = spawn("/bin/sh", ["-c", PIPE_MAKER], { env: {}, cwd: "/", stdio: ["pipe", "pipe", "ignore"] });
   maker.stdout?.once("data", (pid: Buffer) => {

@@ -58,7 +58,8 @@ export function nodeLinks(): { link: string; target: string; folder: string }[] 
 
 export function systemPaths({ network }: LocalSettings): string[] {
   const settings = [...SETTINGS, ...javaSettings(), ...(network ? NETWORK_SETTINGS : [])].map((name) => `/etc/${name}`);
-  const node = process.execPath.startsWith("/usr/") ? [] : [process.execPath];
+  // Deno puts flags of its own after its path, in the arguments of any program.
+  const node = process.execPath.startsWith("/usr/") || process.versions.deno ? [] : [process.execPath];
   return [...new Set([...PROGRAM_FOLDERS, ...settings, ...node, ...nodeLinks().map(({ folder }) => folder)])];
 }
 
