@@ -87,3 +87,29 @@ test.each([
   const stdout = await succeed(process.execPath, [outfile], { cwd: elsewhere, env: { GITHUB_API_URL: api.url } });
   expect(JSON.parse(stdout)).toEqual({ ok: true, data: RESULT });
 });
+
+test("a CommonJS project is told of its route, which works", async () => {
+  const folder = join(project, "commonjs");
+  cpSync(join(project, "definitions"), join(folder, "definitions"), { recursive: true });
+  writeFileSync(join(folder, "package.json"), "{}");
+  const buildIn = async (cwd, ...args) => {
+    const command = join(project, "node_modules/.bin/hermes-compile");
+    const { status, stderr } = await run(command, ["build", "--strict", ...args], { cwd });
+    expect(status, stderr).toBe(0);
+    return stderr;
+  };
+  expect(await buildIn(folder)).toMatch(/^note: .*"type": "module".*-o generated\/registry\.mjs/s);
+  expect(await buildIn(project, "-o", "commonjs/other.js")).toMatch(/^note: .* commonjs\/package\.json/);
+  expect(await buildIn(folder, "-o", "../other.js")).not.toContain("note:");
+  expect(await buildIn(folder, "-o", "generated/registry.mjs")).not.toContain("note:");
+
+  writeFileSync(
+    join(folder, "main.js"),
+    `import("./generated/registry.mjs")
+      .then(({ createRegistry }) => createRegistry().call("get_repository", { owner: "a", repo: "b" }))
+      .then((result) => require("node:fs").writeSync(1, JSON.stringify(result)));`,
+  );
+  const api = await startServer(REPLY);
+  const stdout = await succeed(process.execPath, ["main.js"], { cwd: folder, env: { GITHUB_API_URL: api.url } });
+  expect(JSON.parse(stdout)).toEqual({ ok: true, data: RESULT });
+});

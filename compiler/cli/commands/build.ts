@@ -13,6 +13,7 @@ import { fails, showDiagnostics, shownPath } from "../show-diagnostics.js";
 import { tell, UserError } from "../terminal.js";
 import { watchProject } from "../watch.js";
 import { holds, writeAtomically } from "../write-files.js";
+import { commonJsNote } from "./commonjs-note.js";
 
 interface BuildOptions extends DiagnosticOptions {
   output: string;
@@ -55,6 +56,8 @@ function finish({ project, diagnostics: found }: Analysis, options: BuildOptions
   const diagnostics = [...found, ...deliver(changed, options)];
   showDiagnostics(diagnostics, options);
   const failed = fails(diagnostics, options);
+  const note = !failed && changed.length > 0 && commonJsNote(output, (path) => shownPath(options.directory, path));
+  if (note) tell(note);
   if (options.format === "json") return failed ? 1 : 0;
   const shown = shownPath(options.directory, output);
   const counts = [counted(project?.tools.length ?? 0, "tool"), summarize(diagnostics)].filter(Boolean).join(", ");
