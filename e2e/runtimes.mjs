@@ -1,0 +1,50 @@
+// One project and one set of calls, on each runtime. Names as arguments, such as `bun deno`, choose among them.
+// Needs a built package, `npm ci --prefix e2e/runtimes`, Deno in DENO_BIN and Node 24 in NODE24_BIN.
+import assert from "node:assert/strict";
+import { fileURLToPath } from "node:url";
+import { startApi } from "./runtimes/api.mjs";
+import { CHECKS } from "./runtimes/checks.mjs";
+import { inProcess } from "./runtimes/process-runner.mjs";
+import { PROJECT } from "./runtimes/project.mjs";
+import { buildScratch, runCommand, writeScratch } from "./scratch.mjs";
+import { check, runAndReport } from "./tally.mjs";
+
+const BUN = fileURLToPath(new URL("runtimes/node_modules/.bin/bun", import.meta.url));
+const { DENO_BIN, NODE24_BIN } = process.env;
+
+/**
+ * `open(variables)` starts a registry and gives `{ call(tool, args), close() }`, with `cpuMs()` for the group `limits`.
+ * `lacks` names the groups of checks that do not apply. Each runtime imports the module as the manual says.
+ */
+const RUNNERS = {
+  node: { open: inProcess(process.execPath, [], "generated/plain.mjs") },
+  node24: { open: inProcess(NODE24_BIN, [], "generated/registry.ts") },
+  bun: { open: inProcess(BUN, ["--no-install"], "generated/registry.js") },
+  deno: { open: inProcess(DENO_BIN, ["run", "--allow-all", "--cached-only", "--no-lock"], "generated/registry.ts") },
+};
+
+async function runOn(name) {
+  assert.ok(Object.hasOwn(RUNNERS, name), `There is no runner ${name}.`);
+  const { open, lacks = [] } = RUNNERS[name];
+  const api = await startApi();
+  try {
+    const session = await open(api.env);
+    for (const [group, checks] of Object.entries(CHECKS))
+      for (const [title, body] of lacks.includes(group) ? [] : Object.entries(checks))
+        await check(`${name}: ${title}`, () => body({ ...session, api }));
+    await session.close();
+  } finally {
+    api.close();
+  }
+}
+
+async function main() {
+  writeScratch({ ...PROJECT, "package.json": { type: "module", dependencies: { "hermes-compile": "*" } } });
+  await buildScratch("generated/plain.mjs");
+  assert.match(await runCommand(["build"]), /^Wrote /m);
+  const chosen = process.argv.slice(2);
+  for (const name of chosen.length > 0 ? chosen : Object.keys(RUNNERS))
+    await check(`${name}: starts, and ends by itself after close()`, () => runOn(name));
+}
+
+await runAndReport("runtimes", main);

@@ -1,0 +1,79 @@
+// The loopback server that the calls reach. Each runtime gets a new one, as some routes count their requests.
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { text } from "node:stream/consumers";
+import { gzipSync } from "node:zlib";
+
+const SECRET = "a-secret-of-the-client";
+const ROWS = [
+  { id: 1, name: "ab", price: 1 },
+  { id: 2, name: "cd", price: 2.5 },
+  { id: 3, name: "ef", price: 3 },
+];
+
+const typed = (type, body, headers) => ({ headers: { "content-type": type, ...headers }, body });
+const json = (value, headers) => typed("application/json", JSON.stringify(value), headers);
+
+/** `count` is the number of requests for this path, this one included. */
+const ROUTES = {
+  "/rows": () => json({ rows: ROWS }),
+  "/echo": ({ body, headers }) => json({ body, hasKey: headers["x-key"] === SECRET }),
+  "/linked": ({ query }) =>
+    query.has("page") ? json([{ id: 3 }]) : json([{ id: 1 }, { id: 2 }], { link: '</linked?page=2>; rel="next"' }),
+  "/cursored": ({ query }) => json(query.get("after") === "b" ? { data: [3, 4] } : { data: [1, 2], next: "b" }),
+  "/token": ({ headers, count }) =>
+    headers.authorization === `Basic ${btoa(`app:${SECRET}`)}`
+      ? json({ access_token: `access-token-${count}`, expires_in: 3600 })
+      : { status: 401 },
+  "/private": ({ headers }) => (headers.authorization === "Bearer access-token-2" ? json("in") : { status: 401 }),
+  "/moved": () => ({ status: 302, headers: { location: "/echo" } }),
+  "/moved-away": ({ elsewhere }) => ({ status: 302, headers: { location: `${elsewhere}/echo` } }),
+  "/flaky": ({ count }) => (count < 3 ? { status: 503 } : json(count)),
+  "/broken": ({ count, socket }) => (count < 2 ? void socket.destroy() : json(count)),
+  "/flaky-write": () => ({ status: 503 }),
+  "/stalled": () => undefined,
+  "/compressed": () =>
+    typed("text/plain; charset=iso-8859-1", gzipSync(Buffer.from("café", "latin1")), { "content-encoding": "gzip" }),
+  "/feed": () => typed("application/xml", '<feed><book id="1">Dune</book><book>Emma</book></feed>'),
+  "/page": () => typed("text/html", "<h1>Guide</h1><script>track()</script><p>Start <b>here</b>.</p>"),
+  "/guarded": () => json("reached"),
+};
+
+/** A name for loopback that only a look-up gives away. The hosts file answers it, so no DNS server is asked. */
+function loopbackAlias() {
+  const lines = readFileSync("/etc/hosts", "utf8").matchAll(/^(127\.[\d.]+|::1)[ \t]+([^#\n]+)/gm);
+  return [...lines]
+    .flatMap(([, address, names]) => names.match(/\S+/g)?.map((name) => ({ address, name })) ?? [])
+    .find(({ name }) => !/(?:^|\.)localhost$/.test(name));
+}
+
+export async function startApi() {
+  const counts = {};
+  const servers = [];
+  const answer = async (request, response) => {
+    const { pathname, searchParams: query } = new URL(request.url, "http://localhost");
+    counts[pathname] = (counts[pathname] ?? 0) + 1;
+    const { headers, socket } = request;
+    const route = ROUTES[pathname] ?? (() => ({ status: 404 }));
+    const reply = route({ count: counts[pathname], query, headers, socket, elsewhere, body: await text(request) });
+    if (reply) response.writeHead(reply.status ?? 200, reply.headers).end(reply.body);
+  };
+  const listen = async (address, name = address) => {
+    const server = createServer(answer);
+    servers.push(server);
+    await once(server.listen(0, address), "listening");
+    return `http://${name}:${server.address().port}`;
+  };
+  const [url, elsewhere] = [await listen("127.0.0.1"), await listen("127.0.0.1")];
+  const alias = loopbackAlias();
+  return {
+    url,
+    aliasUrl: alias && (await listen(alias.address, alias.name)),
+    env: { API: url, SECRET },
+    counts,
+    close() {
+      for (const server of servers) server.close().closeAllConnections();
+    },
+  };
+}

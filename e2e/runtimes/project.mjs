@@ -1,0 +1,53 @@
+// The one project that every runtime loads.
+const tool = (name, execution, more) => [
+  `definitions/${name}.yaml`,
+  { name, description: "A tool.", execution, ...more },
+];
+const http = (name, path, execution, output) => tool(name, { url: `\${API}${path}`, ...execution }, { output });
+const text = (...names) => ({
+  parameters: Object.fromEntries(names.map((name) => [name, { type: "string", required: true }])),
+});
+const transforming = (name, transform) => http(name, "/rows", {}, { transform });
+const backtracks = (regex, length) => `$contains("${"a".repeat(length)}!", ${regex})`;
+const doubled = (times) => `$s := $reduce([1..${times}], function($s, $_) { $s & $s }, "a")`;
+
+export const PROJECT = Object.fromEntries([
+  transforming("lowered", 'rows[price > 1].{ "id": id, "name": $uppercase(name) }'),
+  // `$formatNumber` and `#` are never lowered. `$split` and `$join` use built-ins that the worker replaces.
+  transforming("interpreted", 'rows#$i.($i & $join($split(name, ""), "-") & $formatNumber(price, "0.00"))'),
+  transforming("endless", "($again := function($n) { $again($n + 1) }; $again(0))"),
+  // V8 never finishes the first match. Bun's engine makes short work of that one, but takes its time over the second.
+  transforming("backtracking", `$count([1..1000][${backtracks(/^(a+)+$/, 60)} or ${backtracks(/^(a|aa)+\1$/, 30)}])`),
+  transforming("recursing", "($deeper := function($n) { 1 + $deeper($n + 1) }; $deeper(0))"),
+  transforming("doubling", `(${doubled(40)}; $length($s))`),
+  transforming("hoarding", `(${doubled(23)}; $count([1..60].($s & $)))`),
+  transforming("littering", `(${doubled(23)}; $sum([1..60].($s & $ = "" ? 0 : 1)))`),
+  http("linked", "/linked", { pagination: { type: "link" } }, { transform: "id" }),
+  http("cursored", "/cursored", {
+    pagination: { type: "cursor", items: "data", next: "next", param: "after", max_items: 3 },
+  }),
+  http("private", "/private", {
+    auth: { type: "oauth2", token_url: "${API}/token", client_id: "app", client_secret: "${SECRET}" },
+  }),
+  http("moved", "/moved", { headers: { "X-Key": "${SECRET}" } }),
+  http("moved_away", "/moved-away", { headers: { "X-Key": "${SECRET}" } }),
+  http("flaky", "/flaky", { retry: { backoff: "10ms" } }),
+  http("broken", "/broken", { retry: { backoff: "10ms" } }),
+  http("flaky_write", "/flaky-write", { method: "POST", retry: { backoff: "10ms" } }),
+  http("stalled", "/stalled", { timeout: "300ms" }),
+  http("compressed", "/compressed"),
+  http("feed", "/feed", {}, { format: "xml" }),
+  http("page", "/page", {}, { format: "html" }),
+  tool("send", { method: "POST", url: "${API}/echo", body: { note: "{{note}}" } }, text("note")),
+  tool("visit", { url: "{{url}}", retry: false }, text("url")),
+  tool("save", { type: "file", op: "write", path: "notes/{{name}}", content: "{{note}}" }, text("name", "note")),
+  tool("find", { type: "file", op: "search", path: "notes", pattern: "{{pattern}}" }, text("pattern")),
+  tool("shout", { type: "command", argv: ["tr", "a-z", "A-Z"], stdin: "{{note}}" }, text("note")),
+  tool(
+    "confined",
+    { type: "command", sandbox: true, argv: ["sh"], stdin: "{{code}}", tools: ["lowered"] },
+    text("code"),
+  ),
+  tool("patterned", { url: "${API}/rows" }, { parameters: { word: { type: "string", pattern: "^(a+)+$" } } }),
+  tool("linger", { type: "command", argv: ["sleep", "60"], timeout: "300ms" }),
+]);
