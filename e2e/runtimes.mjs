@@ -1,5 +1,6 @@
 // One project and one set of calls, on each runtime. Names as arguments, such as `bun deno`, choose among them.
-// Needs a built package, `npm ci --prefix e2e/runtimes`, Deno in DENO_BIN and Node 24 in NODE24_BIN.
+// Needs a built package, openssl, bubblewrap, `npm ci --prefix e2e/runtimes`,
+// Deno in DENO_BIN and Node 24 in NODE24_BIN.
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
 import { startApi } from "./runtimes/api.mjs";

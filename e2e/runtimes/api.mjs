@@ -1,9 +1,13 @@
 // The loopback server that the calls reach. Each runtime gets a new one, as some routes count their requests.
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { createServer as createTlsServer } from "node:https";
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
+import { scratch } from "../scratch.mjs";
 
 const SECRET = "a-secret-of-the-client";
 const ROWS = [
@@ -37,6 +41,7 @@ const ROUTES = {
     typed("text/plain; charset=iso-8859-1", gzipSync(Buffer.from("café", "latin1")), { "content-encoding": "gzip" }),
   "/feed": () => typed("application/xml", '<feed><book id="1">Dune</book><book>Emma</book></feed>'),
   "/page": () => typed("text/html", "<h1>Guide</h1><script>track()</script><p>Start <b>here</b>.</p>"),
+  "/secure": () => json("reached"),
   "/guarded": () => json("reached"),
 };
 
@@ -47,6 +52,16 @@ function loopbackAlias() {
     .flatMap(([, address, names]) => names.match(/\S+/g)?.map((name) => ({ address, name })) ?? [])
     .find(({ name }) => !/(?:^|\.)localhost$/.test(name));
 }
+
+function selfSigned(name) {
+  const [keyFile, file] = [join(scratch, `${name}.key`), join(scratch, `${name}.pem`)];
+  const request = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=${name}`.split(" ");
+  const extensions = ["subjectAltName=IP:127.0.0.1", "basicConstraints=CA:FALSE"].flatMap((one) => ["-addext", one]);
+  execFileSync("openssl", [...request, ...extensions, "-keyout", keyFile, "-out", file], { stdio: "pipe" });
+  return { file, key: readFileSync(keyFile), cert: readFileSync(file) };
+}
+
+const [TRUSTED, UNTRUSTED] = [selfSigned("trusted"), selfSigned("untrusted")];
 
 export async function startApi() {
   const counts = {};
@@ -59,18 +74,24 @@ export async function startApi() {
     const reply = route({ count: counts[pathname], query, headers, socket, elsewhere, body: await text(request) });
     if (reply) response.writeHead(reply.status ?? 200, reply.headers).end(reply.body);
   };
-  const listen = async (address, name = address) => {
-    const server = createServer(answer);
+  const listen = async (address, { name = address, tls } = {}) => {
+    const server = tls ? createTlsServer(tls, answer) : createServer(answer);
     servers.push(server);
     await once(server.listen(0, address), "listening");
-    return `http://${name}:${server.address().port}`;
+    return `${tls ? "https" : "http"}://${name}:${server.address().port}`;
   };
   const [url, elsewhere] = [await listen("127.0.0.1"), await listen("127.0.0.1")];
   const alias = loopbackAlias();
   return {
     url,
-    aliasUrl: alias && (await listen(alias.address, alias.name)),
-    env: { API: url, SECRET },
+    aliasUrl: alias && (await listen(alias.address, alias)),
+    env: {
+      API: url,
+      TRUSTED_API: await listen("127.0.0.1", { tls: TRUSTED }),
+      UNTRUSTED_API: await listen("127.0.0.1", { tls: UNTRUSTED }),
+      NODE_EXTRA_CA_CERTS: TRUSTED.file,
+      SECRET,
+    },
     counts,
     close() {
       for (const server of servers) server.close().closeAllConnections();

@@ -70,6 +70,10 @@ export const CHECKS = {
     XML: async ({ call }) => gives(await call("feed"), { feed: { book: [{ "@id": "1", "#text": "Dune" }, "Emma"] } }),
     HTML: async ({ call }) => gives(await call("page"), "# Guide\n\nStart **here**."),
   },
+  tls: {
+    "a trusted certificate": async ({ call }) => gives(await call("trusted"), "reached"),
+    "an unknown certificate is refused": async ({ call }) => fails(await call("untrusted"), "network_error", /cert/i),
+  },
   guard: {
     "the guard refuses a loopback address": refusesHost(({ url }) => url),
     "the guard refuses a name as it dials": refusesHost(({ aliasUrl }) => aliasUrl),

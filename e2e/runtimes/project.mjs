@@ -38,6 +38,8 @@ export const PROJECT = Object.fromEntries([
   http("compressed", "/compressed"),
   http("feed", "/feed", {}, { format: "xml" }),
   http("page", "/page", {}, { format: "html" }),
+  tool("trusted", { url: "${TRUSTED_API}/secure" }),
+  tool("untrusted", { url: "${UNTRUSTED_API}/secure", retry: false }),
   tool("send", { method: "POST", url: "${API}/echo", body: { note: "{{note}}" } }, text("note")),
   tool("visit", { url: "{{url}}", retry: false }, text("url")),
   tool("save", { type: "file", op: "write", path: "notes/{{name}}", content: "{{note}}" }, text("name", "note")),
