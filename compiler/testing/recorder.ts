@@ -4,6 +4,7 @@ import { readVariable } from "../../runtime/core/environment.js";
 import { parseKeepingSpelling } from "../../runtime/core/json/exact-numbers.js";
 import { compact, isRecord } from "../../runtime/core/json/value.js";
 import { LIMITS } from "../../runtime/core/limits.js";
+import { decodesBase64 } from "../../runtime/jsonata/masking.js";
 import type { ProjectPlan, ToolPlan } from "../../runtime/plan/project.js";
 import { decodeMarkup, jsonOrText } from "../../runtime/readers/decode.js";
 import { decompress } from "../../runtime/readers/decompress.js";
@@ -117,7 +118,8 @@ export async function recordReplies(
     // A credential may come again under a name that tells nothing.
     for (const value of credentials.found) if (!isOrdinary(value) && !/\s/.test(value)) secrets.add(value);
     const rewrite = addressRewriter(test, project, live);
-    const clean = (text: string) => rewrite(secrets.redactText(text));
+    const isDecoded = decodesBase64(JSON.stringify(tools));
+    const clean = (text: string) => rewrite(secrets.redactText(isDecoded ? secrets.redactWithinBase64(text) : text));
     return {
       result,
       replies: replies.map(({ status, headers, body }) =>

@@ -3,6 +3,7 @@ import type { Environment } from "../core/api.js";
 import { BoundedCache } from "../core/bounded-cache.js";
 import { describesSecret, hasSecretName, readVariable } from "../core/environment.js";
 import { type Fields, setOwn } from "../core/json/value.js";
+import { textOf } from "../core/text.js";
 import { mayHoldPassword } from "../result/embedded-passwords.js";
 import { REDACTED } from "../result/redaction.js";
 import { partsOf, SHORTEST_SECRET, type ValueKind } from "../result/secret-parts.js";
@@ -10,6 +11,8 @@ import { SecretSearch } from "../result/secret-search.js";
 import type { SecretSpellings } from "../result/secret-spellings.js";
 import type { Host, Resource } from "./host.js";
 
+const BASE64_TEXT = /^[\w+/\r\n-]+={0,2}\s*$/;
+const BASE64_RUN = /[\w+/-]{12,}={0,2}/g;
 /** Of each kind. A value that is not remembered costs a few microseconds more. */
 const MOST_REMEMBERED_VALUES = 1_024;
 
@@ -124,6 +127,16 @@ export class Secrets {
 
   redactText(text: string): string {
     return this.#searchIn(text)?.replace(text, REDACTED) ?? text;
+  }
+
+  /** Redacts what base64 in the text stands for, so that it can still be decoded. Other forms are left. */
+  redactWithinBase64(text: string): string {
+    if (!this.occurIn(text)) return text;
+    const redact = (encoded: string) => {
+      const decoded = textOf(Buffer.from(encoded, "base64"));
+      return this.occurIn(decoded) ? Buffer.from(this.redactText(decoded)).toString("base64") : encoded;
+    };
+    return BASE64_TEXT.test(text) ? redact(text) : text.replace(BASE64_RUN, redact);
   }
 
   /** For text that was cut short. Its end could be the start of a secret, so that is dropped too. */

@@ -5,29 +5,22 @@ import type { CallContext } from "../context/call-context.js";
 import type { Secrets } from "../context/secrets.js";
 import { withPlainNumbers } from "../core/json/exact-numbers.js";
 import { type Fields, isRecord } from "../core/json/value.js";
-import { textOf } from "../core/text.js";
 import type { ExpressionPlan } from "../plan/project.js";
 import { REDACTED } from "../result/redaction.js";
 import { canCutText, type Subject } from "./evaluate.js";
 import { Masked, piecesOfSecrets, realOf, shownOf, withRealChances } from "./masked.js";
 
 const DEPENDS_ON_CHANCE = /\$(?:random|shuffle|now|millis)\b/;
-const BASE64_TEXT = /^[\w+/\r\n-]+={0,2}\s*$/;
-const BASE64_RUN = /[\w+/-]{12,}={0,2}/g;
 /** A longer difference between the two forms is a whole text, and not a piece of a secret. */
 const LONGEST_PIECE = 4_096;
 
-/** Redacts within base64 text, so that it can still be decoded. */
+export const decodesBase64 = (source: string) => /\$base64(?:decode|text)/.test(source);
+
 function redactEncoded(value: unknown, secrets: Secrets): unknown {
   if (Array.isArray(value)) return value.map((item) => redactEncoded(item, secrets));
   if (isRecord(value))
     return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, redactEncoded(field, secrets)]));
-  if (typeof value !== "string" || !secrets.occurIn(value)) return value;
-  const redact = (encoded: string) => {
-    const decoded = textOf(Buffer.from(encoded, "base64"));
-    return secrets.occurIn(decoded) ? Buffer.from(secrets.redactText(decoded)).toString("base64") : encoded;
-  };
-  return BASE64_TEXT.test(value) ? redact(value) : value.replace(BASE64_RUN, redact);
+  return typeof value === "string" ? secrets.redactWithinBase64(value) : value;
 }
 
 type Input = [Subject, CallContext];
@@ -39,7 +32,7 @@ function maskedInput(source: string, subject: Subject, context: CallContext): In
   if (canCutText(source)) {
     const seen = [body, subject.headers, withPlainNumbers(context.args)];
     if (secrets.occurIn(JSON.stringify(seen))) {
-      const decodable = /\$base64(?:decode|text)/.test(source) ? redactEncoded(seen, secrets) : seen;
+      const decodable = decodesBase64(source) ? redactEncoded(seen, secrets) : seen;
       const [redacted, headers, args] = secrets.redactData(decodable) as [unknown, Fields | undefined, Fields];
       return [
         { ...subject, body: redacted, headers },

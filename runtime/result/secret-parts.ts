@@ -37,10 +37,11 @@ export const isOrdinary = (text: string) => isWord(text) || QUANTITY.test(text);
 /** As in `test_secret` and `dev-signing-key`. Two letters, or a few without a vowel, are as likely random as a word. */
 function isJoinedWords(text: string): boolean {
   if (text.length > LONGEST_JOINED_WORDS) return false;
-  const free = text.split(/[_.-]/).filter((word) => !(STOCK_WORD.test(word) && WORD.test(word)));
-  return (
-    free.length <= MOST_FREE_WORDS && free.every((word) => word.length > 2 && /[aeiouy]/i.test(word) && isWord(word))
-  );
+  const words = text.split(/[_.-]/);
+  const free = words.filter((word) => !(STOCK_WORD.test(word) && WORD.test(word)));
+  // With no stock word among them, two words may well be somebody's password.
+  if (free.length === words.length || free.length > MOST_FREE_WORDS) return false;
+  return free.every((word) => word.length > 2 && /[aeiouy]/i.test(word) && isWord(word));
 }
 
 const isEveryday = (text: string) => isOrdinary(text) || isJoinedWords(text);

@@ -284,3 +284,11 @@ test("the file keeps its mode", async () => {
   expect(readFileSync(join(cwd, PATH), "utf8")).toContain("response:");
   expect(statSync(join(cwd, PATH)).mode & 0o777).toBe(0o600);
 });
+
+test("a file in base64 that holds a secret is recorded so that it can still be read", async () => {
+  const API_TOKEN = "tok9fK2mQ7xLp4Zr8Tw3";
+  const execution = '  auth: { type: bearer, token: "${API_TOKEN}" }\noutput: { transform: $base64text(content) }\n';
+  const content = btoa(`key=${API_TOKEN};port=5432`);
+  const { status, text } = await record(tool(execution), { json: { content } }, { env: { API_TOKEN } });
+  expect([status, parse(text).tests[0].expect]).toEqual([0, "key=[redacted];port=5432"]);
+});

@@ -51,8 +51,8 @@ describe("middleware", () => {
   });
 
   test("sees no secret, and its own result is redacted", async () => {
-    const registry = codeRegistry({ handler: () => "hush-7q2x" }, { env: { MY_TOKEN: "hush-7q2x" } });
-    registry.use(async (call, next) => ({ ok: true, data: [(await next(call)).data.toUpperCase(), "hush-7q2x"] }));
+    const registry = codeRegistry({ handler: () => "hush-hush" }, { env: { MY_TOKEN: "hush-hush" } });
+    registry.use(async (call, next) => ({ ok: true, data: [(await next(call)).data.toUpperCase(), "hush-hush"] }));
     expect(await dataOf(registry.call("t"))).toEqual(["[REDACTED]", "[redacted]"]);
   });
 });

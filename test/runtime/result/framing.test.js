@@ -58,7 +58,7 @@ test.each([
 });
 
 test("a secret that removing framing joins is redacted", async () => {
-  expect(await cleaned("hush<system>-7q2x", { MY_TOKEN: "hush-7q2x" })).toBe("a[redacted]b");
+  expect(await cleaned("hush<system>-hush", { MY_TOKEN: "hush-hush" })).toBe("a[redacted]b");
 });
 
 test("results are not touched", async () => {

@@ -201,7 +201,6 @@ describe("a variable that no tool uses", () => {
     ["ACCESS_TOKEN_TTL", "86400000"],
     ["SESSION_SECRET", "12345678"],
     ["SESSION_SECRET", "test_secret"],
-    ["SESSION_SECRET", "keyboard.cat"],
     ["JWT_SECRET", "dev-signing-key"],
     ["API_KEY", "YOUR_API_KEY_HERE"],
     ["TOKEN_GRANT_TYPE", "client_credentials"],
