@@ -83,7 +83,8 @@ class Walk {
     let { at } = from;
     let bookmark = { ...from, skip: 0, hops: 0 };
     let previousContent = from.skip === 0 ? from.afterContent : 0;
-    const followsPage = at !== null && from.skip === 0 && !paging.total && !paging.next;
+    // A fingerprint is kept only of a page that gave no total.
+    const followsPage = previousContent !== 0 && !paging.next;
     let previous: Previous | undefined = followsPage
       ? { promisesMore: false, isShort: from.afterShort > 0 }
       : undefined;
@@ -105,7 +106,7 @@ class Walk {
       at = page.next;
       visited.add(this.pager.identityOf(at));
       const before = counts && paging.total ? bookmark.before + page.items.length : 0;
-      const afterShort = counts && page.isShort && !paging.total && !paging.next ? 1 : 0;
+      const afterShort = counts && page.isShort && !page.promisesMore ? 1 : 0;
       bookmark = this.mayGoInCursor(at)
         ? { at, skip: 0, before, hops: 0, afterShort, afterContent: content }
         : { ...bookmark, hops: bookmark.hops + 1 };

@@ -155,6 +155,7 @@ describe("a failure for a page that nothing promised", () => {
     ["a full page", sized, [rows(1, 2)], [404, 416], [1, 2]],
     ["a page shorter than the one before", {}, [rows(1, 2), rows(3)], [400, 404, 416], [1, 2, 3]],
     ["a page of unknown length", {}, [rows(1, 2)], [404, 416], [1, 2]],
+    ["a page that lacks its total", { ...sized, total: "absent" }, [rows(1, 2)], [404, 416], [1, 2]],
     ["a page with a total", { ...sized, total: "count" }, [rows(1, 2)], [], [1, 2]],
     ["a page that says there is more", { ...sized, next: "more" }, [rows(1, 2)], [], [1, 2]],
   ])("after %s, is the end for these statuses only", async (_, changes, pages, ends, items) => {
