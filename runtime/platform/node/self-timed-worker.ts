@@ -26,6 +26,8 @@ export const selfTimed = (workerSource: string) => `
   const own = runInContext("Object.getOwnPropertyNames(globalThis)", context);
   for (const name of Object.getOwnPropertyNames(globalThis))
     if (!own.includes(name)) Object.defineProperty(context, name, { get: () => globalThis[name] });
-  const start = runInContext(${JSON.stringify(`(require) => {${workerSource}\n}`)}, context);
+  // Reading a context's global is slow, so the code finds the language's own in variables.
+  const bound = "const { " + own.filter((name) => /^[A-Z]/.test(name)) + " } = globalThis;";
+  const start = runInContext("{" + bound + ${JSON.stringify(`(require) => {${workerSource}\n}}`)}, context);
   start((name) => (name === "node:worker_threads" ? { parentPort: port } : require(name)));
 `;
