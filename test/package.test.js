@@ -113,3 +113,12 @@ test("a CommonJS project is told of its route, which works", async () => {
   const stdout = await succeed(process.execPath, ["main.js"], { cwd: folder, env: { GITHUB_API_URL: api.url } });
   expect(JSON.parse(stdout)).toEqual({ ok: true, data: RESULT });
 });
+
+test("bundled in several chunks, it runs where nothing is installed", async () => {
+  const outdir = join(elsewhere, "split");
+  const options = { bundle: true, splitting: true, platform: "node", format: "esm", chunkNames: "chunks/[hash]" };
+  await build({ ...options, outdir, outExtension: { ".js": ".mjs" }, entryPoints: [join(project, "main.ts")] });
+  const api = await startServer(REPLY);
+  const stdout = await succeed(process.execPath, ["main.mjs"], { cwd: outdir, env: { GITHUB_API_URL: api.url } });
+  expect(JSON.parse(stdout)).toEqual({ ok: true, data: RESULT });
+});

@@ -90,8 +90,9 @@ export class Agents {
   }
 }
 
-export function loadUndici(): Promise<Undici> {
+export async function loadUndici(): Promise<Undici> {
   allowBundledRequire();
   // Bun answers to the bare name with a built-in of its own, which has no working dispatcher.
-  return import("undici/index.js");
+  // A bundler that splits its output gives a CommonJS module no named exports.
+  return (await import("undici/index.js")).default as Undici;
 }
