@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { interleave, medianRatio, medians, peerEnvironment, startChild } from "../support.mjs";
 import { CALLS, PROJECTIONS, REPLIES } from "../workload.mjs";
 
-const PEERS = ["hand-written", "hermes-compile", "plain-libraries", "utcp", "langchain"];
+const PEERS = ["bare-dispatcher", "hand-written", "hermes-compile", "plain-libraries", "utcp", "langchain"];
 /** The engine optimises each process a little differently, so each peer gets several. */
 const PROCESSES = 3;
 const ROUNDS = 15;
@@ -39,8 +39,16 @@ export async function measureCalls(url, report) {
     const cpu = byPeer((peer) => runs.flatMap((samples) => samples[workload][peer]));
     const against = (peer) => medianRatio(cpu["hermes-compile"], cpu[peer]);
     report.figures(`Client CPU a call, reply of ${REPLIES[workload].length} bytes`, medians(cpu), "µs");
+    for (const peer of PEERS.slice(0, 2)) {
+      const byProcess = runs.map(({ [workload]: own }, run) => [
+        run + 1,
+        medianRatio(own["hermes-compile"], own[peer]),
+      ]);
+      report.figures(`The spread against ${peer}, by process`, Object.fromEntries(byProcess), "times");
+    }
+    report.atMost("against the bare dispatcher", against("bare-dispatcher"), workload === "small" ? 1.5 : 1.25);
     report.atMost("against hand-written undici", against("hand-written"), workload === "small" ? 1 : 1.15);
-    for (const peer of PEERS.slice(2))
+    for (const peer of PEERS.slice(3))
       report.atMost(`against ${peer}`, against(peer), workload === "small" && peer !== "plain-libraries" ? 1 / 3 : 1);
   }
 }
