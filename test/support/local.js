@@ -91,15 +91,16 @@ export function sleeper() {
 
 export const until = (condition) => vi.waitUntil(condition, { timeout: 60_000, interval: 10 });
 
-/** Starts a call, and moves its clock on by an hour once it is `ready`. */
-export async function afterAnHour(start, ready) {
-  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+/** Starts a call, and fires its timeout once it is `ready`. Turning all timers on would run each watch for an hour. */
+export async function timedOut(start, ready) {
+  const timers = vi.spyOn(globalThis, "setTimeout");
   try {
     const pending = start();
     await ready();
-    vi.advanceTimersByTime(3_600_000);
+    const [[expire]] = timers.mock.calls.toSorted(([, first], [, second]) => second - first);
+    expire();
     return pending;
   } finally {
-    vi.useRealTimers();
+    timers.mockRestore();
   }
 }

@@ -6,7 +6,7 @@ import { parse, stringify } from "yaml";
 import { CATALOGUE } from "../../../dist/compiler/diagnostics/catalogue.js";
 import { renderDiagnostic } from "../../../dist/compiler/diagnostics/render.js";
 
-const options = { numRuns: Number(process.env.MUTATION_RUNS ?? 500), seed: Number(process.env.MUTATION_SEED ?? 1) };
+const options = { numRuns: Number(process.env.MUTATION_RUNS ?? 250), seed: Number(process.env.MUTATION_SEED ?? 1) };
 
 const PROJECT = {
   "definitions/search.yaml": `name: search

@@ -79,6 +79,6 @@ test("the adapters' types need no other package", async () => {
 });
 
 test("no adapter imports a package", () => {
-  const folder = join(root, "runtime/adapters");
+  const folder = join(root, "runtime/integrations/adapters");
   for (const file of readdirSync(folder)) expect(readFileSync(join(folder, file), "utf8")).not.toMatch(/from "[^.]/);
 });

@@ -3,7 +3,6 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, readdirSync, readlinkSync, symlinkSync } from "node:fs";
 import { describe, expect, onTestFinished, test } from "vitest";
 import {
-  afterAnHour,
   commandTool,
   hasBubblewrap,
   ownTools,
@@ -11,6 +10,7 @@ import {
   sleeper,
   stockTools,
   text,
+  timedOut,
 } from "../../../support/local.js";
 import { dataOf, expectError, offeredBy, schemaIn } from "../../../support/runtime.js";
 import { startServer } from "../../../support/server.js";
@@ -155,7 +155,7 @@ describe.skipIf(!hasBubblewrap)("a sandboxed script", () => {
     const policy = { code_execution: { max_time: "10m" } };
     const { call, registry } = await ownTools(commandTool({ argv, sandbox: true, timeout: "9h" }), { policy });
     await registry.definitions();
-    const pending = afterAnHour(
+    const pending = timedOut(
       () => call("t"),
       () => reaches(2),
     );

@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { afterAnHour, commandTool, hasBubblewrap, isLinux, ownTools, sleeper, until } from "../../../support/local.js";
+import { commandTool, hasBubblewrap, isLinux, ownTools, sleeper, timedOut, until } from "../../../support/local.js";
 import { cliPath, toolFiles, writeProject } from "../../../support/project.js";
 import { dataOf, expectError } from "../../../support/runtime.js";
 
@@ -29,7 +29,7 @@ describe.skipIf(!isLinux).for(["no sandbox", "subprocess", "bubblewrap"])("with 
   it("a timeout ends the whole tree", async () => {
     const { call, count, started } = await setUp();
     await expectError(
-      afterAnHour(() => call("t"), started),
+      timedOut(() => call("t"), started),
       "timeout",
       "1800 s",
     );
