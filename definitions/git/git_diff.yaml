@@ -21,14 +21,17 @@ execution:
         shift
         set -- "$(git hash-object -t tree /dev/null)" "$@"
       }
-      exec git --no-optional-locks -c core.quotePath=false diff --no-ext-diff --no-color "$@"
+      diff() { git --no-optional-locks -c core.quotePath=false diff --no-ext-diff --no-color "$@"; }
+      {
+        diff --name-only --no-renames "$@" 2>/dev/null | grep -iE '(^"?|/)[.]env'
+        [ "$1" = --staged ] || [ "$2" = --staged ] || printf '%s\n' "$HERMES_HIDDEN_CHANGES"
+      } | sort -u | sed -n 's/^./Changed, but protected and so not shown: &/p'
+      diff "$@" ':(exclude,glob,icase)**/.env*' ':(exclude,glob,icase)**/.env*/**'
     - git
     - "{{#if revision}}{{revision}}{{else if staged}}HEAD{{else}}{{#unless unstaged}}HEAD{{/unless}}{{/if}}"
     - "{{#if staged}}{{#unless unstaged}}--staged{{/unless}}{{/if}}"
     - --
     - "{{path}}"
-    - ":(exclude,glob)**/.env*"
-    - ":(exclude,glob)**/.env*/**"
 output: { format: text }
 tests:
   - name: gives the diff as text

@@ -2,6 +2,7 @@ name: git_status
 description: >-
   Show the current Git branch and the changed files, by their paths from the top of the repository.
   Each says what is staged and what is unstaged, or that it is untracked or in conflict.
+  hidden_changes are changed files, such as .env, that can be neither read nor committed here.
 read_only: true
 check: { command: git }
 execution:
@@ -9,17 +10,12 @@ execution:
   sandbox: true
   # With -z, Git quotes no path. It ends each with a NUL, and gives a renamed file's old path after its new one.
   argv:
-    - git
-    - --no-optional-locks
-    - status
-    - --porcelain
-    - -z
-    - --branch
-    - --untracked-files=normal
-    - --
-    - .
-    - ":(exclude,glob)**/.env*"
-    - ":(exclude,glob)**/.env*/**"
+    - sh
+    - -c
+    # The sandbox names the changed files that it hides from Git. They are added with a status that Git does not give.
+    - |
+      git --no-optional-locks status --porcelain -z --branch --untracked-files=normal -- . || exit
+      printf %s "$HERMES_HIDDEN_CHANGES" | while IFS= read -r path || [ -n "$path" ]; do printf '!! %s\0' "$path"; done
 output:
   # With a format, the transform sees stdout, and a non-zero exit is an error.
   format: text
@@ -32,13 +28,15 @@ output:
         "AU": "added by us", "UA": "added by them", "DU": "deleted by us", "UD": "deleted by them"
       };
       $entries := $match($, /\0(?:(?:[RC].|.[RC]) [^\0]+\0)?[^\0]+/).$substring(match, 1);
+      $hidden := [$entries[$substring($, 0, 2) = "!!"].$substring($, 3)];
       {
         "branch": $head[0],
         "upstream": $head[1] ? $head[1],
         "upstream_gone": $head[4] ? true,
         "ahead": $head[2] ? $number($head[2]),
         "behind": $head[3] ? $number($head[3]),
-        "changes": [$entries.(
+        "hidden_changes": $hidden ? $hidden,
+        "changes": [$entries[$substring($, 0, 2) != "!!"].(
           $letters := $substring($, 0, 2);
           $paths := $split($substring($, 3), "\u0000");
           $conflict := $lookup($conflicts, $letters);

@@ -3,7 +3,7 @@
 name: terminal
 description: >-
   Run a command in a sandbox and get its output. Nothing keeps running afterwards.
-  By default, .env files read as blank and .git is read-only.
+  By default, .git is read-only, and .env files read as blank unless they are tracked and unchanged.
 toolset: terminal
 parameters:
   command: { type: string, required: true, minLength: 1, description: "A command line or, with args, a program's name" }

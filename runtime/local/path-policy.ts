@@ -8,6 +8,7 @@ import { LOCAL_SETTINGS, STORE_FOLDER } from "./settings.js";
 
 const PROJECT_FILES = ["definitions", "toolsets.yaml", "toolsets.yml", "generated", ".git"];
 const MOST_LINKS = 40;
+const ENV_REFUSAL = ".env files are denied, unless policy.filesystem.allowed_paths names them";
 
 export type Access = "read" | "write";
 
@@ -111,13 +112,23 @@ export class PathPolicy {
     const names = path.slice(root.length).split(sep);
     const isUnder = (protectedPaths: string[]) =>
       protectedPaths.some((folder) => isCoveredBy(path, folder) && !isCoveredBy(root, folder));
-    if (names.some(isEnvName) || isUnder(this.envTargets))
-      return ".env files are denied, unless policy.filesystem.allowed_paths names them";
+    if (names.some(isEnvName) || isUnder(this.envTargets)) return ENV_REFUSAL;
     if (names.some(isStoreName) || isUnder(this.stores)) return `${STORE_FOLDER} holds tokens, and is denied`;
     if (access === "write" && (names.some(isGitName) || isUnder(this.readOnly))) {
       return "definitions/, toolsets.yaml, generated/ and .git/ are read-only, unless policy.filesystem.allowed_paths names them";
     }
     return undefined;
+  }
+
+  /** Whether a real path is denied for having a `.env*` name, and for no other reason. */
+  isDeniedOnlyAsEnv(path: string): boolean {
+    const names = path.split(sep);
+    return (
+      this.refusal(path, "read") === ENV_REFUSAL &&
+      names.some(isEnvName) &&
+      !names.some((name) => isStoreName(name) || isGitName(name)) &&
+      !this.stores.some((store) => isCoveredBy(path, store))
+    );
   }
 
   /** A link on the way may be protected by its own name, whatever it leads to. */

@@ -1,9 +1,8 @@
 // The command line of bubblewrap.
 import { execFile } from "node:child_process";
 import { lstatSync, readlinkSync } from "node:fs";
-import { isWithin, type PathPolicy } from "../../local/path-policy.js";
+import { isWithin } from "../../local/path-policy.js";
 import type { LocalSettings } from "../../local/settings.js";
-import { disguiseFromGit } from "./git-disguise.js";
 import { type Command, FIRST_FILE_DESCRIPTOR, type Launch, type MadeFile } from "./launch.js";
 import type { Mount } from "./mounts.js";
 import { hostsFile, nodeLinks, PROGRAM_FOLDERS } from "./system-view.js";
@@ -50,35 +49,32 @@ function showSystem(path: string): string[] {
 export interface View {
   mounts: readonly Mount[];
   system: readonly string[];
-  policy: PathPolicy;
+  /** Files to lay over the system. */
+  made: readonly MadeFile[];
 }
 
 export function inBubblewrap(
   { path: bwrap, hasSize, hasPerms }: Bubblewrap,
   { argv, cwd }: Command,
-  { mounts, system, policy }: View,
+  { mounts, system, made }: View,
   settings: LocalSettings,
 ): Pick<Launch, "argv" | "files" | "unsized"> {
   const root = mounts.find(({ path }) => path === "/");
   const hidden = mounts.filter(({ access }) => access === "hidden");
-  const hiddenFiles = hidden.filter(({ isFolder }) => !isFolder).map(({ path }) => path);
-  const git = disguiseFromGit(root ? [] : hiddenFiles, policy);
   const files: string[] = [];
   const make = ({ path, content, isExecutable }: MadeFile) => [
     ...(hasPerms ? ["--perms", isExecutable ? "0755" : "0644"] : []),
     ...["--ro-bind-data", String(FIRST_FILE_DESCRIPTOR + files.push(content) - 1), path],
   ];
-  const show = ({ path, access, isFolder }: Mount) => {
+  const show = ({ path, access, isFolder, blank }: Mount) => {
     if (access !== "hidden") return [access === "write" ? "--bind" : "--ro-bind", path, path];
     // An ordinary file, since a device in its place would fail git, grep, tar and cp.
-    return isFolder
-      ? ["--tmpfs", path]
-      : make(git.lookalikes.find((file) => file.path === path) ?? { path, content: "" });
+    return isFolder ? ["--tmpfs", path] : make({ path, content: "", ...blank });
   };
   const machine = () => [
     ...system.flatMap(showSystem),
     ...nodeLinks().flatMap(({ link, target }) => ["--symlink", target, link]),
-    ...[...hostsFile(settings), ...git.settings].flatMap(make),
+    ...[...hostsFile(settings), ...made].flatMap(make),
   ];
   // These live in memory that no process is charged for.
   const scratch = [...(root ? [] : ["/tmp"]), "/dev/shm"];

@@ -29,6 +29,8 @@ export interface Launch extends Command {
   files?: string[];
   /** A command that ends what killing the process would not reach. */
   cleanUp?: string[];
+  /** What to add to this stderr, where the sandbox is the cause of what it reports. */
+  hints?(stderr: string): string;
   /** For changes to files that the sandbox itself cannot prevent. */
   guard?: {
     isBreached(): boolean;

@@ -6,6 +6,7 @@ import type { CallControl } from "../../call/call-control.js";
 import { ToolFailure } from "../../core/failure.js";
 import { isGitName, isSecretName, isWithin, type PathPolicy, realPathOf } from "../../local/path-policy.js";
 import { cutText } from "../../result/budget.js";
+import type { MadeFile } from "./launch.js";
 
 const MOST_FOLDERS = 100_000;
 const FOLDERS_A_TURN = 100;
@@ -18,6 +19,8 @@ export interface Mount {
   isFolder: boolean;
   /** It hides nothing, and only makes the way to an allowed path read-only. */
   isFiller?: boolean;
+  /** What a hidden file shows, if not nothing. */
+  blank?: Omit<MadeFile, "path">;
 }
 
 const codeOf = (thrown: unknown) => (thrown as NodeJS.ErrnoException).code ?? "";

@@ -61,7 +61,8 @@ export async function runCommand(
     const launch = await sandboxed(command, variables, { policy, stores }, context);
     const finished = await runProcess(launch, circumstances, context);
     checkLaunched(finished, argv[0] as string);
-    return finished;
+    const hints = finished.cut ? "" : (launch.hints?.(finished.stderr.toString()) ?? "");
+    return hints ? { ...finished, stderr: Buffer.concat([finished.stderr, Buffer.from(hints)]) } : finished;
   } finally {
     stores?.release();
   }

@@ -11,10 +11,15 @@ import type { LocalSettings } from "../../local/settings.js";
 import { LOCAL_SETTINGS } from "../../local/settings.js";
 import { bubblewrapAt, inBubblewrap, type View, versionOf } from "./bubblewrap.js";
 import { dockerArguments } from "./docker.js";
+import { gitSettings } from "./git-disguise.js";
+import { userIgnoreRules } from "./git-user-ignore.js";
+import { fitToGit } from "./git-view.js";
 import type { Command, Launch } from "./launch.js";
 import { withLauncher } from "./launcher.js";
-import { planMounts } from "./mounts.js";
+import { type Mount, planMounts } from "./mounts.js";
 import { guardPaths } from "./path-guard.js";
+import { runProcess } from "./run-process.js";
+import { hintsFor } from "./sandbox-hints.js";
 import type { Reservation } from "./store-reservation.js";
 import { systemPaths } from "./system-view.js";
 
@@ -24,6 +29,7 @@ const DOCKER_SETTINGS = ["DOCKER_HOST", "DOCKER_CONTEXT", "DOCKER_CONFIG", "DOCK
  * limit leaves room for 256 of those, and memory that is in use is left to the watch on the process tree.
  */
 const ROOM_TO_RESERVE = 256 * 8 * MEGABYTE;
+const MOST_SURVEY_BYTES = 64 * MEGABYTE;
 
 function limitArguments({ maxMemoryBytes, maxFileBytes }: LocalSettings): string[] {
   return [`--data=${maxMemoryBytes + ROOM_TO_RESERVE}`, `--fsize=${maxFileBytes}`, "--core=0", "--"];
@@ -51,7 +57,12 @@ export async function bubblewrapVersion(policy: PathPolicy, context: CallContext
 }
 
 /** The PATH and HOME that make sense inside. */
-function bubblewrapVariables({ env }: Command, { mounts, system, policy }: View, local: LocalSettings) {
+function bubblewrapVariables(
+  { env }: Command,
+  { mounts, system }: Omit<View, "made">,
+  policy: PathPolicy,
+  local: LocalSettings,
+) {
   const visible = [...system, ...mounts.map(({ path }) => path)];
   const inherited = (env.PATH ?? "")
     .split(delimiter)
@@ -100,12 +111,31 @@ export async function sandboxed(
   const shown = systemPaths(settings);
   const system = shown.some((path) => isWithin(prlimit, path)) ? shown : [...shown, prlimit];
   const { mounts, guard } = await paths(system);
-  const view = { mounts, system, policy };
-  return {
-    ...limited,
-    ...inBubblewrap(bubblewrap, limited, view, settings),
+  const launch = (inside: Command, view: View, network: boolean) => ({
+    ...inside,
+    ...inBubblewrap(bubblewrap, inside, view, { ...settings, network }),
     cwd: "/",
-    env: { ...bubblewrapVariables(command, view, settings), ...carriers },
+    maxMemoryBytes,
+  });
+  const env = { ...bubblewrapVariables(command, { mounts, system }, policy, settings), ...carriers };
+  const git = stores && (await locate("git", command, policy).catch(() => undefined));
+  if (!git) return { ...launch({ ...limited, env }, { mounts, system, made: [] }, settings.network), guard };
+  const userIgnores = await userIgnoreRules(git, machineVariables(context, ["HOME", "XDG_CONFIG_HOME"]), policy);
+  const view = await fitToGit(mounts, userIgnores, policy, async (script) => {
+    const shell = { argv: [prlimit, ...limitArguments(settings), "/bin/sh"], stdin: script, cwd: "/" };
+    const readOnly = mounts.map((mount): Mount => (mount.access === "write" ? { ...mount, access: "read" } : mount));
+    const looking = launch(
+      { ...shell, env: { HOME: env.HOME, PATH: `${dirname(git)}:/usr/bin:/bin` } },
+      { mounts: readOnly, system, made: gitSettings([], userIgnores) },
+      false,
+    );
+    return (await runProcess(looking, { maxOutputBytes: MOST_SURVEY_BYTES }, context)).stdout;
+  });
+  const changes = view.changes.map((path) => policy.shown(path)).join("\n");
+  const told = { ...env, ...(changes && { HERMES_HIDDEN_CHANGES: changes }) };
+  return {
+    ...launch({ ...limited, env: told }, { mounts: view.mounts, system, made: view.settings }, settings.network),
+    hints: (stderr) => hintsFor(stderr, command.cwd, view, policy),
     guard,
   };
 }

@@ -29,7 +29,7 @@ describe.skipIf(!hasBubblewrap)("in the sandbox", () => {
     expect(await dataOf(shell(commands.map((command) => `git ${command}`).join(" && ")))).toEqual(
       printing(commands.map((command) => git(...command.split(" "))).join("")),
     );
-    expect((await dataOf(shell("cat .env* */.envrc key.pem"))).stdout.trim()).toBe("");
+    expect((await dataOf(shell("cat .env key.pem"))).stdout.trim()).toBe("");
   });
 
   test("where .git may be written, stash and commit leave hidden files as they are", async () => {

@@ -16,6 +16,7 @@ describe.skipIf(!hasBubblewrap)("git_status", () => {
     rmSync(at("gone"));
     expect(await dataOf(call("git_status"))).toEqual({
       branch: "main",
+      hidden_changes: [".env"],
       changes: [
         { status: "R", path: "R  new -> name", from: "old é", staged: "renamed" },
         { status: "MM", path: "both", staged: "modified", unstaged: "modified" },
@@ -72,7 +73,9 @@ describe.skipIf(!hasBubblewrap)("git_diff", () => {
       [{ unstaged: true }, real()],
       [{ path: "é b" }, real()],
     ])
-      expect(await dataOf(call("git_diff", args)), JSON.stringify(args)).toBe(expected);
+      expect(await dataOf(call("git_diff", args)), JSON.stringify(args)).toBe(
+        (args.staged && !args.unstaged ? "" : "Changed, but protected and so not shown: .env\n") + expected,
+      );
     await expectError(call("git_diff", { revision: "$(touch made)" }), "command_error", "$(touch made)");
   });
 });
