@@ -1,5 +1,5 @@
 name: search_files
-description: Find lines in text files by a regular expression. What .gitignore names is left out, unless path names it.
+description: Find lines in text files by a regular expression. What Git ignores is left out, unless path names it.
 parameters:
   pattern:
     { type: string, required: true, description: A JavaScript regular expression. Start it with (?i) to ignore case }

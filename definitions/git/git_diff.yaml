@@ -24,7 +24,7 @@ execution:
       diff() { git --no-optional-locks -c core.quotePath=false diff --no-ext-diff --no-color "$@"; }
       {
         diff --name-only --no-renames "$@" 2>/dev/null | grep -iE '(^"?|/)[.]env'
-        [ "$1" = --staged ] || [ "$2" = --staged ] || printf '%s\n' "$HERMES_HIDDEN_CHANGES"
+        case "$1 $2" in *--staged | *..*" --") ;; *) printf '%s\n' "$HERMES_HIDDEN_CHANGES" ;; esac
       } | sort -u | sed -n 's/^./Changed, but protected and so not shown: &/p'
       diff "$@" ':(exclude,glob,icase)**/.env*' ':(exclude,glob,icase)**/.env*/**'
     - git

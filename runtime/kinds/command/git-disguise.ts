@@ -7,7 +7,8 @@ import type { MadeFile } from "./launch.js";
 const FOLDER = "/etc/hermes-git";
 /** A blank is told by being read-only and holding no text, since it may have moved with its folder. */
 const CLEAN = `if [ -w "$1" ] || [ ! -f "$1" ] || grep -q . "./$1"; then exec cat; fi
-git cat-file blob ":0:$1" 2>/dev/null && exit
+# An empty entry may be the mere intent to add.
+git cat-file -s ":0:$1" 2>/dev/null | grep -qvx 0 && exec git cat-file blob ":0:$1"
 [ -z "$(git --literal-pathspecs ls-files --unmerged -- "$1")" ] && git cat-file blob "HEAD:$1" 2>/dev/null && exit
 echo "hermes-compile: $1 is hidden in the sandbox, so Git cannot store it. Move it back or leave it out, or add it from outside the sandbox." >&2
 exit 1

@@ -1,14 +1,12 @@
 // The repositories that hold what a sandbox hides, and what Git knows of those paths.
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import { dirname, join, relative, resolve } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { MEGABYTE } from "../../core/limits.js";
-import { type PathPolicy, realPathOf } from "../../local/path-policy.js";
-import { orElse } from "../../local/process-identity.js";
-import { readBytes } from "../../local/storage.js";
+import { gitFolderOf, indexIn, topAbove } from "../../local/git-folder.js";
+import type { PathPolicy } from "../../local/path-policy.js";
 import type { Mount } from "./mounts.js";
 
-const LARGEST_INDEX = 64 * MEGABYTE;
 const MOST_STORED_BYTES = 4 * MEGABYTE;
 
 export interface Repository {
@@ -38,26 +36,10 @@ export interface Survey {
 /** Runs a shell script where it sees what the command will, changes nothing and has no network. Gives its stdout. */
 export type Look = (script: string) => Promise<Buffer>;
 
-export function readAllowed(path: string, maxBytes: number, policy: PathPolicy): Buffer | undefined {
-  return orElse(() => readBytes(policy.admit(path, "read"), maxBytes, path), undefined);
-}
-
-export function topAbove(folder: string, mayEnter: (folder: string) => boolean): string | undefined {
-  if (!mayEnter(folder)) return undefined;
-  if (existsSync(join(folder, ".git"))) return folder;
-  return dirname(folder) === folder ? undefined : topAbove(dirname(folder), mayEnter);
-}
-
-/** In a submodule or a worktree, `.git` is a file that names the folder. */
-export function gitFolderOf(top: string, policy: PathPolicy): string {
-  const named = /^gitdir: (.+)/.exec(readAllowed(join(top, ".git"), 4096, policy)?.toString() ?? "")?.[1];
-  return realPathOf(resolve(top, named ?? ".git"));
-}
-
 export function repositoriesOf(mounts: readonly Mount[], policy: PathPolicy): Repository[] {
   const repositories = new Map<string, Repository>();
   for (const mount of mounts.filter(({ access }) => access === "hidden")) {
-    const top = topAbove(dirname(mount.path), (folder) => !policy.refusal(folder, "read"));
+    const top = topAbove(dirname(mount.path), policy);
     if (!top) continue;
     if (!repositories.has(top)) {
       const gitFolder = gitFolderOf(top, policy);
@@ -71,7 +53,7 @@ export function repositoriesOf(mounts: readonly Mount[], policy: PathPolicy): Re
 /** Saves starting Git. An index holds each path in full, unless it is of version 4 or is split. */
 export function needsSurvey({ top, gitFolder, isWritable, hidden }: Repository, policy: PathPolicy): boolean {
   if (isWritable && hidden.some(({ path }) => !policy.stores.includes(path))) return true;
-  const index = readAllowed(join(gitFolder, "index"), LARGEST_INDEX, policy);
+  const index = indexIn(gitFolder, policy);
   if (!index) return existsSync(join(gitFolder, "index"));
   return index[7] === 4 || index.includes("link\0\0") || hidden.some(({ path }) => index.includes(relative(top, path)));
 }

@@ -1,9 +1,9 @@
 // Fits a sandbox's mounts to the repositories in it. To hide a `.env*` that a command can read from Git anyway would
 // protect nothing, and would keep Git from moving or replacing it. What stays hidden must not look changed or deleted.
 import { existsSync, lstatSync, readdirSync } from "node:fs";
-import { join, relative } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { MEGABYTE } from "../../core/limits.js";
-import { isWithin, type PathPolicy, realPathOf } from "../../local/path-policy.js";
+import { isGitName, isWithin, type PathPolicy, realPathOf } from "../../local/path-policy.js";
 import { orElse } from "../../local/process-identity.js";
 import { readBytes } from "../../local/storage.js";
 import { type Disguise, gitSettings } from "./git-disguise.js";
@@ -42,22 +42,32 @@ function holds(path: string, { stored }: Tracked): boolean {
   return [text, text?.replaceAll("\r\n", "\n")].includes(stored.toString("latin1"));
 }
 
-/** Whether a file, or all in a folder, is a `.env*` that holds just what Git has stored of it. */
-function storedTest({ top, isWritable }: Repository, { tracked }: Survey, policy: PathPolicy) {
-  const byPath = new Map<string, Tracked[]>();
-  for (const entry of tracked) byPath.set(entry.path, [...(byPath.get(entry.path) ?? []), entry]);
-  // A move can be committed only where Git may write. Elsewhere a made-up index would be a list of guesses.
-  const gone = isWritable ? tracked.filter(({ path, stored }) => stored && !existsSync(path)) : [];
-  const isStored = (path: string): boolean => {
-    if (!policy.isDeniedOnlyAsEnv(path)) return false;
-    if (statsOf(path)?.isDirectory()) {
-      const names = orElse(() => readdirSync(path), []);
-      return names.length > 0 && names.every((name) => isStored(join(path, name)));
+/**
+ * One entry for each path, so that an index which a command made up is no list of guesses at a secret. Where the user
+ * has opened `.git`, a file that is gone also counts at each hidden path that it may have moved to.
+ */
+function entriesOf({ top, gitFolder, hidden }: Repository, { tracked }: Survey, policy: PathPolicy) {
+  const entries = new Map(tracked.map((entry) => [entry.path, entry]));
+  if (!policy.allowed.some((root) => isGitName(basename(root)) && isWithin(gitFolder, root))) return entries;
+  const moved = new Map<string, Tracked>();
+  for (const entry of tracked.filter(({ path }) => !existsSync(path))) {
+    const tail = tailOf(entry.path, top);
+    for (const mount of hidden) {
+      if (!tail || !isWithin(tail, basename(mount.path))) continue;
+      const path = join(dirname(mount.path), tail);
+      if (!moved.has(path) || holds(path, entry)) moved.set(path, { ...entry, path });
     }
-    const sources = byPath.get(path) ?? gone.filter((entry) => tailOf(entry.path, top) === tailOf(path, top));
-    return sources.some((entry) => holds(path, entry));
-  };
-  return isStored;
+  }
+  return new Map([...moved, ...entries]);
+}
+
+/** Whether a file, or all in a folder, is a `.env*` that holds just what Git has stored of it. */
+function isStored(path: string, entries: Map<string, Tracked>, policy: PathPolicy): boolean {
+  if (!policy.isDeniedOnlyAsEnv(path)) return false;
+  const entry = entries.get(path);
+  if (entry) return holds(path, entry);
+  const names = statsOf(path)?.isDirectory() ? orElse(() => readdirSync(path), []) : [];
+  return names.length > 0 && names.every((name) => isStored(join(path, name), entries, policy));
 }
 
 /** Git takes a file of another size or mode than in its index for changed, without asking the filter. */
@@ -76,11 +86,11 @@ interface Fit {
 }
 
 function fit(repository: Repository, found: Survey, policy: PathPolicy, room: number): Fit {
-  const isStored = storedTest(repository, found, policy);
+  const entries = entriesOf(repository, found, policy);
   const result: Fit = { shown: [], standIns: [], excluded: [], changes: [] };
-  const tracked = [...new Map(found.tracked.map((entry) => [entry.path, entry])).values()];
+  const tracked = [...entries.values()];
   for (const mount of repository.hidden) {
-    if (isStored(mount.path)) {
+    if (isStored(mount.path, entries, policy)) {
       result.shown.push(mount);
       continue;
     }
@@ -98,7 +108,7 @@ function fit(repository: Repository, found: Survey, policy: PathPolicy, room: nu
       if (!stats && !orElse(() => lstatSync(path), undefined)) continue;
       if (!stats?.isFile() || !mode.startsWith("100"))
         result.danger = `${policy.shown(path)} is tracked and hidden, and is no ordinary file`;
-      else if (isStored(path)) result.standIns.push({ path, access: "read", isFolder: false });
+      else if (isStored(path, entries, policy)) result.standIns.push({ path, access: "read", isFolder: false });
       else {
         result.standIns.push(blankFor(entry));
         if ((stored && policy.isDeniedOnlyAsEnv(path)) || (size && size !== stats.size)) result.changes.push(path);

@@ -1,13 +1,13 @@
 // A program that runs into the sandbox reports only what the system told it. These name the cause and the fix.
 import { basename } from "node:path";
+import { gitFolderOf, topAbove } from "../../local/git-folder.js";
 import type { PathPolicy } from "../../local/path-policy.js";
-import { gitFolderOf, topAbove } from "./git-repositories.js";
 import type { GitView } from "./git-view.js";
 
 const MOST_NAMED = 5;
 
 function unseenRepository(cwd: string, policy: PathPolicy): string[] {
-  const top = topAbove(cwd, () => true);
+  const top = topAbove(cwd);
   // A linked worktree's folder lies inside the main one, which Git needs too.
   const folder = top && gitFolderOf(top, policy).replace(/\/worktrees\/[^/]+$/, "");
   if (!top || !folder || !policy.refusal(folder, "read")) return [];
@@ -25,7 +25,7 @@ function heldInPlace(stderr: string, { mounts }: GitView, policy: PathPolicy): s
     .map(({ path }) => policy.shown(path));
   if (names.length === 0) return [];
   return [
-    `The sandbox protects ${names.slice(0, MOST_NAMED).join(", ")}, which no command in it can change or remove. The rest of the command may have been done`,
+    `The sandbox protects ${names.slice(0, MOST_NAMED).join(", ")}, which no command in it can change or remove unless policy.filesystem allows that by name. The rest of the command may have been done`,
   ];
 }
 

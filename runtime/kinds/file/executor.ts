@@ -17,9 +17,11 @@ import { patch, remove, write } from "./edit.js";
 import { listFolder } from "./list.js";
 import { searchFiles } from "./search.js";
 import { fitLines, readLines } from "./text-operations.js";
+import type { Walk } from "./walk.js";
 
 type Fields = Partial<Record<string, string>>;
 
+const MOST_IGNORED_NAMED = 5;
 const OPTIONAL_FIELDS = ["offset", "limit", "glob"];
 const isFolderOperation = (op: FileOperation) => op === "search" || op === "list";
 
@@ -77,6 +79,17 @@ function admit(op: FileOperation, given: string, policy: PathPolicy, context: Ca
   return path;
 }
 
+/** Says what Git's rules kept it from, so that no match is not taken for no such text. */
+async function search(walk: Walk, pattern: string, { host, secrets }: CallContext): Promise<unknown> {
+  const ignored: string[] = [];
+  const onIgnored = (path: string) => ignored.push(path);
+  const found = await searchFiles({ ...walk, onIgnored }, pattern, host.resource(LOCAL_SETTINGS).maxFileBytes, secrets);
+  if (ignored.length === 0) return found;
+  const names = ignored.slice(0, MOST_IGNORED_NAMED).map((path) => walk.policy.shown(path));
+  const more = ignored.length > names.length ? ` and ${ignored.length - names.length} more` : "";
+  return { ...found, not_searched: `Git ignores ${names.join(", ")}${more}. To search one, give it as the path.` };
+}
+
 async function perform(op: FileOperation, fields: Fields, policy: PathPolicy, context: CallContext): Promise<unknown> {
   const {
     path: given = ".",
@@ -94,7 +107,7 @@ async function perform(op: FileOperation, fields: Fields, policy: PathPolicy, co
   const shown = policy.shown(path);
   if (isFolderOperation(op)) {
     const walk = { root: path, glob, policy, control, allows: extensionRule(context).allows };
-    return op === "list" ? listFolder(walk) : searchFiles(walk, pattern, maxFileBytes, secrets);
+    return op === "list" ? listFolder(walk) : search(walk, pattern, context);
   }
   if (op === "read") {
     const { text } = readTextFile(path, maxFileBytes, given);

@@ -1,13 +1,14 @@
 // Going through the folders under a path. Links are listed but never followed.
 import { type Dirent, readdirSync } from "node:fs";
-import { join, sep } from "node:path";
+import { join, resolve, sep } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
 import picomatch from "picomatch";
 import type { CallControl } from "../../call/call-control.js";
 import { ToolFailure } from "../../core/failure.js";
-import type { PathPolicy } from "../../local/path-policy.js";
+import { isWithin, type PathPolicy } from "../../local/path-policy.js";
 import { withFolder } from "../../local/storage.js";
 import { type IgnoreRules, isIgnored, rulesAbove, rulesOnEntering, withRulesOf } from "./ignore-rules.js";
+import { trackedTest } from "./tracked-paths.js";
 import { finishesIn, MATCHING_MS, tooSlow } from "./watchdog.js";
 
 const NEVER_ENTERED = new Set([".git", "node_modules"]);
@@ -22,13 +23,15 @@ export interface Walk {
   allows(path: string): boolean;
   /** Told of a folder that cannot be read. */
   onUnreadable?(): void;
+  /** Told of what is left out as ignored, if it could have mattered. */
+  onIgnored?(path: string): void;
 }
 
 export interface Found {
   path: string;
   entry: Dirent;
-  /** Those of its folder; undefined where none apply. */
-  rules: IgnoreRules | undefined;
+  /** Those of its folder; undefined where none apply. In an ignored folder, all is ignored that Git does not track. */
+  rules: IgnoreRules | "all" | undefined;
 }
 
 type Folder = Omit<Found, "entry">;
@@ -42,7 +45,8 @@ function entriesIn({ path: folder, rules: outer }: Folder, { root, policy, onUnr
     if (folder === root) throw thrown;
     onUnreadable?.();
   }
-  const rules = outer && withRulesOf(folder, outer, (name) => entries.some((entry) => entry.name === name), policy);
+  const holds = (name: string) => entries.some((entry) => entry.name === name);
+  const rules = typeof outer === "object" ? withRulesOf(folder, outer, holds, policy) : outer;
   const prefix = join(folder, sep);
   return entries
     .sort((a, b) => (a.name < b.name ? -1 : 1))
@@ -57,13 +61,19 @@ function filterOf({ root, glob, allows }: Walk): (found: Found) => boolean {
     (entry.isDirectory() || allows(path)) && (!isMatch || isMatch(path.slice(start).replaceAll(sep, "/")));
 }
 
+/** The path that a glob spells out before its first wildcard. It is named just as the root is. */
+function baseOf({ root, glob }: Walk): string {
+  const scanned = glob?.includes("/") ? picomatch.scan(glob, { unescape: true }) : undefined;
+  return scanned && !scanned.negated ? resolve(root, scanned.base) : root;
+}
+
 export const entriesOfRoot = (walk: Walk) =>
   entriesIn({ path: walk.root, rules: undefined }, walk).filter(filterOf(walk));
 
 /** All that the glob matches, nearest first and some hundreds at a time. What Git ignores is left out, or comes last. */
 export async function* entriesUnder(walk: Walk, ignored: "left out" | "last"): AsyncGenerator<Found[]> {
   const { root, policy, control } = walk;
-  const isWanted = filterOf(walk);
+  const [isWanted, isTracked, base] = [filterOf(walk), trackedTest(policy), baseOf(walk)];
   const folders: Folder[] = [{ path: root, rules: rulesAbove(root, policy) }];
   const postponed: Found[] = [];
   let [waiting, nextFolder]: [Found[], number] = [[], 0];
@@ -78,24 +88,32 @@ export async function* entriesUnder(walk: Walk, ignored: "left out" | "last"): A
       if (postponed.length === 0) return;
       waiting = postponed.splice(0);
     }
-    const [turn, wanted]: [Found[], Found[]] = [waiting.splice(0, ENTRIES_A_TURN), []];
-    let isAtGlob = false;
-    const sort = () => {
+    const turn = waiting.splice(0, ENTRIES_A_TURN);
+    const matched = new Set<Found>();
+    const judge = () => {
       for (const found of turn) {
         const { path, entry, rules } = found;
-        isAtGlob = false;
-        if (rules && isIgnored(rules, path, entry.isDirectory())) {
-          if (ignored === "last") postponed.push({ ...found, rules: undefined });
-          continue;
-        }
-        if (entry.isDirectory() && !NEVER_ENTERED.has(entry.name))
-          folders.push({ path, rules: rules && rulesOnEntering(rules, path) });
-        isAtGlob = true;
-        if (isWanted(found)) wanted.push(found);
+        if (rules === "all" || (rules && isIgnored(rules, path, entry.isDirectory()))) found.rules = "all";
+        else if (rules && entry.isDirectory()) found.rules = rulesOnEntering(rules, path);
       }
     };
-    if (finishesIn(MATCHING_MS, sort)) yield wanted;
-    else if (isAtGlob) throw tooSlow("The glob");
-    else throw new ToolFailure("file_error", `A .gitignore took more than ${MATCHING_MS} ms to match. Simplify it.`);
+    if (!finishesIn(MATCHING_MS, judge))
+      throw new ToolFailure("file_error", `A .gitignore took more than ${MATCHING_MS} ms to match. Simplify it.`);
+    const match = () => {
+      for (const found of turn) if (isWanted(found)) matched.add(found);
+    };
+    if (!finishesIn(MATCHING_MS, match)) throw tooSlow("The glob");
+    for (const found of turn) {
+      const { path, entry, rules } = found;
+      const isNamed = isWithin(base, path);
+      const isEntered = entry.isDirectory() && (isNamed || (isWithin(path, base) && !NEVER_ENTERED.has(entry.name)));
+      if (!isEntered && !matched.has(found)) continue;
+      if (rules === "all" && !isNamed && !isTracked(path)) {
+        matched.delete(found);
+        if (ignored === "last") postponed.push({ ...found, rules: undefined });
+        else if (isEntered || entry.isFile()) walk.onIgnored?.(path);
+      } else if (isEntered) folders.push({ path, rules: path === base ? rules && rulesAbove(path, policy) : rules });
+    }
+    yield [...matched];
   }
 }

@@ -125,6 +125,16 @@ describe.skipIf(!hasBubblewrap)("what stays hidden", () => {
     },
   );
 
+  test("is not committed as deleted or blank after an earlier call moved its folder", async () => {
+    const { shell, run, git } = await withSecrets();
+    await run("mv api server");
+    for (const saving of ["git add -A && git commit -m Lost", "git add -N . && git commit -am Lost"])
+      expect((await dataOf(shell(saving))).stderr).toContain("server/.env.example is hidden in the sandbox");
+    expect(git("log", "--format=%s")).toBe("First\n");
+    await run("git reset -q", "git add server/.envs");
+    expect(git("show", ":server/.envs/local")).toBe("C=\n");
+  });
+
   test.for([
     ["too many files", Object.fromEntries(Array.from({ length: 201 }, (_, n) => [`private/${n}`, "x"])), "than 200"],
     ["a filter", { "private/a": "x", ".gitattributes": "private/* filter=own\n" }, "its own filter"],

@@ -45,6 +45,42 @@ test("search enters an ignored folder that its path names, and obeys the rules a
     expect(await pathsFound(call, { path }), path).toEqual([found]);
 });
 
+test.for(["2", "3", "4"])(
+  "search finds tracked files that a rule names, in an index of version %s",
+  async (version) => {
+    const long = `build/${"deep/".repeat(40)}a`;
+    const tracked = ["a.log", long, "build/é.js", "src/b.log"];
+    const files = { ".gitignore": "build\n*.log\n", ...hits(...tracked, "b.log", "build/made.js") };
+    const { call, cwd } = await stockTools({ files });
+    const git = gitIn(cwd);
+    git("init");
+    git("add", "--force", ...(version === "3" ? ["--intent-to-add"] : []), ...tracked);
+    git("update-index", "--index-version", version);
+    expect(await pathsFound(call)).toEqual(tracked);
+    expect(await pathsFound(call, { path: "src" })).toEqual(["src/b.log"]);
+  },
+);
+
+test("search enters what a glob spells out, and names the ignored paths that could have matched", async () => {
+  const ignoring = { ".gitignore": "build\n*.log\n", ".venv/.gitignore": "*\n" };
+  const files = { ...ignoring, ...hits("build/x/a.js", "a.log", "src/a.js", ".venv/a", "node_modules/p/a.js") };
+  const { call } = await stockTools({ files });
+  for (const [glob, found] of [
+    ["build/**", "build/x/a.js"],
+    ["./build/x/*.js", "build/x/a.js"],
+    ["build/x/a.js", "build/x/a.js"],
+    [".venv/**", ".venv/a"],
+    ["node_modules/p/*", "node_modules/p/a.js"],
+    ["src/**", "src/a.js"],
+  ])
+    expect(await dataOf(call("search_files", { pattern: "hit", glob })), glob).toEqual({
+      matches: [{ path: found, line: 1, text: "hit" }],
+    });
+  const noteFor = async (glob) => (await dataOf(call("search_files", { pattern: "hit", glob }))).not_searched;
+  expect(await noteFor("*.js")).toBe("Git ignores build. To search one, give it as the path.");
+  expect(await noteFor("*.log")).toContain("a.log, build.");
+});
+
 test("a listing by glob puts what is ignored last", async () => {
   const { call } = await stockTools({ files: { ".gitignore": ".venv", ...hits(".venv/a.py", "src/deep/b.py") } });
   const { entries } = await dataOf(call("list_files", { glob: "*.py" }));
