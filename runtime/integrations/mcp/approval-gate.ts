@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Approver, Arguments, InvokeResult, Middleware } from "../../core/api.js";
-import { canonicalJson, cloneJson } from "../../core/json/value.js";
+import { canonicalJson } from "../../core/json/value.js";
 import type { CallApprover } from "../../dispatch/outcome.js";
 import type { ServedRegistry } from "./api.js";
 
@@ -32,7 +32,8 @@ export interface GatedCall {
  * first of them, and a script before it starts, and either is approved as a whole.
  */
 export async function invokeUntilQuestion(call: GatedCall): Promise<{ result: InvokeResult; question?: Question }> {
-  let outermost: Question | undefined;
+  // Kept as text, which costs far less than a copy when the arguments are huge.
+  let outermost: { tool: string; json: string } | undefined;
   let question: Question | undefined;
   let isGranted = false;
   let isNeeded: Promise<boolean> | undefined;
@@ -49,10 +50,10 @@ export async function invokeUntilQuestion(call: GatedCall): Promise<{ result: In
       isGranted || (!hasRunSteps && decide({ tool, args, coversSteps }));
   const approve: CallApprover = Object.assign(approver(false), { beforeScript: approver(true) });
   const holdSteps: Middleware = async (inner, next) => {
-    if (!outermost) outermost = { tool: inner.tool, args: cloneJson(inner.args), coversSteps: true };
+    if (!outermost) outermost = { tool: inner.tool, json: JSON.stringify(inner.args) };
     else if (!isGranted) {
       isNeeded ??= call.needsApproval(outermost.tool);
-      if ((await isNeeded) && !decide(outermost))
+      if ((await isNeeded) && !decide({ tool: outermost.tool, args: JSON.parse(outermost.json), coversSteps: true }))
         return { ok: false, error: { code: "not_approved", message: "It awaits approval.", retryable: false } };
       hasRunSteps = true;
     }
