@@ -16,7 +16,7 @@ const partOf = (value: unknown, key: string | number) =>
   typeof value === "object" && value !== null && Object.hasOwn(value, key) ? (value as never)[key] : undefined;
 
 /** A copy of a list or an object, with each part replaced. Anything else is given back. */
-function mapParts(value: unknown, replace: (part: unknown, key: string | number) => unknown): unknown {
+export function mapParts(value: unknown, replace: (part: unknown, key: string | number) => unknown): unknown {
   if (Array.isArray(value)) return value.map(replace);
   if (!isRecord(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, replace(part, key)]));

@@ -4,11 +4,11 @@
 import type { CallContext } from "../context/call-context.js";
 import type { Secrets } from "../context/secrets.js";
 import { withPlainNumbers } from "../core/json/exact-numbers.js";
-import { type Fields, isRecord } from "../core/json/value.js";
+import type { Fields } from "../core/json/value.js";
 import type { ExpressionPlan } from "../plan/project.js";
 import { REDACTED } from "../result/redaction.js";
 import { canCutText, type Subject } from "./evaluate.js";
-import { Masked, piecesOfSecrets, realOf, shownOf, withRealChances } from "./masked.js";
+import { Masked, mapParts, piecesOfSecrets, realOf, shownOf, withRealChances } from "./masked.js";
 
 const DEPENDS_ON_CHANCE = /\$(?:random|shuffle|now|millis)\b/;
 /** A longer difference between the two forms is a whole text, and not a piece of a secret. */
@@ -17,10 +17,8 @@ const LONGEST_PIECE = 4_096;
 export const decodesBase64 = (source: string) => /\$base64(?:decode|text)/.test(source);
 
 function redactEncoded(value: unknown, secrets: Secrets): unknown {
-  if (Array.isArray(value)) return value.map((item) => redactEncoded(item, secrets));
-  if (isRecord(value))
-    return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, redactEncoded(field, secrets)]));
-  return typeof value === "string" ? secrets.redactWithinBase64(value) : value;
+  if (typeof value === "string") return secrets.redactWithinBase64(value);
+  return mapParts(value, (part) => redactEncoded(part, secrets));
 }
 
 type Input = [Subject, CallContext];

@@ -46,7 +46,7 @@ export function realPathOf(path: string, links = 0): string {
 /** The real path of a name, which may itself be a link. */
 const unfollowed = (path: string) => join(realPathOf(dirname(path)), basename(path));
 
-function namesIn(folder: string): string[] {
+export function namesIn(folder: string): string[] {
   try {
     return readdirSync(folder);
   } catch {

@@ -16,7 +16,7 @@ interface Entry {
 }
 
 /** Remembers what availability probes found, and lets concurrent listings share one run. */
-export class ProbeCache {
+class ProbeCache {
   readonly #ttlMs: number;
   readonly #now: () => number;
   readonly #entries = new BoundedCache<string, Entry>(MOST_ENTRIES);

@@ -1,6 +1,6 @@
 import { stringifyExact } from "../core/json/exact-numbers.js";
 import { sameJson } from "../core/json/value.js";
-import type { HelperName } from "../plan/project.js";
+import type { HelperName, Operand } from "../plan/project.js";
 
 /** A value as it reads inside text. */
 export function toText(value: unknown): string {
@@ -40,3 +40,5 @@ export const HELPERS: Record<Exclude<HelperName, "available">, Helper> = {
   segments: ([value]) => value,
   verbatim: ([value]) => value,
 };
+
+export const isVerbatim = (operand: Operand) => "helper" in operand && operand.helper === "verbatim";

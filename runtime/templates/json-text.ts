@@ -1,6 +1,7 @@
 // Renders a template that spells out JSON. An argument between the author's quotes is escaped, so it stays one string.
+
 import type { Template } from "../plan/project.js";
-import { toText } from "./helpers.js";
+import { isVerbatim, toText } from "./helpers.js";
 import { type RenderInput, walkTemplate } from "./template.js";
 
 export const isJsonType = (contentType = "") => /^[^;]*[/+-](?:nd)?json\s*(?:;|$)/i.test(contentType);
@@ -16,8 +17,7 @@ export function renderJsonText(template: Template, input: RenderInput): string {
     literal,
     variable: literal,
     argument(value, { put }) {
-      const isVerbatim = "helper" in put && put.helper === "verbatim";
-      text += isInString && !isVerbatim ? JSON.stringify(toText(value)).slice(1, -1) : toText(value);
+      text += isInString && !isVerbatim(put) ? JSON.stringify(toText(value)).slice(1, -1) : toText(value);
     },
   });
   return text;

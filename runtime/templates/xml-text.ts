@@ -80,7 +80,7 @@ class XmlSink implements Sink {
     const { helper, operands = [] } = "helper" in put ? put : {};
     const [subject, separator] = operands;
     const subjectValue = () => evaluateOperand(subject as Operand, this.input, loops);
-    if (isVerbatim(put)) this.literal(toText(value));
+    if (givesMarkup(put)) this.literal(toText(value));
     else if (helper === "quote" && this.#place === "tag") {
       // As a whole attribute value, as in `name={{quote name}}`. XML has no backslash escapes.
       this.literal('"');
@@ -113,9 +113,9 @@ class XmlSink implements Sink {
   }
 }
 
-function isVerbatim(operand: Operand | undefined): boolean {
+function givesMarkup(operand: Operand | undefined): boolean {
   if (!operand || !("helper" in operand)) return false;
-  return operand.helper === "verbatim" || (operand.helper === "join" && isVerbatim(operand.operands[0]));
+  return operand.helper === "verbatim" || (operand.helper === "join" && givesMarkup(operand.operands[0]));
 }
 
 /** Whether one argument gives the whole document: around it is at most white space and the XML declaration. */

@@ -1,7 +1,9 @@
 // Finding, weighing and ending all that a command started. Only Linux can look beyond the process group.
+
 import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { existsSync, readFileSync, readlinkSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { namesIn } from "../../local/path-policy.js";
 import { orElse, statusOf } from "../../local/process-identity.js";
 
 /** A process that is stuck in the kernel cannot die, and must not hold the call for ever. */
@@ -10,7 +12,6 @@ const LONGEST_DYING_MS = 5_000;
 const LISTS_CHILDREN = existsSync(`/proc/self/task/${process.pid}/children`);
 
 const textOf = (path: string) => orElse(() => readFileSync(path, "latin1"), "");
-const namesIn = (folder: string) => orElse(() => readdirSync(folder), []);
 const targetOf = (pid: number, descriptor: string) => orElse(() => readlinkSync(`/proc/${pid}/fd/${descriptor}`), "");
 const signal = (pid: number, name: NodeJS.Signals | 0) => orElse(() => process.kill(pid, name), false);
 

@@ -3,8 +3,8 @@ import { setOwn } from "../../core/json/value.js";
 import { isWellFormed, NOT_UNICODE } from "../../core/unicode.js";
 import { isFixed } from "../../plan/by-variables.js";
 import type { CommandPlan } from "../../plan/local.js";
-import type { Operand, ValuePlan } from "../../plan/project.js";
-import { toText } from "../../templates/helpers.js";
+import type { ValuePlan } from "../../plan/project.js";
+import { isVerbatim, toText } from "../../templates/helpers.js";
 import { type RenderInput, variablesOnly, walkTemplate } from "../../templates/template.js";
 import { blameFor, renderValue } from "../../templates/value-tree.js";
 
@@ -14,8 +14,6 @@ export interface RenderedCommand {
   cwd: string | undefined;
   variables: Record<string, string>;
 }
-
-const isVerbatim = (operand: Operand) => "helper" in operand && operand.helper === "verbatim";
 
 /** Whether an argument, rather than the author, gives the element its first character. */
 function startsWithArgument(plan: ValuePlan, input: RenderInput): boolean {

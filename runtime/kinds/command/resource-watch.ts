@@ -8,7 +8,7 @@ import type { Launch } from "./launch.js";
 import { memoryOf, type ProcessTree } from "./process-tree.js";
 
 export const MOST_PROCESSES = 256;
-export const WATCH_MS = 50;
+const WATCH_MS = 50;
 const SHORTEST_WATCH_MS = 4;
 /** More than a program can fill in a millisecond. */
 const FILL_RATE = 8 * MEGABYTE;

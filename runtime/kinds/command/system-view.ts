@@ -1,8 +1,9 @@
 // What bubblewrap shows of the machine, read-only, besides the allowed paths.
-import { readdirSync, realpathSync } from "node:fs";
+
+import { realpathSync } from "node:fs";
 import { hostname } from "node:os";
 import { dirname, join } from "node:path";
-import { isWithin } from "../../local/path-policy.js";
+import { isWithin, namesIn } from "../../local/path-policy.js";
 import { orElse } from "../../local/process-identity.js";
 import type { LocalSettings } from "../../local/settings.js";
 import type { MadeFile } from "./launch.js";
@@ -35,8 +36,6 @@ const NETWORK_SETTINGS = [
   "pki/ca-trust",
 ];
 const NODE_COMPANIONS = ["npm", "npx", "corepack"];
-
-const namesIn = (folder: string) => orElse(() => readdirSync(folder), []);
 
 /** Debian keeps part of each Java in /etc. Its `management` folder can hold passwords. */
 function javaSettings(): string[] {
