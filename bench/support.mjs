@@ -52,16 +52,13 @@ function definitionOf({ name, description, kind, path }, index) {
       ? { url: `${path}/{{id}}` }
       : { url: path, params: { query: "{{query}}", limit: "{{limit}}", state: "{{state}}" } };
   const transform = index < 2 ? TRANSFORMS[kind] : TRANSFORMS[kind].replace('"key"', `"key_${index}"`);
-  return stringify(
-    { name, description, parameters, execution, output: { list: kind !== "get_user", transform } },
-    { lineWidth: 0 },
-  );
+  return { name, description, parameters, execution, output: { list: kind !== "get_user", transform } };
 }
 
-/** A project of `count` tools, a file each, in services of a hundred. */
-export function writeProject(count) {
+/** A project of these tools, a file each, in services of a hundred. */
+export function writeDefinitions(tools) {
   const directory = mkdtempSync(join(scratch, "project-"));
-  for (const [index, tool] of toolsOf(count).entries()) {
+  for (const [index, tool] of tools.entries()) {
     const service = `service_${Math.floor(index / 100)}`;
     const folder = join(directory, "definitions", service);
     if (mkdirSync(folder, { recursive: true })) {
@@ -70,14 +67,18 @@ export function writeProject(count) {
         stringify({ base_url: "${API_URL}", toolset: service, auth: { type: "bearer", token: "${API_TOKEN}" } }),
       );
     }
-    writeFileSync(join(folder, `${tool.name}.yaml`), definitionOf(tool, index));
+    writeFileSync(join(folder, `${tool.name}.yaml`), stringify(tool, { lineWidth: 0 }));
   }
   return directory;
 }
 
+export const writeProject = (count) => writeDefinitions(toolsOf(count).map(definitionOf));
+
 /** The environment of a peer, with a generated module of `count` tools. */
-export function peerEnvironment(url, count) {
-  const directory = writeProject(count);
+export const peerEnvironment = (url, count) => environmentOf(url, writeProject(count));
+
+/** Builds the project in `directory`, and gives the environment of a peer. */
+export function environmentOf(url, directory) {
   execFileSync(process.execPath, [cliPath, "build", "--strict", "-C", directory, "-o", "registry.mjs"], {
     stdio: "pipe",
   });

@@ -1,5 +1,4 @@
 import { tool } from "@langchain/core/tools";
-import { convertToOpenAITool } from "@langchain/core/utils/function_calling";
 import { z } from "zod";
 import { PROJECTIONS } from "../workload.mjs";
 
@@ -27,7 +26,6 @@ export function open(tools) {
     );
   const byName = new Map(tools.map((entry) => [entry.name, define(entry)]));
   return {
-    list: () => [...byName.values()].map((entry) => convertToOpenAITool(entry)),
     call: (name, text) => byName.get(name).invoke(JSON.parse(text)),
   };
 }

@@ -19,11 +19,6 @@ export function open(tools) {
     transform: jsonata(TRANSFORMS[kind]),
   });
   return {
-    list: () =>
-      tools.map(({ name, description, kind }) => ({
-        type: "function",
-        function: { name, description, parameters: PARAMETERS[kind] },
-      })),
     async call(name, text) {
       if (!compiled.has(name)) compiled.set(name, compile(tools.find((tool) => tool.name === name)));
       const { validate, url, transform } = compiled.get(name);

@@ -27,7 +27,6 @@ export async function open(tools) {
   const client = await UtcpClient.create(process.cwd(), { variables: { api_TOKEN: API_TOKEN } });
   await client.config.tool_repository.saveManual(template("/manual"), manual);
   return {
-    list: () => client.getTools(),
     call: async (name, text) =>
       JSON.stringify(PROJECTIONS[name](await client.callTool(`api.${name}`, JSON.parse(text)))),
   };
