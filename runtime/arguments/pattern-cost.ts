@@ -14,7 +14,7 @@ const FORMAT_COST: PatternCost = { factor: 1, degree: 2 };
 function costOfPattern(pattern: string): PatternCost {
   if (/\\[1-9k]/.test(pattern)) return UNBOUNDED;
   const shape = pattern
-    .replace(/\\[pPu]\{[^}]*\}|\\./gs, "x")
+    .replace(/\\[pPu]\{[\w=]*\}|\\./gs, "x")
     .replace(/\[[^\]]*\]/g, "x")
     .replace(/\(\?/g, "(");
   if (/\)[*+{]/.test(shape)) return UNBOUNDED;
@@ -40,6 +40,12 @@ export function patternCosts(schema: unknown, costs: PatternCost[] = []): Patter
 
 export function mayBeSlow(costs: readonly PatternCost[], longestString: number, strings: number): boolean {
   return costs.some(({ factor, degree }) => strings * factor * (longestString + 1) ** degree > 5_000_000);
+}
+
+/** Whether a match is sure to take a small number of steps for each character. */
+export function isLinear(pattern: string): boolean {
+  const { factor, degree } = costOfPattern(pattern);
+  return degree <= 1 && factor <= 200;
 }
 
 /** Patterns written for other engines often use escapes, such as `\_`, that Unicode mode rejects. */

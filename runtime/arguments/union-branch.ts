@@ -1,8 +1,9 @@
 // Picks the branch of a union that guides the repair. It looks only at shapes, and validation has the last word; but it
 // never rules out a branch in which the value is valid.
-import { SpelledNumber, withPlainNumbers } from "../core/json/exact-numbers.js";
+import { withPlainNumbers } from "../core/json/exact-numbers.js";
 import { asJsonWouldSee, type Fields, getOwn } from "../core/json/value.js";
 import { LIMITS } from "../core/limits.js";
+import { equals, isContainer } from "./constants.js";
 import { convert, fitsType, typeOf } from "./conversion.js";
 import type { Shape } from "./shape.js";
 
@@ -14,20 +15,7 @@ const WORTH_KEEPING = 32;
 /** A recursive schema of lists would wrap a lone value for ever. */
 const MOST_WRAPS = 4;
 
-const isContainer = (value: unknown): value is Fields =>
-  typeof value === "object" && value !== null && !(value instanceof SpelledNumber);
 const isList = (shape: Shape) => shape.types.includes("array");
-
-/** Its cost is bounded by the size of `constant`, but for listing the keys of `value`. */
-function equals(constant: unknown, value: unknown): boolean {
-  if (!isContainer(value)) return constant === withPlainNumbers(value);
-  if (!isContainer(constant) || Array.isArray(constant) !== Array.isArray(value)) return false;
-  const keys = Object.keys(constant);
-  return (
-    keys.every((key) => equals(constant[key], asJsonWouldSee(getOwn(value, key)))) &&
-    keys.length === (Array.isArray(value) ? value : Object.values(value).filter((field) => field !== undefined)).length
-  );
-}
 
 class Trial {
   #steps = 0;

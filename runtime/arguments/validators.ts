@@ -9,13 +9,18 @@ export class Validators {
   readonly #byContent = new BoundedCache<string, SchemaValidator>(1_000);
   #Validator?: typeof SchemaValidator;
 
+  constructor(readonly allowUnboundedWork = false) {}
+
   /** Throws or rejects if the schema is not valid. */
   get(schema: JsonSchema): SchemaValidator | Promise<SchemaValidator> {
     const known = this.#bySchema.get(schema);
     if (known) return known;
     const Validator = this.#Validator;
     if (!Validator) return this.#load().then(() => this.get(schema));
-    const validator = this.#byContent.obtain(JSON.stringify(schema), () => new Validator(schema));
+    const validator = this.#byContent.obtain(
+      JSON.stringify(schema),
+      () => new Validator(schema, this.allowUnboundedWork),
+    );
     this.#bySchema.set(schema, validator);
     return validator;
   }
