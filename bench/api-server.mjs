@@ -10,14 +10,13 @@ const server = createServer((request, response) => {
     pathname === "/trackers/1/search" &&
     searchParams.get("query") === "login fails & more" &&
     searchParams.get("limit") === "50";
-  const body =
-    request.headers.authorization !== `Bearer ${TOKEN}`
-      ? undefined
-      : pathname === "/users/user-42"
-        ? small
-        : isSearch
-          ? large
-          : undefined;
+  const body = !request.headers.authorization?.startsWith(`Bearer ${TOKEN}`)
+    ? undefined
+    : pathname === "/users/user-42"
+      ? small
+      : isSearch
+        ? large
+        : undefined;
   response.writeHead(body ? 200 : 400, { "content-type": "application/json", "content-length": body?.length ?? 0 });
   response.end(body);
 });

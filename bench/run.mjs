@@ -10,6 +10,10 @@ const MEASURES = {
   watch: async () => (await import("./measures/watch.mjs")).measureWatch,
   heap: async () => (await import("./measures/heap.mjs")).measureHeap,
   serve: async () => (await import("./measures/serve.mjs")).measureServe,
+  "serve-stdio": async () => (await import("./measures/serve-requests.mjs")).measureRequests("stdio"),
+  "serve-http": async () => (await import("./measures/serve-requests.mjs")).measureRequests("HTTP"),
+  views: async () => (await import("./measures/views.mjs")).measureViews,
+  "views-http": async () => (await import("./measures/views.mjs")).measureServedViews,
   search: async () => (await import("./measures/search.mjs")).measureSearch,
   import: async () => (await import("./measures/import.mjs")).measureImport,
 };
