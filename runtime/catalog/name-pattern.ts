@@ -4,12 +4,16 @@ export function isPattern(text: string): boolean {
 
 /** `*` stands for any run of characters. Matched without a regex, which could backtrack on many stars. */
 export function matchesPattern(pattern: string, name: string): boolean {
-  const [first = "", ...rest] = pattern.split("*");
-  const last = rest.pop();
-  if (last === undefined) return name === pattern;
+  if (!isPattern(pattern)) return name === pattern;
+  return matchesPieces(pattern.split("*"), name);
+}
+
+function matchesPieces(pieces: readonly string[], name: string): boolean {
+  const first = pieces[0] as string;
+  const last = pieces.at(-1) as string;
   if (!name.startsWith(first) || !name.endsWith(last)) return false;
   let position = first.length;
-  for (const piece of rest) {
+  for (const piece of pieces.slice(1, -1)) {
     const found = name.indexOf(piece, position);
     if (found < 0) return false;
     position = found + piece.length;
@@ -19,5 +23,6 @@ export function matchesPattern(pattern: string, name: string): boolean {
 
 export function expandPattern(pattern: string, names: ReadonlySet<string>): string[] {
   if (!isPattern(pattern)) return names.has(pattern) ? [pattern] : [];
-  return [...names].filter((name) => matchesPattern(pattern, name));
+  const pieces = pattern.split("*");
+  return [...names].filter((name) => matchesPieces(pieces, name));
 }

@@ -20,9 +20,11 @@ export interface ToolsetConfig {
 export const NO_CONFIG: ToolsetConfig = { settings: new Map(), conflicts: [] };
 
 /** Gathers the `config` of the toolsets and their includes, on top of what a parent view has in force. */
-export function collectConfig(graph: ToolsetGraph, toolsets: Iterable<string>, inherited = NO_CONFIG): ToolsetConfig {
-  const configured = graph.withIncludes(toolsets).filter((toolset) => graph.plan(toolset).config);
-  if (configured.length === 0) return inherited;
+export function collectConfig(graph: ToolsetGraph, toolsets: readonly string[], inherited = NO_CONFIG): ToolsetConfig {
+  const { configuring } = graph;
+  const starts = toolsets.filter((toolset) => configuring.has(toolset));
+  if (starts.length === 0) return inherited;
+  const configured = graph.withIncludes(starts, { has: (toolset) => !configuring.has(toolset) });
   const settings = new Map([...inherited.settings].map(([tool, byKey]) => [tool, new Map(byKey)]));
   const conflicts = [...inherited.conflicts];
   for (const toolset of configured) {

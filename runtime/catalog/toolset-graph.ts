@@ -1,8 +1,11 @@
+import { BoundedCache } from "../core/bounded-cache.js";
 import { getOwn } from "../core/json/value.js";
 import type { LayoutPlan, ToolsetPlan } from "../plan/project.js";
-import { expandPattern, matchesPattern } from "./name-pattern.js";
+import { expandPattern, isPattern, matchesPattern } from "./name-pattern.js";
 
 export type Membership = readonly [tool: string, toolset: string];
+
+const MOST_REMEMBERED_PATTERNS = 1_000;
 
 export function meansEveryToolset(name: string): boolean {
   return name === "all" || name === "*";
@@ -16,7 +19,10 @@ export class ToolsetGraph {
   readonly #joined = new Map<string, string[]>();
   readonly #aliases = new Map<string, string>();
   readonly #members = new Map<string, Set<string>>();
+  readonly #patterns = new BoundedCache<string, boolean>(MOST_REMEMBERED_PATTERNS);
   #holders?: Map<string, string[]>;
+  #names?: readonly string[];
+  #configuring?: ReadonlySet<string>;
 
   constructor(layout: LayoutPlan, toolNames: Iterable<string>, memberships: Iterable<Membership>) {
     this.#layout = layout;
@@ -39,8 +45,27 @@ export class ToolsetGraph {
     return this.#toolNames;
   }
 
-  names(): string[] {
-    return [...this.#joined.keys()].sort();
+  /** Whether a name or a pattern stands for any tool. */
+  hasTool(pattern: string): boolean {
+    if (!isPattern(pattern)) return this.#toolNames.has(pattern);
+    return this.#patterns.obtain(pattern, () => expandPattern(pattern, this.#toolNames).length > 0);
+  }
+
+  names(): readonly string[] {
+    this.#names ??= [...this.#joined.keys()].sort();
+    return this.#names;
+  }
+
+  /** The toolsets that have a `config`, or include one that has. */
+  get configuring(): ReadonlySet<string> {
+    if (this.#configuring) return this.#configuring;
+    const includers = new Map<string, string[]>(this.names().map((name) => [name, []]));
+    for (const name of this.names())
+      for (const included of this.plan(name).includes ?? []) includers.get(included)?.push(name);
+    const configuring = new Set(this.names().filter((name) => this.plan(name).config));
+    for (const name of configuring) for (const includer of includers.get(name) ?? []) configuring.add(includer);
+    this.#configuring = configuring;
+    return configuring;
   }
 
   namesAndAliases(): string[] {

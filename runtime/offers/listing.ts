@@ -20,8 +20,15 @@ function warnOfStrayOptions({ host }: Scope): void {
 export async function listOffers(scope: Scope): Promise<Offer[]> {
   scope.warnOfCollateral();
   warnOfStrayOptions(scope);
-  const verdicts = await resolve(scope, (resolver) => scope.host.catalog.sorted.map((tool) => resolver.verdict(tool)));
+  const verdicts = await resolve(scope, (resolver) => resolver.everyVerdict());
   return verdicts.filter((verdict): verdict is Offer => !Array.isArray(verdict));
+}
+
+/** Waits for no probe that the tool itself does not need. */
+export async function findOffer(scope: Scope, name: string): Promise<Offer | undefined> {
+  const tool = scope.host.catalog.get(name);
+  const verdict = tool && (await resolve(scope, (resolver) => resolver.verdict(tool)));
+  return Array.isArray(verdict) ? undefined : verdict;
 }
 
 /** A copy: some frameworks write into the schemas they are given. */

@@ -2,7 +2,7 @@ import { type Face, patchParameters } from "../catalog/offer.js";
 import { completeParameters, isParametersSchema } from "../catalog/registration.js";
 import { isSecretOf, type Tool } from "../catalog/tool.js";
 import { Secrets } from "../context/secrets.js";
-import type { Environment, ParametersSchema, Reason, SchemaOverride } from "../core/api.js";
+import type { Environment, ParametersSchema, Reason } from "../core/api.js";
 import { missingVariables, readVariable } from "../core/environment.js";
 import { messageOf } from "../core/failure.js";
 import { isRecord } from "../core/json/value.js";
@@ -88,15 +88,9 @@ function changeFrom(returned: unknown): Partial<Face> {
 }
 
 /** Runs an override written in code. A broken one warns and changes nothing. */
-export function applyCodeOverride(
-  face: Face,
-  override: SchemaOverride,
-  context: Parameters<SchemaOverride>[0],
-  scope: Scope,
-  tool: Tool,
-): Face {
+export function applyCodeOverride(face: Face, override: () => unknown, scope: Scope, tool: Tool): Face {
   try {
-    const { description = face.description, parameters = face.parameters } = changeFrom(override(context));
+    const { description = face.description, parameters = face.parameters } = changeFrom(override());
     const secrets = new Secrets(scope, tool);
     const leaks = parameters !== face.parameters && secrets.occurIn(JSON.stringify(parameters));
     return {

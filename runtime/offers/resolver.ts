@@ -1,9 +1,10 @@
 import type { Face, Offer } from "../catalog/offer.js";
 import { aliasOf, type Execution, type Tool } from "../catalog/tool.js";
-import type { Reason } from "../core/api.js";
+import type { Reason, SchemaOverride } from "../core/api.js";
 import { missingVariables, readVariable } from "../core/environment.js";
 import { getOwn } from "../core/json/value.js";
 import { toolsUsedBy } from "../plan/uses.js";
+import { lazyNames } from "./lazy-names.js";
 import { makeOffer, throughAlias } from "./make-offer.js";
 import { applyCodeOverride, applyPlannedOverrides } from "./overrides.js";
 import { PROBE_CACHE, type ProbeResult } from "./probe-cache.js";
@@ -44,6 +45,7 @@ export class Resolver {
   readonly #findings: Findings;
   readonly #present: string[] = [];
   #availableNames?: readonly string[];
+  #isListing = false;
   #parent?: Resolver;
   /** The tools whose scripts' tools are being resolved, which may name each other. */
   #scripting?: Set<string>;
@@ -80,6 +82,11 @@ export class Resolver {
     const asked = used.some((other) => (other as Offer).confirm) ? { ...offer, confirm: true } : offer;
     const adjusted = host.kindOf(execution).adjustOffer?.(asked, execution, host, () => this.#scriptOffers(tool, may));
     return adjusted && "code" in adjusted ? [adjusted] : (adjusted ?? asked);
+  }
+
+  everyVerdict(): Verdict[] {
+    this.#isListing = true;
+    return this.#scope.host.catalog.sorted.map((tool) => this.verdict(tool));
   }
 
   /** Of the tools that a script may call, those on offer. */
@@ -197,18 +204,52 @@ export class Resolver {
   }
 
   #withCodeOverrides(tool: Tool, base: Face): Face {
-    const { host, env } = this.#scope;
+    const { host } = this.#scope;
     if (!tool.schemaOverride && !host.options.overrides) return base;
     let face = base;
     for (const override of [tool.schemaOverride, getOwn(host.options.overrides ?? undefined, tool.name)]) {
       if (!override) continue;
-      this.#availableNames ??= Object.freeze(
-        host.catalog.sorted.map(({ name }) => name).filter((name) => this.#isAvailable(name)),
-      );
       if (this.#findings.pending.length > 0) break;
-      face = applyCodeOverride(face, override, { tools: this.#availableNames, env }, this.#scope, tool);
+      face = applyCodeOverride(face, () => this.#runOverride(override), this.#scope, tool);
     }
     return face;
+  }
+
+  #allAvailable(): readonly string[] {
+    this.#availableNames ??= Object.freeze(
+      this.#scope.host.catalog.sorted.map(({ name }) => name).filter((name) => this.#isAvailable(name)),
+    );
+    return this.#availableNames;
+  }
+
+  /**
+   * Outside a listing, only the tools that the override asks about are probed. If one has no result yet, the
+   * override is stopped, so that it never acts on a wrong answer, and it is run again with the result.
+   */
+  #runOverride(override: SchemaOverride): unknown {
+    const { env } = this.#scope;
+    const isProbing = () => this.#findings.pending.length > 0;
+    const ifKnown = <Answer>(answer: Answer) => {
+      if (isProbing()) throw STILL_PROBING;
+      return answer;
+    };
+    if (!this.#isListing) {
+      const tools = lazyNames(
+        (name) => ifKnown(this.#isAvailable(name)),
+        () => ifKnown(this.#allAvailable()),
+      );
+      try {
+        const change = override({ tools, env });
+        if (change instanceof Promise) change.catch(() => {});
+        return isProbing() ? {} : change;
+      } catch (thrown) {
+        if (isProbing()) return {};
+        // Of all that takes a list, only `structuredClone` and its like refuse a lazy one.
+        if ((thrown as Error | undefined)?.name !== "DataCloneError") throw thrown;
+      }
+    }
+    const tools = this.#allAvailable();
+    return isProbing() ? {} : override({ tools, env });
   }
 }
 

@@ -1,7 +1,11 @@
-import type { Host } from "../context/host.js";
+import type { Host, Resource } from "../context/host.js";
 import type { Environment, Middleware, ViewOptions } from "../core/api.js";
+import { BoundedCache } from "../core/bounded-cache.js";
 import { ENABLED_SETTING } from "./selection/request.js";
 import { Selection } from "./selection/selection.js";
+
+/** The selections whose warnings were given, so that a view for each request does not work them out again. */
+const WARNED_SELECTIONS: Resource<BoundedCache<string, true>> = { open: () => new BoundedCache(1_000) };
 
 /** What sets a registry or a view apart: its selection, its environment and its middleware. */
 export class Scope {
@@ -39,6 +43,11 @@ export class Scope {
     const { generation } = this.host.catalog;
     if (this.#warnedAtGeneration === generation) return;
     this.#warnedAtGeneration = generation;
-    for (const warning of this.selection.collateral()) this.host.warn(warning);
+    const key = this.selection.collateralKey;
+    if (key === undefined) return;
+    this.host.resource(WARNED_SELECTIONS).obtain(`${generation} ${key}`, () => {
+      for (const warning of this.selection.collateral()) this.host.warn(warning);
+      return true;
+    });
   }
 }

@@ -10,6 +10,7 @@ import { listDefinitions, listTools } from "../offers/listing.js";
 import { Scope } from "../offers/scope.js";
 import type { ProjectPlan } from "../plan/project.js";
 import { checkRegistryOptions, checkViewOptions } from "./options.js";
+import { markWithScope } from "./scope-behind.js";
 
 export function openScope(project: ProjectPlan, options: RegistryOptions = {}, clock = SYSTEM_CLOCK): Scope {
   checkRegistryOptions(options);
@@ -23,7 +24,7 @@ export function openScope(project: ProjectPlan, options: RegistryOptions = {}, c
 export function registryOver(scope: Scope): Registry {
   const { host } = scope;
   const { catalog } = host;
-  return {
+  const registry: Registry = {
     definitions: () => listDefinitions(scope),
     tools: () => listTools(scope),
     explain: (name) => explainTool(scope, name),
@@ -46,6 +47,7 @@ export function registryOver(scope: Scope): Registry {
       if (!scope.parent) await host.close();
     },
   };
+  return markWithScope(registry, scope);
 }
 
 export function openRegistry(project: ProjectPlan, options?: RegistryOptions): Registry {

@@ -2,6 +2,8 @@ import { createHash } from "node:crypto";
 import type { Approver, Arguments, InvokeResult, Middleware } from "../../core/api.js";
 import { canonicalJson } from "../../core/json/value.js";
 import type { CallApprover } from "../../dispatch/outcome.js";
+import { toolsUsedBy } from "../../plan/uses.js";
+import { scopeBehind } from "../../registry/scope-behind.js";
 import type { ServedRegistry } from "./api.js";
 
 export interface Question {
@@ -24,6 +26,14 @@ export interface GatedCall {
   /** The subject of the question that the user has just said yes to. */
   approved: string | undefined;
   needsApproval(tool: string): Promise<boolean>;
+}
+
+/** Middleware may turn a call into one of any tool. */
+function mayCallOthers({ registry, name }: GatedCall): boolean {
+  const scope = scopeBehind(registry);
+  if (!scope || scope.middleware.length > 0) return true;
+  const uses = scope.host.catalog.get(name)?.executions.map(toolsUsedBy) ?? [];
+  return uses.some(({ needs, may }) => needs.length + may.length > 0);
 }
 
 /**
@@ -60,8 +70,11 @@ export async function invokeUntilQuestion(call: GatedCall): Promise<{ result: In
     return next(inner);
   };
 
-  const view = call.registry.select();
-  view.use(holdSteps);
+  let view = call.registry;
+  if (mayCallOthers(call)) {
+    view = view.select();
+    view.use(holdSteps);
+  }
   const result = await view.invoke(call.name, call.args, { signal: call.signal, approve });
   return { result, question };
 }

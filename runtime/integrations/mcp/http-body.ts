@@ -19,18 +19,18 @@ export function sendRefusal(response: ServerResponse, { status, code, message, h
 /** What is over the limit is read and dropped. Hanging up would reset a client that is still sending, unanswered. */
 function readBytes(request: IncomingMessage, limit: number): Promise<Buffer> {
   return new Promise((resolve, reject) => {
-    const tooLarge = new Refusal(413, `The body may be at most ${describeBytes(limit)}`);
-    const cutOff = new Refusal(400, "The body was cut off");
-    if (request.destroyed) return reject(cutOff);
-    if (Number(request.headers["content-length"]) > limit) return reject(tooLarge);
+    const tooLarge = () => new Refusal(413, `The body may be at most ${describeBytes(limit)}`);
+    const cutOff = () => new Refusal(400, "The body was cut off");
+    if (request.destroyed) return reject(cutOff());
+    if (Number(request.headers["content-length"]) > limit) return reject(tooLarge());
     const chunks: Buffer[] = [];
     let size = 0;
     request.on("data", (chunk: Buffer) => {
       size += chunk.length;
       if (size <= limit) chunks.push(chunk);
-      else reject(tooLarge);
+      else if (size - chunk.length <= limit) reject(tooLarge());
     });
-    request.on("end", () => resolve(Buffer.concat(chunks))).on("error", () => reject(cutOff));
+    request.on("end", () => resolve(Buffer.concat(chunks))).on("error", () => reject(cutOff()));
   });
 }
 

@@ -7,6 +7,8 @@ export type OutputCheck = (value: unknown) => Promise<string | undefined>;
 
 const checks = new BoundedCache<string, { check?: OutputCheck }>(5_000);
 
+const checksByObject = new WeakMap<JsonSchema, { check?: OutputCheck }>();
+
 function compile({ $id: _, ...schema }: JsonSchema): { check?: OutputCheck } {
   try {
     // The validator remembers a schema by its $id, and would go on using one that has since been edited.
@@ -22,5 +24,8 @@ function compile({ $id: _, ...schema }: JsonSchema): { check?: OutputCheck } {
  * Gives nothing for a schema that they could not compile, which is then not advertised.
  */
 export function outputCheckFor(schema: JsonSchema | undefined): OutputCheck | undefined {
-  return schema && checks.obtain(JSON.stringify(schema), () => compile(schema)).check;
+  if (!schema) return undefined;
+  const compiled = checksByObject.get(schema) ?? checks.obtain(JSON.stringify(schema), () => compile(schema));
+  checksByObject.set(schema, compiled);
+  return compiled.check;
 }

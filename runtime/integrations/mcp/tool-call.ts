@@ -14,7 +14,7 @@ import type { ServedRegistry } from "./api.js";
 import { invokeUntilQuestion } from "./approval-gate.js";
 import type { ApprovalStore } from "./approval-store.js";
 import { ask, takeAnswer } from "./elicitation.js";
-import type { Listings } from "./tool-list.js";
+import type { Listings } from "./listings.js";
 import { toolResult } from "./tool-result.js";
 
 export interface IncomingCall {
@@ -66,14 +66,15 @@ async function invokeWithApproval(
 
 export async function runCall(call: IncomingCall, listings: Listings, approvals: ApprovalStore): Promise<CallEnd> {
   try {
-    const tool = await listings.find(call.registry, call.name);
+    const outputSchema = await listings.outputSchemaOf(call.registry, call.name);
     const result = await invokeWithApproval(call, listings, approvals);
     if ("reply" in result) return result;
     const outcome = result.ok ? "ok" : result.error.code;
     // To a client, a tool that is not on offer does not exist. The registry's message says why.
-    if (!tool && !result.ok && ["unknown_tool", "unavailable"].includes(outcome))
+    const isRefused = !result.ok && ["unknown_tool", "unavailable"].includes(outcome);
+    if (isRefused && !(await listings.has(call.registry, call.name)))
       return { outcome, reply: new ProtocolError(ProtocolErrorCode.InvalidParams, result.error.message) };
-    return { outcome, reply: await toolResult(result, tool?.outputSchema), outputSchema: tool?.outputSchema };
+    return { outcome, reply: await toolResult(result, outputSchema), outputSchema };
   } catch (thrown) {
     if (thrown instanceof ToolFailure) return failed(thrown);
     if (thrown instanceof ProtocolError) return { outcome: "not_approved", reply: thrown };

@@ -13,8 +13,9 @@ import { cutText } from "../../result/budget.js";
 import type { ServedRegistry, ServeOptions } from "./api.js";
 import type { ApprovalStore } from "./approval-store.js";
 import { showsForms } from "./elicitation.js";
+import { Listings } from "./listings.js";
 import { runCall } from "./tool-call.js";
-import { describeTool, Listings } from "./tool-list.js";
+import { describeTool } from "./tool-list.js";
 
 /** The other end of a stdio connection, or of one HTTP request. */
 export interface Peer {

@@ -8,11 +8,11 @@ const SEARCH_TOOLS = ["tool_call", "tool_describe", "tool_search"];
 
 export type Hints = Pick<ToolInfo, "readOnly" | "confirm">;
 
-export const isSearchListing = (tools: readonly ToolInfo[]) =>
+export const isSearchListing = (tools: readonly Pick<ToolInfo, "name">[]) =>
   tools.length === SEARCH_TOOLS.length && tools.every(({ name }) => SEARCH_TOOLS.includes(name));
 
 /** The tool that a call of a search view is meant for. */
-export function toolBehind(tools: readonly ToolInfo[], name: string, args: unknown): string | undefined {
+export function toolBehind(tools: readonly Pick<ToolInfo, "name">[], name: string, args: unknown): string | undefined {
   if (name !== "tool_call" || !isSearchListing(tools)) return undefined;
   const envelope = parseArguments(args);
   return envelope instanceof Unreadable || typeof envelope.name !== "string" ? undefined : envelope.name;

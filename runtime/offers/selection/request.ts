@@ -1,4 +1,3 @@
-import { expandPattern } from "../../catalog/name-pattern.js";
 import { meansEveryToolset, type ToolsetGraph } from "../../catalog/toolset-graph.js";
 import type { ViewOptions } from "../../core/api.js";
 import { getOwn } from "../../core/json/value.js";
@@ -44,7 +43,7 @@ function toolsetList(graph: ToolsetGraph, value: unknown, setting: string): stri
 
 function toolList(graph: ToolsetGraph, value: unknown): string[] {
   return nameList(value, DISABLED_TOOLS_SETTING).map((name) => {
-    if (expandPattern(name, graph.toolNames).length > 0) return name;
+    if (graph.hasTool(name)) return name;
     const advice = graph.canonical(name)
       ? `"${name}" is a toolset: use ${DISABLED_SETTING}.`
       : suggest(name, graph.toolNames, "tools");

@@ -32,7 +32,7 @@ export class Selection {
   }
 
   /** The toolsets that were asked for, with `all` spelled out. */
-  namedToolsets(): string[] {
+  namedToolsets(): readonly string[] {
     const toolsets = this.request.enabled?.toolsets ?? [];
     return toolsets.includes("all") ? this.catalog.graph.names() : toolsets;
   }
@@ -45,8 +45,11 @@ export class Selection {
   /** Whether this level alone, without its parent, lets the tool in. */
   enables(tool: string): boolean {
     if (!this.request.enabled) return true;
-    const holds = (toolset: string) => this.catalog.graph.members(toolset).has(tool);
-    if (this.namedToolsets().some(holds) || this.forcedToolsets().some(holds)) return true;
+    const { graph } = this.catalog;
+    const { toolsets } = this.request.enabled;
+    const holds = (toolset: string) =>
+      toolset === "all" ? graph.holdersOf(tool).length > 0 : graph.members(toolset).has(tool);
+    if (toolsets.some(holds) || this.forcedToolsets().some(holds)) return true;
     const original = this.catalog.originalOf(tool);
     return original !== undefined && this.enables(original);
   }
@@ -88,6 +91,23 @@ export class Selection {
     return this.#config.value;
   }
 
+  /** Equal for selections with the same `collateral`. Absent if there can be none. */
+  get collateralKey(): string | undefined {
+    if (!this.request.enabled) return undefined;
+    let disabled = "";
+    for (let level: Selection | undefined = this; level; level = level.parent)
+      for (const toolset of level.request.disabledToolsets.keys()) disabled += ` ${toolset}`;
+    return disabled ? `${this.request.enabled.toolsets}${disabled}` : undefined;
+  }
+
+  /** The tools that a disabled toolset takes from another. It goes through the smaller of the two. */
+  #losses(disabled: string, toolset: string): string[] {
+    const members = this.catalog.graph.members(toolset);
+    const taken = disabled === "all" ? members : this.catalog.graphWithHistory.members(disabled);
+    const candidates = [...(taken.size < members.size ? taken : members)];
+    return candidates.filter((tool) => members.has(tool) && this.#takes(disabled, tool));
+  }
+
   /** A warning for each tool that a disabled toolset takes from a toolset that was enabled by name. */
   collateral(): Warning[] {
     const named = this.request.enabled?.toolsets.filter((toolset) => toolset !== "all") ?? [];
@@ -96,9 +116,8 @@ export class Selection {
       for (const [disabled, setting] of level.request.disabledToolsets) {
         const losers = new Map<string, string[]>();
         for (const toolset of named) {
-          for (const tool of this.catalog.graph.members(toolset)) {
-            if (this.#takes(disabled, tool)) losers.set(tool, [...(losers.get(tool) ?? []), `"${toolset}"`]);
-          }
+          for (const tool of this.#losses(disabled, toolset))
+            losers.set(tool, [...(losers.get(tool) ?? []), `"${toolset}"`]);
         }
         for (const [tool, toolsets] of losers) {
           const loss = `Disabling toolset "${disabled}" takes ${tool} from the enabled toolset ${listNames(toolsets)}.`;
