@@ -21,7 +21,7 @@ export type {
 
 /** An empty registry, for tools registered in code. A generated module has its own `createRegistry`. */
 export function createRegistry(options?: RegistryOptions): Registry {
-  return openRegistry({ tools: [], layout: {} }, options);
+  return openRegistry(options);
 }
 
 export { withToolSearch } from "./integrations/search/search-view.js";

@@ -3,13 +3,13 @@ import { spawnSync } from "node:child_process";
 import { chmodSync, copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join, relative, sep } from "node:path";
-import { fileURLToPath } from "node:url";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import standaloneCode from "ajv/dist/standalone/index.js";
 import { build } from "esbuild";
 import { patchLibraries } from "./library-patches.mjs";
+import { entryPointsOf, manifest, root, writeLicences } from "./package-files.mjs";
+import { bundleForWeb } from "./web-bundle.mjs";
 
-const root = fileURLToPath(new URL("..", import.meta.url));
 // Not every package exports its package.json.
 const packageFolder = (name) =>
   createRequire(import.meta.url)
@@ -71,10 +71,8 @@ function withLazyImports(path) {
  * Every export and the command are built together: with two copies of a class, `instanceof` would fail between them.
  */
 async function bundlePackage() {
-  const { dependencies, exports, bin } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
-  const entryPoints = { cli: join(root, "compiler/cli/main.ts") };
-  for (const { types, default: built } of Object.values(exports))
-    if (types) entryPoints[basename(built, ".js")] = join(root, types.replace(/^\.\/dist\/(.*)\.d\.ts$/, "$1.ts"));
+  const { dependencies, bin } = manifest;
+  const entryPoints = { cli: join(root, "compiler/cli/main.ts"), ...entryPointsOf("default") };
   // Bundling would rewrite the `require` that one of these tests for, and the others are bundles already.
   const keepApart = {
     name: "keep-apart",
@@ -111,8 +109,9 @@ async function bundlePackage() {
       }));
     },
   };
-  await build({
+  const { metafile } = await build({
     entryPoints,
+    metafile: true,
     outdir: join(root, "dist/bundle"),
     absWorkingDir: root,
     bundle: true,
@@ -124,11 +123,7 @@ async function bundlePackage() {
     external: Object.keys(dependencies).filter((name) => name !== "leven"),
     plugins: [keepApart, keepCoreWhole, keepTablesUnparsed],
   });
-  copyFileSync(
-    join(dirname(fileURLToPath(import.meta.resolve("leven"))), "license"),
-    join(root, "dist/bundle/leven.LICENSE"),
-  );
-  copyFileSync(join(packageFolder("@exodus/bytes"), "LICENSE"), join(root, "dist/bundle/exodus-bytes.LICENSE"));
+  writeLicences(metafile, "dist/bundle");
   // The settings of MCP clients hold the command's path, so it stays where it is.
   const command = join(root, bin["hermes-compile"]);
   writeFileSync(command, '#!/usr/bin/env node\nimport "../../bundle/cli.js";\n');
@@ -141,7 +136,9 @@ const tsc = spawnSync(process.execPath, [join(packageFolder("typescript"), "bin/
 });
 if (tsc.status !== 0) process.exit(tsc.status ?? 1);
 await embedWorker("runtime/jsonata", ["jsonata", "@exodus/bytes"]);
-await embedWorker("runtime/readers/markup", ["turndown", "@mixmark-io/domino", "@rgrove/parse-xml"]);
+await embedWorker("runtime/readers/xml", ["@rgrove/parse-xml"]);
+await embedWorker("runtime/readers/html", ["turndown", "@mixmark-io/domino"]);
 mkdirSync(join(root, "dist/bundle"));
 await compileMetaSchemas();
 await bundlePackage();
+await bundleForWeb();

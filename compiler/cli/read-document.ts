@@ -3,7 +3,8 @@
 import { createReadStream, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { Transport } from "../../runtime/tooling/index.js";
+import type { Dispatcher } from "undici";
+import { openTransport, type Transport } from "../../runtime/tooling/index.js";
 import { describeAddress, isRemote } from "../openapi/address.js";
 import { ImportError } from "../openapi/errors.js";
 import { MAX_DOCUMENT_BYTES, tooLarge } from "../openapi/parse-document.js";
@@ -41,7 +42,7 @@ async function download(address: URL, transport: Transport): Promise<Uint8Array>
   const { username, password, origin, pathname, search } = address;
   const credentials = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString("base64");
   const response = await fetch(origin + pathname + search, {
-    dispatcher: await transport.dispatcher(),
+    dispatcher: (await transport.dispatcher()) as Dispatcher,
     signal: AbortSignal.timeout(TIMEOUT_SECONDS * 1000),
     headers: {
       accept: "application/json, application/yaml, */*",
@@ -64,7 +65,7 @@ function networkCause(thrown: unknown): string {
 export async function withReader<Result>(
   use: (read: (address: URL) => Promise<Uint8Array>) => Promise<Result>,
 ): Promise<Result> {
-  const transport = new Transport(process.env, undefined);
+  const transport = openTransport({ env: process.env });
   const read = async (address: URL) => {
     try {
       return await (isRemote(address) ? download(address, transport) : collect(createReadStream(address), address));

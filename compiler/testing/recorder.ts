@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import type { CallResult, Environment } from "../../runtime/core/api.js";
+import { binaryStringOf } from "../../runtime/core/bytes.js";
 import { readVariable } from "../../runtime/core/environment.js";
 import { parseKeepingSpelling } from "../../runtime/core/json/exact-numbers.js";
 import { compact, isRecord } from "../../runtime/core/json/value.js";
@@ -69,7 +70,7 @@ async function scripted(
   if (!/charset|^text|xml/.test(contentType) && (!isUtf8(bytes) || bytes.includes(0)))
     return {
       ...reply,
-      body: Buffer.from(credentials.inBody(bytes.toString("latin1"), request.path) as string, "latin1"),
+      body: Buffer.from(credentials.inBody(binaryStringOf(bytes), request.path) as string, "latin1"),
     };
   const text = decodeMarkup(bytes, contentType);
   const isJson = /json/.test(contentType) && typeof jsonOrText(text) === "object" && text.trim() !== "null";

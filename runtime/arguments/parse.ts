@@ -1,4 +1,5 @@
 import type { Arguments } from "../core/api.js";
+import { utf8Length } from "../core/bytes.js";
 import { messageOf } from "../core/failure.js";
 import { parseKeepingSpelling, SpelledNumber } from "../core/json/exact-numbers.js";
 import { nestsDeeperThan } from "../core/json/nesting.js";
@@ -18,7 +19,7 @@ export class Unreadable implements Problem {
 
 /** What is left of `room` after the value as JSON; negative as soon as it is used up, NaN if nested too deep. */
 function roomLeft(value: unknown, room: number, depth: number): number {
-  if (typeof value === "string") return room - Buffer.byteLength(value) - 2;
+  if (typeof value === "string") return room - utf8Length(value) - 2;
   if (typeof value === "number") return room - String(value).length;
   if (value instanceof SpelledNumber) return room - value.text.length;
   if (typeof value !== "object" || value === null) return room - 4;
@@ -29,14 +30,14 @@ function roomLeft(value: unknown, room: number, depth: number): number {
     return left;
   }
   for (const key of Object.keys(value)) {
-    left = roomLeft((value as Fields)[key], left - Buffer.byteLength(key) - 4, depth + 1);
+    left = roomLeft((value as Fields)[key], left - utf8Length(key) - 4, depth + 1);
     if (!(left >= 0)) break;
   }
   return left;
 }
 
 function parseText(text: string): unknown {
-  if (Buffer.byteLength(text) > LIMITS.argumentBytes) return new Unreadable(TOO_LARGE);
+  if (utf8Length(text) > LIMITS.argumentBytes) return new Unreadable(TOO_LARGE);
   if (text.trim() === "") return {};
   if (nestsDeeperThan(LIMITS.nesting, text)) return new Unreadable(`are ${TOO_DEEP}`);
   try {

@@ -5,7 +5,11 @@ import type { Registry, RegistryOptions, ToolSchema } from "../core/api.js";
 import { cloneJson } from "../core/json/value.js";
 import type { LayoutPlan, ToolPlan } from "../plan/project.js";
 import { openRegistry } from "../registry/registry.js";
+import { ALL_PARTS } from "./all-parts.js";
+import type { Part } from "./parts.js";
 
+export { PLAN_REVISION } from "../plan/revision.js";
+export * from "./parts.js";
 export type { Registry, RegistryOptions, ToolSchema };
 
 export interface Project<Args, Results, Name extends string> {
@@ -29,15 +33,25 @@ function readTool(texts: ToolTexts): ToolPlan {
   return tool;
 }
 
-export function loadProject<Args, Results, Name extends string>(
+export function loadPlans<Args, Results, Name extends string>(
+  used: readonly Part[],
   layout: string,
   tools: readonly ToolTexts[],
 ): Project<Args, Results, Name> {
   const project = { layout: JSON.parse(layout) as LayoutPlan, tools: tools.map(readTool) };
+  const parts = Object.assign({}, ...used);
   const schemas: Record<string, ToolSchema> = {};
   for (const tool of project.tools) {
     if (!tool.internal)
       schemas[tool.name] = { name: tool.name, description: tool.description, parameters: cloneJson(tool.parameters) };
   }
-  return { schemas, createRegistry: (options) => openRegistry(project, options) as Registry<Args, Results> };
+  return { schemas, createRegistry: (options) => openRegistry(options, project, parts) as Registry<Args, Results> };
+}
+
+/** For modules of plan revision 1, which name no parts. */
+export function loadProject<Args, Results, Name extends string>(
+  layout: string,
+  tools: readonly ToolTexts[],
+): Project<Args, Results, Name> {
+  return loadPlans([ALL_PARTS], layout, tools);
 }

@@ -3,7 +3,10 @@ import { Catalog } from "../catalog/catalog.js";
 import type { Execution } from "../catalog/tool.js";
 import type { Environment, Policy, RegistryOptions, Warning } from "../core/api.js";
 import type { Clock } from "../core/clock.js";
+import { ToolFailure } from "../core/failure.js";
 import type { ProjectPlan } from "../plan/project.js";
+import { printLine, processVariables, workingDirectory } from "../platform/process.js";
+import type { JobRunner } from "../platform/worker-protocol.js";
 import type { Kind, Kinds } from "./kind.js";
 
 const MOST_REMEMBERED_WARNINGS = 10_000;
@@ -16,35 +19,51 @@ export interface Resource<Value> {
   inherit?(earlier: Value, host: Host): Value;
 }
 
+/** What a generated module brings along, so that a bundler can leave the rest out. */
+export interface Parts extends Partial<Kinds> {
+  jsonata?: Resource<JobRunner>;
+  xml?: Resource<JobRunner>;
+  html?: Resource<JobRunner>;
+}
+
 function printWarning({ message }: Warning): void {
-  process.stderr.write(`hermes-compile: warning: ${message}\n`);
+  printLine(`hermes-compile: warning: ${message}`);
 }
 
 /** What a registry shares with its views. Nothing here does work, or loads a library, before its first use. */
 export class Host {
   readonly env: Environment;
+  /** That of the moment when the registry was made. */
+  readonly cwd: string;
   readonly policy: Policy;
   readonly catalog: Catalog;
   readonly calls: ActiveCalls;
-  readonly #kinds: Kinds;
+  readonly #parts: Parts;
   readonly #resources = new Map<Resource<unknown>, unknown>();
   readonly #warned = new Set<string>();
 
   constructor(
     project: ProjectPlan,
     readonly options: RegistryOptions,
-    kinds: Kinds,
+    parts: Parts,
     readonly clock: Clock,
   ) {
-    this.env = options.env ?? process.env;
+    this.env = options.env ?? processVariables();
+    this.cwd = workingDirectory(options.cwd ?? undefined);
     this.policy = options.policy ?? project.layout.policy ?? {};
     this.catalog = new Catalog(project, options.external);
     this.calls = new ActiveCalls(clock);
-    this.#kinds = kinds;
+    this.#parts = parts;
   }
 
   kindOf({ type }: Execution): Kind {
-    return this.#kinds[type] as Kind;
+    return this.part(type) as Kind;
+  }
+
+  part<Name extends keyof Parts>(name: Name): NonNullable<Parts[Name]> {
+    const part = this.#parts[name];
+    if (part) return part;
+    throw new ToolFailure("unavailable", `The generated module does not import its part "${name}". Build it again.`);
   }
 
   /** Opens it on first use. It is closed with the registry. */

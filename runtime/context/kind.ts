@@ -52,6 +52,8 @@ export interface Kind<Plan = Execution> {
   obstacle?(plan: Plan, surroundings: Surroundings): Reason | undefined;
   /** `setting` reads the tool's entries in the `config` of the enabled toolsets. */
   probes?(plan: Plan, surroundings: Surroundings, setting: (name: string) => unknown): KindProbe[];
+  /** Runs a plan as the `check` of a tool of any kind. It throws the reason for a failure. */
+  check?(plan: Plan, context: CallContext): Promise<undefined>;
   /** Tells the model of limits that it would otherwise learn by failing. `callable` gives the offers that a script would get. */
   adjustOffer?(offer: Offer, plan: Plan, host: Host, callable: () => Offer[]): Offer | Reason;
   /** What a person should know of a tool that is on offer. Listings do not wait for this. */

@@ -1,6 +1,7 @@
 import type { Tool } from "../catalog/tool.js";
 import type { Environment } from "../core/api.js";
 import { BoundedCache } from "../core/bounded-cache.js";
+import { base64Of, fromBase64, utf8Of } from "../core/bytes.js";
 import { describesSecret, hasSecretName, readVariable } from "../core/environment.js";
 import { type Fields, setOwn } from "../core/json/value.js";
 import { textOf } from "../core/text.js";
@@ -133,8 +134,8 @@ export class Secrets {
   redactWithinBase64(text: string): string {
     if (!this.occurIn(text)) return text;
     const redact = (encoded: string) => {
-      const decoded = textOf(Buffer.from(encoded, "base64"));
-      return this.occurIn(decoded) ? Buffer.from(this.redactText(decoded)).toString("base64") : encoded;
+      const decoded = textOf(fromBase64(encoded));
+      return this.occurIn(decoded) ? base64Of(utf8Of(this.redactText(decoded))) : encoded;
     };
     return BASE64_TEXT.test(text) ? redact(text) : text.replace(BASE64_RUN, redact);
   }

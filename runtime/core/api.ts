@@ -252,6 +252,12 @@ export interface RegistryOptions extends ViewOptions {
   maxConnections?: number | undefined;
   /** An undici dispatcher. It stays yours: `close()` leaves it open, and `maxConnections` does not apply to it. */
   dispatcher?: { dispatch(options: never, handler: never): boolean } | undefined;
+  /** Sends every request, in place of the registry's own connections. It must leave redirects to its caller, as `init` asks. */
+  fetch?: ((url: string, init: RequestInit) => Promise<Response>) | undefined;
+  /** On the web platform, lets an argument or a redirect name a host although its address cannot be checked. */
+  allowUncheckedHosts?: boolean | undefined;
+  /** On the web platform, runs the JSONata interpreter, the HTML reader and slow patterns although they cannot be stopped. */
+  allowUnboundedWork?: boolean | undefined;
 }
 
 type CallArguments<Args> =

@@ -4,7 +4,6 @@ import { withPlainNumbers } from "../core/json/exact-numbers.js";
 import type { Fields } from "../core/json/value.js";
 import type { ExpressionPlan } from "../plan/project.js";
 import type { Job } from "../platform/worker-protocol.js";
-import { INTERPRETER } from "./interpreter.js";
 import { type Bindings, compilePlan, DEFERRED, type LoweredRun } from "./lowered/run.js";
 
 const LONGEST_ON_THREAD_MS = 50;
@@ -30,7 +29,7 @@ async function interpret(
   try {
     json = JSON.stringify([body, { args: withPlainNumbers(context.args), status, headers }]);
     const result = await context.host
-      .resource(INTERPRETER)
+      .resource(context.host.part("jsonata"))
       .run({ source: plan.jsonata, lowered: plan.lowered, json, ...mode }, context.control);
     return result === undefined ? undefined : JSON.parse(result);
   } catch (thrown) {

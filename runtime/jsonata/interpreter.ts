@@ -1,6 +1,3 @@
-import { InterpreterPool } from "../platform/node/worker-pool.js";
+import { pooled } from "../platform/node/worker-pool.js";
 
-export const INTERPRETER = {
-  open: () => new InterpreterPool(async () => (await import("./worker-source.js")).workerSource),
-  close: (pool: InterpreterPool) => pool.close(),
-};
+export const INTERPRETER = /* @__PURE__ */ pooled(() => import("./worker-source.js"));

@@ -3,20 +3,13 @@
 import { getHeapStatistics, setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { LIMITS } from "../core/limits.js";
+import { checkLength, OutOfMemory } from "./out-of-memory.js";
 
-/** Splitting a string takes eight bytes a character, so a longer one could not be worked on within the limit. */
-const LONGEST_VALUE = LIMITS.transformBytes / 8;
 const LARGE_VALUE = 100_000;
 /** Node gives a worker 16 MB of grace at the backstop, which a two-byte string of this length fits in. */
 const LONGEST_LAZY_STRING = 4_000_000;
 const STEPS_BETWEEN_CHECKS = 2_048;
 const ITEMS_BETWEEN_CHECKS = 2 ** 18;
-
-export class OutOfMemory extends Error {}
-
-function checkLength(length: number): void {
-  if (length > LONGEST_VALUE) throw new OutOfMemory();
-}
 
 let collector: (() => void) | undefined;
 

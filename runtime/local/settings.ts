@@ -1,6 +1,5 @@
 // The policy for files and commands, with its defaults filled in.
 
-import { resolve } from "node:path";
 import type { Resource } from "../context/host.js";
 import type { Policy } from "../core/api.js";
 import { MEGABYTE } from "../core/limits.js";
@@ -28,10 +27,10 @@ export interface LocalSettings {
 
 function localSettings(
   { filesystem, sandbox, sandbox_type, sandbox_image, code_execution }: Policy,
-  cwd = ".",
+  cwd: string,
 ): LocalSettings {
   return {
-    cwd: resolve(cwd),
+    cwd,
     allowedPaths: filesystem?.allowed_paths ?? ["."],
     deniedPaths: filesystem?.denied_paths ?? [],
     allowDelete: filesystem?.allow_delete ?? false,
@@ -47,7 +46,7 @@ function localSettings(
 }
 
 export const LOCAL_SETTINGS: Resource<LocalSettings> = {
-  open: ({ policy, options }) => localSettings(policy, options.cwd ?? undefined),
+  open: ({ policy, cwd }) => localSettings(policy, cwd),
 };
 
 /** A toolset's setting as a list of names; undefined if it is not set. */

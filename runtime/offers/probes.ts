@@ -10,6 +10,7 @@ import { getOwn } from "../core/json/value.js";
 import { LIMITS } from "../core/limits.js";
 import { describeDuration } from "../core/quantities.js";
 import type { CheckPlan } from "../plan/project.js";
+import { processVariables } from "../platform/process.js";
 import { cleanMessage } from "../result/error-message.js";
 import { renderText, variablesOnly } from "../templates/template.js";
 import { PROBE_CACHE, type ProbeResult } from "./probe-cache.js";
@@ -39,7 +40,7 @@ function plannedProbe(scope: Scope, tool: Tool, check: CheckPlan): Probe {
   const { env, host } = scope;
   if ("command" in check) {
     const command = renderText(check.command, variablesOnly(env));
-    const searchPath = readVariable(env, "PATH") ?? process.env.PATH ?? "";
+    const searchPath = readVariable(env, "PATH") ?? processVariables().PATH ?? "";
     const attempt = async () => {
       const { findProgram } = await import("../local/find-program.js");
       return (await findProgram(command, searchPath)) ? undefined : `"${command}" is not on PATH`;
@@ -47,7 +48,7 @@ function plannedProbe(scope: Scope, tool: Tool, check: CheckPlan): Probe {
     const hint = "Install the program, or add its folder to PATH.";
     return { key: JSON.stringify([command, searchPath]), hint, run: () => runProbe(scope, tool, attempt) };
   }
-  const attempt: Attempt = async (context) => (await import("../kinds/http/probe.js")).probeUrl(check.request, context);
+  const attempt: Attempt = async (context) => host.kindOf(check.request).check?.(check.request, context);
   const values = check.variables.map((name) => readVariable(env, name));
   return {
     key: JSON.stringify([host.resource(PROBE_CACHE).identify(check), values]),

@@ -1,9 +1,12 @@
 import type { Face, Offer } from "../catalog/offer.js";
 import { aliasOf, type Execution, type Tool } from "../catalog/tool.js";
+import type { Host } from "../context/host.js";
 import type { Reason, SchemaOverride } from "../core/api.js";
 import { missingVariables, readVariable } from "../core/environment.js";
 import { getOwn } from "../core/json/value.js";
 import { toolsUsedBy } from "../plan/uses.js";
+import { lackReason } from "../platform/lacks.js";
+import { IS_WEB } from "../platform/process.js";
 import { lazyNames } from "./lazy-names.js";
 import { makeOffer, throughAlias } from "./make-offer.js";
 import { applyCodeOverride, applyPlannedOverrides } from "./overrides.js";
@@ -29,6 +32,12 @@ const STILL_PROBING: Reason = { code: "probing", message: "", hint: "" };
 interface Findings {
   results?: Map<string, ProbeResult>;
   pending: Promise<unknown>[];
+}
+
+function unmetNeed({ name }: Tool, execution: Execution, { options }: Host): Reason | undefined {
+  const needs = "needs" in execution ? execution.needs : undefined;
+  const unmet = needs?.find((need) => need === "files" || !options.allowUnboundedWork);
+  return unmet && lackReason(name, unmet);
 }
 
 function requirementsOf(execution: Execution): readonly string[] | undefined {
@@ -140,7 +149,7 @@ export class Resolver {
     const kind = host.kindOf(execution);
     if (!this.#hasAll(tool.requires) || !this.#hasAll(requirementsOf(execution)))
       reasons.push(this.#missingVariables(tool));
-    const conflict = kind.obstacle?.(execution, { tool, host, env });
+    const conflict = kind.obstacle?.(execution, { tool, host, env }) ?? (IS_WEB && unmetNeed(tool, execution, host));
     if (conflict) reasons.push(conflict);
     const hasProbes = tool.checks || tool.codeCheck || host.options.checks || kind.probes;
     return reasons.length > 0 || !hasProbes ? reasons : this.#failedProbes(tool);

@@ -87,7 +87,11 @@ export interface ExecutionBase {
   output?: OutputPlan;
   /** The `$expr` values, computed before anything is rendered. */
   expressions?: ExpressionPlan[];
+  /** What it needs that not every platform has. Only a generated module states this. */
+  needs?: Need[];
 }
+
+export type Need = "interpreter" | "html" | "files";
 
 export interface ExpressionExecutionPlan extends ExecutionBase {
   type: "expression";
@@ -189,5 +193,5 @@ export interface ProjectPlan {
 }
 
 /** What deciding whether a tool is available needs of an execution. */
-export type ExecutionOutline = Pick<ExecutionPlan, "type" | "requires"> &
+export type ExecutionOutline = Pick<ExecutionPlan, "type" | "requires" | "needs"> &
   Pick<CommandPlan, "sandbox" | "tools"> & { steps?: Pick<StepPlan, "tool">[] };

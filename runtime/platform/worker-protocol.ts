@@ -1,3 +1,4 @@
+import type { CallControl } from "../call/call-control.js";
 import type { LoweredPlan } from "../plan/lowered.js";
 
 /** Values cross as JSON text: it is quicker than cloning, and sheds the interpreter's marks on its results. */
@@ -14,3 +15,9 @@ export interface Job {
 
 /** `json` is absent when nothing matched. */
 export type Answer = { json?: string } | { error: string } | { outOfMemory: true };
+
+/** Runs jobs in workers, or on the web platform on the caller's thread. */
+export interface JobRunner {
+  /** Gives the result's JSON text, or undefined for no match. Rejects with an Error, or with why the call stopped. */
+  run(job: Job, control: CallControl): Promise<string | undefined>;
+}

@@ -1,17 +1,10 @@
 import type { CallContext } from "../context/call-context.js";
-import type { Resource } from "../context/host.js";
 import { asFailure } from "../core/failure.js";
 import type { Soon } from "../core/soon.js";
 import type { OutputPlan } from "../plan/project.js";
-import { InterpreterPool } from "../platform/node/worker-pool.js";
 import { decodeBody, decodeMarkup, decodeText, jsonOrText, markupOf, mimeTypeOf } from "./decode.js";
 
-const MARKUP_READERS: Resource<InterpreterPool> = {
-  open: () => new InterpreterPool(async () => (await import("./markup/worker-source.js")).workerSource),
-  close: (pool) => pool.close(),
-};
-
-/** In a worker, under the limits of a transform: on some pages the readers take time out of all proportion. */
+/** In a worker where there are any, under the limits of a transform: on some pages the readers take time out of all proportion. */
 async function readMarkup(
   markup: "xml" | "html",
   text: string,
@@ -24,7 +17,7 @@ async function readMarkup(
       json: JSON.stringify([text, address]),
       asList: false,
     };
-    return JSON.parse((await host.resource(MARKUP_READERS).run(job, control)) ?? "null");
+    return JSON.parse((await host.resource(host.part(markup)).run(job, control)) ?? "null");
   } catch (thrown) {
     throw asFailure(thrown, "invalid_response", `The reply could not be read as ${markup.toUpperCase()}`);
   }
@@ -32,7 +25,7 @@ async function readMarkup(
 
 /** The value of a body. `address` is what links in a page are relative to. */
 export function readBody(
-  bytes: Buffer,
+  bytes: Uint8Array,
   contentType: string,
   format: OutputPlan["format"],
   address: string,

@@ -1,3 +1,4 @@
+import { base64Of } from "../core/bytes.js";
 import { ToolFailure } from "../core/failure.js";
 import { parseKeepingDigits } from "../core/json/exact-numbers.js";
 import { isUtf8, markedEncoding, namedEncoding, textOf } from "../core/text.js";
@@ -61,7 +62,7 @@ export function decodeMarkup(bytes: Uint8Array, contentType: string): string {
 }
 
 /** The value of a reply's body, by the stated format or else by its content type. */
-export function decodeBody(bytes: Buffer, contentType: string, format: OutputPlan["format"]): unknown {
+export function decodeBody(bytes: Uint8Array, contentType: string, format: OutputPlan["format"]): unknown {
   if (bytes.length === 0) return null;
   const mimeType = mimeTypeOf(contentType);
   if (format === "json" || (!format && JSON_TYPE.test(mimeType))) return parseJson(bytes, contentType, mimeType);
@@ -72,5 +73,5 @@ export function decodeBody(bytes: Buffer, contentType: string, format: OutputPla
   if (!format && /charset=/i.test(contentType) && !/^(?:image|audio|video)\/|octet-stream|pdf/.test(mimeType)) {
     return decodeText(bytes, contentType);
   }
-  return { mime_type: mimeType || "application/octet-stream", base64: bytes.toString("base64") };
+  return { mime_type: mimeType || "application/octet-stream", base64: base64Of(bytes) };
 }

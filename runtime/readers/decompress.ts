@@ -5,17 +5,18 @@ import { tooLarge } from "./too-large.js";
 
 const MOST_LAYERS = 3;
 
-function decoderFor(encoding: string, bytes: Buffer) {
+function decoderFor(encoding: string, bytes: Uint8Array) {
   if (encoding === "gzip" || encoding === "x-gzip") return gunzip;
   if (encoding === "br") return brotliDecompress;
   // "deflate" should have a zlib header, but some servers send the bare stream.
-  const hasZlibHeader = bytes.length > 1 && ((bytes[0] as number) & 0x0f) === 8 && bytes.readUInt16BE(0) % 31 === 0;
+  const [method = 0, flags] = bytes;
+  const hasZlibHeader = flags !== undefined && (method & 0x0f) === 8 && (method * 256 + flags) % 31 === 0;
   if (encoding === "deflate") return hasZlibHeader ? inflate : inflateRaw;
   throw new ToolFailure("invalid_response", `The reply is compressed with "${encoding}", which was not asked for.`);
 }
 
 /** Undoes a Content-Encoding. It stops at the limit, so a small reply cannot grow into a huge one. */
-export async function decompress(body: Buffer, contentEncoding: string, maxBytes: number): Promise<Buffer> {
+export async function decompress(body: Uint8Array, contentEncoding: string, maxBytes: number): Promise<Uint8Array> {
   const layers = contentEncoding
     .toLowerCase()
     .split(",")

@@ -4,6 +4,7 @@ import { isRecord } from "../core/json/value.js";
 import { suggest } from "../core/names.js";
 import { parseBytes, parseMilliseconds } from "../core/quantities.js";
 import { isPlainPath } from "../local/settings.js";
+import { IS_WEB } from "../platform/process.js";
 import { isRedisUrl, REDIS_URL_FORM } from "../redis/address.js";
 
 type Rule = [accepts: (value: unknown) => boolean, expected: string];
@@ -55,6 +56,9 @@ const REGISTRY_RULES: Record<keyof RegistryOptions, Rule> = {
   timeoutMs: [(value) => typeof value === "number" && value > 0, "a number of milliseconds above 0"],
   maxConnections: COUNT,
   dispatcher: [(value) => isRecord(value) && typeof value.dispatch === "function", "an undici dispatcher"],
+  fetch: FUNCTION,
+  allowUncheckedHosts: FLAG,
+  allowUnboundedWork: FLAG,
 };
 
 const DOMAINS: Rule = [
@@ -109,6 +113,11 @@ function checkOptions(options: unknown, rules: Record<string, Rule>): void {
 
 export function checkRegistryOptions(options: RegistryOptions): void {
   checkOptions(options, REGISTRY_RULES);
+  if (options.fetch && options.dispatcher) throw new TypeError("Give the option fetch or dispatcher, not both.");
+  if (options.redis && IS_WEB)
+    throw new TypeError(
+      "The option redis needs sockets, which the web platform does not have. To share tokens, give a tokenStore.",
+    );
   checkOptions(options.policy ?? {}, POLICY_RULES);
   checkOptions(options.policy?.filesystem ?? {}, FILESYSTEM_RULES);
   checkOptions(options.policy?.code_execution ?? {}, CODE_RULES);

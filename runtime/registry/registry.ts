@@ -1,10 +1,10 @@
 import { toolFromAlias, toolFromCode } from "../catalog/registration.js";
-import { Host } from "../context/host.js";
+import { Host, type Parts } from "../context/host.js";
 import type { CallOptions, Registry, RegistryOptions } from "../core/api.js";
 import { SYSTEM_CLOCK } from "../core/clock.js";
 import { callTool, dispatchTool, invokeTool } from "../dispatch/entry-points.js";
-import { KINDS } from "../kinds/table.js";
-import { LOCAL_SETTINGS } from "../local/settings.js";
+import { ALIAS } from "../kinds/alias/kind.js";
+import { HANDLER } from "../kinds/handler/kind.js";
 import { explainTool } from "../offers/explanation.js";
 import { listDefinitions, listTools } from "../offers/listing.js";
 import { Scope } from "../offers/scope.js";
@@ -12,11 +12,14 @@ import type { ProjectPlan } from "../plan/project.js";
 import { checkRegistryOptions, checkViewOptions } from "./options.js";
 import { markWithScope } from "./scope-behind.js";
 
-export function openScope(project: ProjectPlan, options: RegistryOptions = {}, clock = SYSTEM_CLOCK): Scope {
+export function openScope(
+  project: ProjectPlan,
+  parts: Parts,
+  options: RegistryOptions = {},
+  clock = SYSTEM_CLOCK,
+): Scope {
   checkRegistryOptions(options);
-  const host = new Host(project, options, KINDS, clock);
-  // The working directory is the one of this moment.
-  host.resource(LOCAL_SETTINGS);
+  const host = new Host(project, options, { ...parts, handler: HANDLER, alias: ALIAS }, clock);
   return new Scope(host, options);
 }
 
@@ -50,6 +53,10 @@ export function registryOver(scope: Scope): Registry {
   return markWithScope(registry, scope);
 }
 
-export function openRegistry(project: ProjectPlan, options?: RegistryOptions): Registry {
-  return registryOver(openScope(project, options));
+export function openRegistry(
+  options?: RegistryOptions,
+  project: ProjectPlan = { tools: [], layout: {} },
+  parts: Parts = {},
+): Registry {
+  return registryOver(openScope(project, parts, options));
 }

@@ -36,7 +36,11 @@ function decodeEscape(written: string): string {
   if (written[0] === "&") return decodeEntity(written);
   if (written[0] === "%") {
     if (written.length === 3) return String.fromCharCode(Number.parseInt(written.slice(1), 16));
-    return Buffer.from(written.replaceAll("%", ""), "hex").toString();
+    try {
+      return decodeURIComponent(written);
+    } catch {
+      return "\ufffd";
+    }
   }
   if (written.length > 2) return String.fromCharCode(Number.parseInt(written.slice(2), 16));
   const character = written[1] as string;

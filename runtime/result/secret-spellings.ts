@@ -1,4 +1,5 @@
 // The plain texts to search for in order to find one secret, however it was encoded.
+import { base64Of, joinBytes, utf8Of } from "../core/bytes.js";
 import { type Reading, readingsOf, unwrapped } from "./decodings.js";
 
 /** A longer secret is searched for in pieces, so that a large part of it is found too. */
@@ -33,9 +34,9 @@ function longestPlainRun(text: string): string {
 }
 
 /** Four letters or digits of the base64 of these bytes, if its groups start at `first`. Lines break between groups. */
-function base64Clue(bytes: Buffer, first: number): string {
+function base64Clue(bytes: Uint8Array, first: number): string {
   for (let at = first; at + 3 <= bytes.length; at += 3) {
-    const group = bytes.readUIntBE(at, 3);
+    const group = ((bytes[at] as number) << 16) | ((bytes[at + 1] as number) << 8) | (bytes[at + 2] as number);
     const digit = (shift: number) => LETTERS_AND_DIGITS.charAt((group >> shift) & 63);
     const clue = digit(18) + digit(12) + digit(6) + digit(0);
     if (clue.length === 4) return clue;
@@ -45,12 +46,13 @@ function base64Clue(bytes: Buffer, first: number): string {
 
 /** The whole encoding, and what the secret alone decides at each of its three alignments within a longer one. */
 function base64Forms(secret: string): string[] {
-  const bytes = Buffer.from(secret);
-  const whole = bytes.toString("base64");
+  const bytes = utf8Of(secret);
+  const whole = base64Of(bytes);
   const aligned = [0, 1, 2].map((offset) =>
-    Buffer.concat([Buffer.alloc(offset), bytes])
-      .toString("base64")
-      .slice(Math.ceil((offset * 4) / 3), Math.floor(((offset + bytes.length) * 4) / 3)),
+    base64Of(joinBytes([new Uint8Array(offset), bytes])).slice(
+      Math.ceil((offset * 4) / 3),
+      Math.floor(((offset + bytes.length) * 4) / 3),
+    ),
   );
   return [whole, whole.replace(/=+$/, ""), ...aligned].flatMap((form) => [
     form,
@@ -88,7 +90,7 @@ export class SecretSpellings {
     if (surroundings) this.clues = [longestPlainRun(surroundings.before + secret)];
     else {
       // Tokens of one kind start alike, so their ends tell more.
-      const end = Buffer.from(secret.slice(-LONGEST_CLUE).replace(/^[\udc00-\udfff]/, ""));
+      const end = utf8Of(secret.slice(-LONGEST_CLUE).replace(/^[\udc00-\udfff]/, ""));
       this.clues = [longestPlainRun(secret), base64Clue(end, 0), base64Clue(end, 1), base64Clue(end, 2)];
     }
   }

@@ -1,3 +1,4 @@
+import { base64Of, utf8Of } from "../core/bytes.js";
 import { stringifyExact } from "../core/json/exact-numbers.js";
 import { sameJson } from "../core/json/value.js";
 import type { HelperName, Operand } from "../plan/project.js";
@@ -35,7 +36,7 @@ export const HELPERS: Record<Exclude<HelperName, "available">, Helper> = {
   json: ([value]) => stringifyExact(value),
   join: ([value, separator = ","]) => [value].flat().map(toText).join(toText(separator)),
   eq: ([a, b]) => a !== undefined && sameJson(a, b),
-  base64: ([value]) => Buffer.from(toText(value)).toString("base64"),
+  base64: ([value]) => base64Of(utf8Of(toText(value))),
   // These two change how the value is placed, not the value.
   segments: ([value]) => value,
   verbatim: ([value]) => value,

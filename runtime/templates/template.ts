@@ -13,7 +13,7 @@ export interface RenderInput {
   /** The values of the execution's `$expr`s. */
   computed?: readonly unknown[];
   /** Reads a `$file` by its path, under the policy. */
-  readFile?: (path: string, plan: ValuePlan) => Buffer;
+  readFile?: (path: string, plan: ValuePlan) => Uint8Array;
   available?: (tool: string) => boolean;
 }
 

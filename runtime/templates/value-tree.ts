@@ -1,4 +1,5 @@
 import type { Path } from "../arguments/problems.js";
+import { fromBase64, utf8Of } from "../core/bytes.js";
 import { type Fields, setOwn } from "../core/json/value.js";
 import { isWellFormed, NOT_UNICODE } from "../core/unicode.js";
 import type { EntryPlan, FilePlan, ValuePlan } from "../plan/project.js";
@@ -29,7 +30,7 @@ export function renderDocument(plan: ValuePlan, input: RenderInput, mediaType?: 
 
 export class FileValue {
   constructor(
-    readonly bytes: Buffer,
+    readonly bytes: Uint8Array,
     readonly filename: string,
     readonly contentType: string,
   ) {}
@@ -58,10 +59,10 @@ function renderFile(plan: FilePlan, input: RenderInput, sentAs?: string): FileVa
   const isField = plan.filename !== undefined && "const" in plan.filename && plan.filename.const === false;
   const nameOr = (fallback: string) => (isField ? "" : filename || fallback);
   if (plan.fromPath) {
-    const bytes = input.readFile?.(content, plan.content) ?? Buffer.alloc(0);
+    const bytes = input.readFile?.(content, plan.content) ?? new Uint8Array();
     return new FileValue(bytes, nameOr(content.replace(/^.*[/\\]/s, "")), contentType || "application/octet-stream");
   }
-  const bytes = plan.base64 ? Buffer.from(encoded, "base64") : Buffer.from(content);
+  const bytes = plan.base64 ? fromBase64(encoded) : utf8Of(content);
   return new FileValue(
     bytes,
     nameOr("file"),

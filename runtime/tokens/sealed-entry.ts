@@ -1,20 +1,20 @@
 // What a token store is given. Its key and its encryption both come from the credential in the variables, so a store
 // alone gives nothing away, and a new value of a variable finds nothing that the old one left.
 
-import { createCipheriv, createDecipheriv, createHash, randomBytes } from "node:crypto";
 import type { TokenStore } from "../core/api.js";
+import { base64UrlOf, fromBase64, joinBytes, utf8Of } from "../core/bytes.js";
 import { messageOf, ToolFailure } from "../core/failure.js";
+import { textOf } from "../core/text.js";
+import { decrypt, encrypt, sha256 } from "../platform/crypto.js";
 import { withoutPasswords } from "../result/redaction.js";
 
 const FORMAT = "v1.";
-const CIPHER = "aes-256-gcm";
 const IV_BYTES = 12;
-const TAG_BYTES = 16;
 
 /** Stands in the file for an entry that has gone to Redis. */
 export const MOVED_TO_REDIS = "redis";
 
-export const digestOf = (...parts: string[]) => createHash("sha256").update(JSON.stringify(parts)).digest("base64url");
+export const digestOf = (...parts: string[]) => base64UrlOf(sha256(JSON.stringify(parts)));
 
 export function storeFailure(thrown: unknown): ToolFailure {
   if (thrown instanceof ToolFailure) return thrown;
@@ -25,14 +25,14 @@ export function storeFailure(thrown: unknown): ToolFailure {
 /** One entry of a store. `secret` is a digest of the credential that it belongs to. */
 export class SealedEntry<Content> {
   readonly key: string;
-  readonly #cipherKey: Buffer;
+  readonly #cipherKey: Uint8Array;
 
   constructor(
     readonly store: TokenStore,
     secret: string,
   ) {
     this.key = digestOf("key", secret);
-    this.#cipherKey = Buffer.from(secret, "base64url");
+    this.#cipherKey = fromBase64(secret);
   }
 
   async read(): Promise<Content | undefined> {
@@ -43,11 +43,8 @@ export class SealedEntry<Content> {
       throw new ToolFailure("unavailable", message);
     }
     try {
-      const bytes = Buffer.from(sealed.startsWith(FORMAT) ? sealed.slice(FORMAT.length) : "", "base64url");
-      const decipher = createDecipheriv(CIPHER, this.#cipherKey, bytes.subarray(0, IV_BYTES));
-      decipher.setAuthTag(bytes.subarray(-TAG_BYTES));
-      const plain = Buffer.concat([decipher.update(bytes.subarray(IV_BYTES, -TAG_BYTES)), decipher.final()]);
-      return JSON.parse(plain.toString());
+      const bytes = fromBase64(sealed.startsWith(FORMAT) ? sealed.slice(FORMAT.length) : "");
+      return JSON.parse(textOf(decrypt(this.#cipherKey, bytes.subarray(0, IV_BYTES), bytes.subarray(IV_BYTES))));
     } catch {
       const message = `The token store's entry ${this.key} is damaged, or from a later version. Restore it, or set a new refresh token.`;
       throw new ToolFailure("unavailable", message);
@@ -55,10 +52,9 @@ export class SealedEntry<Content> {
   }
 
   async write(content: Content, expiresAt?: number): Promise<void> {
-    const iv = randomBytes(IV_BYTES);
-    const cipher = createCipheriv(CIPHER, this.#cipherKey, iv);
-    const bytes = Buffer.concat([iv, cipher.update(JSON.stringify(content)), cipher.final(), cipher.getAuthTag()]);
-    await this.#ask(() => this.store.set(this.key, FORMAT + bytes.toString("base64url"), expiresAt));
+    const iv = crypto.getRandomValues(new Uint8Array(IV_BYTES));
+    const bytes = joinBytes([iv, encrypt(this.#cipherKey, iv, utf8Of(JSON.stringify(content)))]);
+    await this.#ask(() => this.store.set(this.key, FORMAT + base64UrlOf(bytes), expiresAt));
   }
 
   async remove(): Promise<void> {

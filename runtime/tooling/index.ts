@@ -1,5 +1,7 @@
 // The one door through which the command line and YAML tests reach a registry's workings.
+
 import type { Catalog } from "../catalog/catalog.js";
+import { ALL_PARTS } from "../codegen/all-parts.js";
 import type { Fault } from "../context/kind.js";
 import { Secrets } from "../context/secrets.js";
 import type { CallOptions, Environment, InvokeResult, Registry, RegistryOptions } from "../core/api.js";
@@ -9,7 +11,6 @@ import type { Command, Finished } from "../kinds/command/launch.js";
 import { COMMAND_STAND_IN } from "../kinds/command/stand-in.js";
 import type { HttpReply } from "../kinds/http/message.js";
 import { HOST_LOOKUP, REPLY_OBSERVER } from "../kinds/http/stand-ins.js";
-import { KINDS } from "../kinds/table.js";
 import { listOffers } from "../offers/listing.js";
 import { faultsOf } from "../offers/probes.js";
 import type { Scope } from "../offers/scope.js";
@@ -18,7 +19,8 @@ import type { ExecutionPlan, ProjectPlan } from "../plan/project.js";
 import { openScope, registryOver } from "../registry/registry.js";
 
 export { readSelection } from "../offers/selection/request.js";
-export { Transport } from "../platform/node/transport.js";
+export type { Transport } from "../platform/network.js";
+export { openTransport } from "../platform/transport.js";
 export { isRedisUrl, REDIS_URL_FORM } from "../redis/address.js";
 export { RedisConnection } from "../redis/connection.js";
 export { projectTokenStore } from "./project-token-store.js";
@@ -33,7 +35,7 @@ export interface StandIns {
 }
 
 /** Whether it runs a program or touches a file. */
-export const worksOnMachine = ({ type }: ExecutionPlan) => KINDS[type].reachesMachine;
+export const worksOnMachine = ({ type }: ExecutionPlan) => ALL_PARTS[type].reachesMachine;
 
 /** A registry, with what tools for people need to know about it. */
 export class OpenRegistry {
@@ -44,7 +46,7 @@ export class OpenRegistry {
   readonly #scope: Scope;
 
   constructor(project: ProjectPlan, options: RegistryOptions, standIns: StandIns = {}) {
-    const scope = openScope(project, options, standIns.clock);
+    const scope = openScope(project, ALL_PARTS, options, standIns.clock);
     scope.host.seed(COMMAND_STAND_IN, standIns.runCommand);
     scope.host.seed(HOST_LOOKUP, standIns.lookUpHost);
     scope.host.seed(REPLY_OBSERVER, standIns.observeReply);

@@ -1,4 +1,6 @@
 // What the compiler must know of a kind of execution. No member has a default, so a new kind has to answer each.
+
+import type * as parts from "../../../runtime/codegen/parts.js";
 import type {
   ExecutionOutline,
   ExecutionPlan,
@@ -8,6 +10,9 @@ import type {
 } from "../../../runtime/plan/project.js";
 import type { Mapping, Scalar } from "../../source/nodes.js";
 import type { Settings, ToolContext } from "./tool-context.js";
+
+/** A part of the runtime that a generated module can import. */
+export type PartName = keyof typeof parts;
 
 export type Hints = Pick<ToolPlan, "readOnly" | "destructive">;
 
@@ -44,6 +49,8 @@ export interface Kind<Plan extends ExecutionPlan> {
   runsModelCode(plan: Plan): boolean;
   /** What a generated module holds of it for deciding availability, before the rest of the plan is read. */
   outline(plan: Plan): Omit<ExecutionOutline, "type" | "requires">;
+  /** What runs it, besides the interpreter and the reader of a stated format. */
+  parts(plan: Plan): PartName[];
   /** Its expressions other than the output's and `expressions`, which any kind can have. */
   expressions(plan: Plan): NamedExpression[];
 }

@@ -1,10 +1,11 @@
 // JSON whose numbers a double cannot hold. The lossless parsers on npm replace JSON.parse and are several times
 // slower; here the native parser does the work, after the rare inexact number has been put in quotes.
+import { utf8Of } from "../bytes.js";
 import { LIMITS } from "../limits.js";
 import { type Fields, getOwn, isRecord, setOwn } from "./value.js";
 
 const SHORTEST_UNSAFE = 16;
-const BEFORE_A_NUMBER = Buffer.from(":,[- \t\r\n");
+const BEFORE_A_NUMBER = utf8Of(":,[- \t\r\n");
 const MAYBE_RESPELLED = /\d{16}|\.\d*0(?!\d)|\d[eE]/;
 const INTEGER = /^-?(?:0|[1-9]\d*)$/;
 
@@ -56,7 +57,7 @@ function mayHoldLongInteger(utf8: Uint8Array): boolean {
 }
 
 /** Parses JSON; an integer beyond 2^53 becomes a string of its digits. Bytes are quicker to search than text. */
-export function parseKeepingDigits(text: string, utf8: Uint8Array = Buffer.from(text)): unknown {
+export function parseKeepingDigits(text: string, utf8: Uint8Array = utf8Of(text)): unknown {
   return JSON.parse(mayHoldLongInteger(utf8) ? quoteNumbers(text, isUnsafeInteger) : text);
 }
 

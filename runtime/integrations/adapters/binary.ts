@@ -1,6 +1,8 @@
 // Base64 tells a model nothing and fills its budget. So binary data is taken out of a result's text, and travels
 // beside it if the API can carry it.
+
 import type { InvokeResult } from "../../core/api.js";
+import { base64Of, binaryStringOf, fromBase64 } from "../../core/bytes.js";
 import { type Fields, isRecord } from "../../core/json/value.js";
 import { refit } from "../../result/refit.js";
 
@@ -66,8 +68,8 @@ function binariesIn(data: unknown): Binary[] {
 }
 
 /** A provider refuses the whole request over a picture whose label is wrong, so its first bytes decide. */
-function typeOf(bytes: Buffer, label: string): string {
-  const start = bytes.toString("latin1", 0, 12);
+function typeOf(bytes: Uint8Array, label: string): string {
+  const start = binaryStringOf(bytes.subarray(0, 12));
   return SIGNATURES.find(([signature]) => signature.test(start))?.[1] ?? label.replace(/;.*/s, "").trim().toLowerCase();
 }
 
@@ -76,9 +78,9 @@ function takeOut(binaries: readonly Binary[], carrier: Carrier | undefined): Map
   const attachments = new Map<Binary, Attachment>();
   let room = carrier?.mostChars ?? 0;
   for (const binary of binaries) {
-    const bytes = Buffer.from(binary.base64, "base64");
+    const bytes = fromBase64(binary.base64);
     const mimeType = typeOf(bytes, binary.mime_type);
-    const base64 = bytes.toString("base64");
+    const base64 = base64Of(bytes);
     const isTaken = carrier?.types.test(mimeType) && bytes.length > 0 && !/[^\w+/=\s-]/.test(binary.base64);
     if (isTaken && base64.length <= room && attachments.size < MOST_ATTACHMENTS) {
       room -= base64.length;

@@ -24,7 +24,7 @@ function standIn(tool: ToolInfo, behind: readonly ToolInfo[]): ToolInfo {
 
 function searchView(registry: Searchable, index: ToolIndex): Registry {
   // It has no variables and makes no requests: it validates, budgets and words errors as for any other tool.
-  const front = openRegistry({ tools: [], layout: {} }, { env: {} });
+  const front = openRegistry({ env: {} });
   const own = searchTools(registry, index);
   for (const tool of own) front.register(tool);
   const isOwn = (name: string) => own.some((tool) => tool.name === name);

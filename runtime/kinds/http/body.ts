@@ -1,4 +1,4 @@
-import { randomUUID } from "node:crypto";
+import { joinBytes, utf8Of } from "../../core/bytes.js";
 import { ToolFailure } from "../../core/failure.js";
 import { stringifyExact } from "../../core/json/exact-numbers.js";
 import { getOwn, isRecord } from "../../core/json/value.js";
@@ -31,9 +31,9 @@ function encodeForm(value: unknown, { paramStyles }: HttpPlan): Body {
 
 /** Written here because FormData turns each line break in a field into CRLF, and the text must arrive as it is. */
 function encodeMultipart(value: unknown, { paramStyles }: HttpPlan): Body {
-  const boundary = `hermes-${randomUUID()}`;
+  const boundary = `hermes-${crypto.randomUUID()}`;
   const quoted = (name: string) => `"${wellFormed(name).replace(/["\\\r\n]/g, encodeURIComponent)}"`;
-  const chunks: Buffer[] = [];
+  const chunks: Uint8Array[] = [];
   for (const [key, field] of fieldsOf(value)) {
     const style = getOwn(paramStyles, key);
     forEachLeaf(key, field, style, (name, leaf) => {
@@ -46,14 +46,14 @@ function encodeMultipart(value: unknown, { paramStyles }: HttpPlan): Body {
           ? ""
           : toText(leaf);
       chunks.push(
-        Buffer.from(`--${boundary}\r\nContent-Disposition: form-data; name=${quoted(name)}${details}\r\n\r\n`),
-        isFile ? leaf.bytes : Buffer.from(wellFormed(text)),
-        Buffer.from("\r\n"),
+        utf8Of(`--${boundary}\r\nContent-Disposition: form-data; name=${quoted(name)}${details}\r\n\r\n`),
+        isFile ? leaf.bytes : utf8Of(wellFormed(text)),
+        utf8Of("\r\n"),
       );
     });
   }
   return {
-    content: Buffer.concat([...chunks, Buffer.from(`--${boundary}--\r\n`)]),
+    content: joinBytes([...chunks, utf8Of(`--${boundary}--\r\n`)]),
     contentType: `multipart/form-data; boundary=${boundary}`,
   };
 }

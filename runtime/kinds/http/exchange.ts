@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import type { CallControl } from "../../call/call-control.js";
 import type { Write } from "../../call/writes.js";
 import type { Tool } from "../../catalog/tool.js";
@@ -57,7 +56,7 @@ export class Exchange implements HttpCall {
     const { plan, context } = this;
     const write = isWrite(first, context.tool) ? context.writes.begin() : undefined;
     const key = isWriteMethod(first) ? plan.retry?.idempotencyHeader : undefined;
-    const keyed = key ? { ...first, headers: { [key]: randomUUID(), ...first.headers } } : first;
+    const keyed = key ? { ...first, headers: { [key]: crypto.randomUUID(), ...first.headers } } : first;
     let reply: HttpReply | undefined;
     try {
       reply = await this.fetch(write ? { ...keyed, write } : keyed);

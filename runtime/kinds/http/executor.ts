@@ -29,7 +29,7 @@ async function prepareWithFiles(plan: HttpPlan, context: CallContext): Promise<P
     // With the arguments refused nothing will be sent, so no file is opened.
     const readFile: RenderInput["readFile"] = (path, template) =>
       context.isRefused || context.problems.length > 0
-        ? Buffer.alloc(0)
+        ? new Uint8Array()
         : readUpload(path, template, input, context.host);
     return prepare(plan, context, { ...input, readFile });
   });

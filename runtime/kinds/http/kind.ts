@@ -6,6 +6,7 @@ export const HTTP: Kind<HttpPlan> = {
   reachesMachine: false,
   recordsWrites: true,
   isTimed: true,
+  check: async (plan, context) => (await import("./probe.js")).probeUrl(plan, context),
 
   async faults({ url }, { tool, env }) {
     const hint = (await import("./url.js")).addressProblem(url, env);

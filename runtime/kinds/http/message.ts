@@ -1,5 +1,6 @@
 import type { Write } from "../../call/writes.js";
 import type { Clock } from "../../core/clock.js";
+import type { ReplyHeaders } from "../../platform/network.js";
 
 export interface HttpRequest {
   method: string;
@@ -25,15 +26,13 @@ export interface HttpRequest {
   headersAfterWait?: () => Promise<Record<string, string>>;
 }
 
-export type ReplyHeaders = Record<string, string | string[] | undefined>;
-
 export interface HttpReply {
   /** The request that it answers, which after a redirect is not the first. */
   request: HttpRequest;
   status: number;
   headers: ReplyHeaders;
   /** As it was sent: perhaps compressed, and for an error or a redirect perhaps only its start. */
-  body: Buffer;
+  body: Uint8Array;
 }
 
 export const REDIRECTS: ReadonlySet<number> = new Set([301, 302, 303, 307, 308]);

@@ -1,10 +1,16 @@
-import type { Dispatcher } from "undici";
 import type { CallControl } from "../../call/call-control.js";
+import { joinBytes } from "../../core/bytes.js";
 import { messageOf, ToolFailure } from "../../core/failure.js";
 import { describeBytes } from "../../core/quantities.js";
-import { MOST_HEADER_BYTES } from "../../platform/node/transport.js";
+import {
+  type Dispatcher,
+  type Flow,
+  MOST_HEADER_BYTES,
+  type ReplyHandler,
+  type ReplyHeaders,
+} from "../../platform/network.js";
 import { tooLarge } from "../../readers/too-large.js";
-import { type HttpReply, type HttpRequest, REDIRECTS, type ReplyHeaders } from "./message.js";
+import { type HttpReply, type HttpRequest, REDIRECTS } from "./message.js";
 
 /** Enough of a failed reply to explain it. Its size is not the caller's problem. */
 export const MOST_ERROR_BYTES = 256 * 1024;
@@ -30,16 +36,17 @@ const NETWORK_CAUSES: Record<string, string> = {
 };
 const LASTING_CAUSES = ["ENOTFOUND", "UND_ERR_HEADERS_OVERFLOW"];
 
-/** A request that got no whole reply. It is `retryable` if the fault may pass; whether that is safe is for `retry.ts`. */
+/** A request that got no whole reply. It is `retryable` if the fault may pass; whether that is safe is for `layers/retries.ts`. */
 export class NetworkFailure extends ToolFailure {
   constructor(
-    error: NodeJS.ErrnoException,
+    error: Error & { code?: string; mayPass?: boolean },
     { origin }: HttpRequest,
     readonly wasSent: boolean,
   ) {
     const cause = NETWORK_CAUSES[error.code ?? ""];
-    const message = `The request to ${origin} failed: ${cause ? `${cause} (${error.code})` : messageOf(error)}.`;
-    super("network_error", message, { retryable: cause !== undefined && !LASTING_CAUSES.includes(error.code ?? "") });
+    const message = `The request to ${origin} failed: ${cause ? `${cause} (${error.code})` : messageOf(error).replace(/\.$/, "")}.`;
+    const retryable = error.mayPass || (cause !== undefined && !LASTING_CAUSES.includes(error.code ?? ""));
+    super("network_error", message, { retryable });
   }
 }
 
@@ -50,11 +57,11 @@ export interface Sending {
   defaultHeaders: Record<string, string>;
 }
 
-class ReplyCollector implements Dispatcher.DispatchHandler {
-  #controller: Dispatcher.DispatchController | undefined;
+class ReplyCollector implements ReplyHandler {
+  #controller: Flow | undefined;
   #status = 0;
   #headers: ReplyHeaders = {};
-  readonly #chunks: Buffer[] = [];
+  readonly #chunks: Uint8Array[] = [];
   #size = 0;
   #settled = false;
 
@@ -81,7 +88,7 @@ class ReplyCollector implements Dispatcher.DispatchHandler {
     this.#controller?.abort(new Error("The reply is no longer wanted."));
   }
 
-  onRequestStart(controller: Dispatcher.DispatchController): void {
+  onRequestStart(controller: Flow): void {
     this.#controller = controller;
     // The call may have ended while the connection was being made; the request must then never leave.
     if (this.#settled) this.#hangUp();
@@ -111,7 +118,7 @@ class ReplyCollector implements Dispatcher.DispatchHandler {
     else write.faulted();
   }
 
-  onResponseData(_: unknown, chunk: Buffer): void {
+  onResponseData(_: unknown, chunk: Uint8Array): void {
     this.#chunks.push(chunk);
     this.#size += chunk.length;
     if (this.#status < 300) {
@@ -125,7 +132,7 @@ class ReplyCollector implements Dispatcher.DispatchHandler {
   onResponseEnd(): void {
     if (!this.#settle()) return;
     if (this.#status < 300) this.#judgeWrite();
-    const body = this.#chunks.length === 1 ? (this.#chunks[0] as Buffer) : Buffer.concat(this.#chunks);
+    const body = this.#chunks.length === 1 ? (this.#chunks[0] as Uint8Array) : joinBytes(this.#chunks);
     this.resolve({ request: this.request, status: this.#status, headers: this.#headers, body });
   }
 

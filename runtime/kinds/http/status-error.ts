@@ -1,4 +1,4 @@
-import { STATUS_CODES } from "node:http";
+import statuses from "statuses";
 import type { Clock } from "../../core/clock.js";
 import { ToolFailure } from "../../core/failure.js";
 import { decodeText, jsonOrText } from "../../readers/decode.js";
@@ -27,7 +27,7 @@ export async function statusFailure(reply: HttpReply, clock: Clock): Promise<Too
   const waitMs = retryAfterMs(reply, clock);
   const wait = waitMs === undefined ? "" : ` (retry after ${Math.ceil(waitMs / 1000)} s)`;
   const explanation = await explanationIn(reply);
-  const message = `${`HTTP ${status} ${STATUS_CODES[status] ?? ""}`.trim()}${wait}${explanation && `: ${explanation}`}`;
+  const message = `${`HTTP ${status} ${statuses.message[status] ?? ""}`.trim()}${wait}${explanation && `: ${explanation}`}`;
   if (status === 429) return new ToolFailure("rate_limited", message, { status, retryable: true });
   const isAskedBack = status < 500 && reply.headers["retry-after"] !== undefined;
   return new ToolFailure("http_error", message, {

@@ -140,7 +140,8 @@ class UrlSink implements Sink {
   }
 }
 
-const sendable = (text: string) => text.replace(UNSENDABLE, (run) => encodeURIComponent(Buffer.from(run).toString()));
+const sendable = (text: string) =>
+  text.replace(UNSENDABLE, (run) => encodeURIComponent(run.replace(/\p{Surrogate}/gu, "\ufffd")));
 
 function badAddress(variables: readonly string[]): ToolFailure {
   const cause =

@@ -1,10 +1,16 @@
 import type { LookupFunction, Socket } from "node:net";
 import type { buildConnector, Dispatcher } from "undici";
 import { ToolFailure } from "../../core/failure.js";
+import { MOST_HEADER_BYTES } from "../network.js";
 import { allowBundledRequire } from "./bundled-require.js";
 import { ConnectionPool, type Route } from "./connection-pool.js";
 import { readNoProxy } from "./no-proxy.js";
-import { MOST_HEADER_BYTES, type ProxySettings } from "./transport.js";
+
+export interface ProxySettings {
+  httpProxy: string;
+  httpsProxy: string;
+  noProxy: string;
+}
 
 type Undici = typeof import("undici");
 

@@ -3,7 +3,7 @@ import type { CallControl } from "../../call/call-control.js";
 import { messageOf } from "../../core/failure.js";
 import { LIMITS, MEGABYTE } from "../../core/limits.js";
 import { describeBytes, describeDuration } from "../../core/quantities.js";
-import type { Answer, Job } from "../worker-protocol.js";
+import type { Answer, Job, JobRunner } from "../worker-protocol.js";
 import { selfTimed } from "./self-timed-worker.js";
 
 /** Several, so that one runaway expression does not hold up the others. */
@@ -31,7 +31,7 @@ interface Member {
 }
 
 /** Runs JSONata, or with another source a markup reader, in workers, one job each at a time, under the limits on time and memory. */
-export class InterpreterPool {
+export class WorkerPool implements JobRunner {
   readonly #members = new Set<Member>();
   readonly #waiting = new Set<Task>();
   #growth: NodeJS.Timeout | undefined;
@@ -41,7 +41,6 @@ export class InterpreterPool {
     this.#loadSource = loadSource;
   }
 
-  /** Gives the result's JSON text, or undefined for no match. Rejects with an Error, or with why the call stopped. */
   run(job: Job, control: CallControl): Promise<string | undefined> {
     return new Promise((resolve, reject) => {
       const abandon = (failure: unknown) => {
@@ -147,4 +146,12 @@ export class InterpreterPool {
     clearTimeout(this.#growth);
     await Promise.all([...this.#members].map((member) => this.#dismiss(member)));
   }
+}
+
+/** A pool as a resource of a registry. */
+export function pooled(loadWorker: () => Promise<{ workerSource: string }>) {
+  return {
+    open: () => new WorkerPool(async () => (await loadWorker()).workerSource),
+    close: (pool: WorkerPool) => pool.close(),
+  };
 }

@@ -13,5 +13,6 @@ export const command: Kind<CommandPlan> = {
   isPaged: () => false,
   runsModelCode: ({ sandbox }) => sandbox === true,
   outline: ({ sandbox, tools }) => ({ sandbox, tools }),
+  parts: () => ["commandKind"],
   expressions: () => [],
 };

@@ -27,5 +27,6 @@ export const expression: Kind<ExpressionExecutionPlan> = {
   isPaged: () => false,
   runsModelCode: () => false,
   outline: () => ({}),
+  parts: () => ["expressionKind"],
   expressions: () => [],
 };

@@ -55,5 +55,6 @@ export const file: Kind<FileExecutionPlan> = {
   isPaged: () => false,
   runsModelCode: () => false,
   outline: () => ({}),
+  parts: () => ["fileKind"],
   expressions: () => [],
 };

@@ -40,7 +40,8 @@ export const http: Kind<HttpPlan> = {
   toolsetSettings: () => [],
   isPaged: ({ pagination }) => pagination !== undefined,
   runsModelCode: () => false,
-  outline: () => ({}),
+  outline: ({ readsFiles }) => (readsFiles ? { needs: ["files"] } : {}),
+  parts: ({ output }) => (output?.format ? ["httpKind"] : ["httpKind", "xmlReader", "detectedHtmlReader"]),
   expressions: ({ pagination }) =>
     (["items", "next", "total"] as const).map((key) => [`pagination.${key}`, pagination?.[key]]),
 };

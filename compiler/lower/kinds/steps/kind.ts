@@ -23,6 +23,7 @@ export const steps: Kind<StepsPlan> = {
   isPaged: () => false,
   runsModelCode: () => false,
   outline: (plan) => ({ steps: plan.steps.map(({ tool }) => ({ tool })) }),
+  parts: () => ["stepsKind"],
   expressions: (plan) =>
     plan.steps.flatMap(({ id, when, expressions }): NamedExpression[] => [
       [`"when" of step ${id}`, when],

@@ -1,4 +1,5 @@
 // Functions that measure, cut, pad and encode text. JSONata counts code points.
+import { base64Of, binaryStringOf, fromBase64, fromBinaryString } from "../../../core/bytes.js";
 import { base64Text } from "../../base64-text.js";
 import { spend, spendOnText } from "../budget.js";
 import { textOf } from "../plain-json.js";
@@ -66,8 +67,8 @@ export const TEXT_FUNCTIONS: Record<string, BuiltIn> = {
   lowercase: conversion(3, (text) => text.toLowerCase()),
   uppercase: conversion(3, (text) => text.toUpperCase()),
   trim: conversion(16, (text) => text.replace(/[ \t\n\r]+/g, " ").replace(/^ | $/g, "")),
-  base64encode: conversion(2, (text) => Buffer.from(text, "latin1").toString("base64")),
-  base64decode: conversion(2, (text) => Buffer.from(text, "base64").toString("latin1")),
+  base64encode: conversion(2, (text) => base64Of(fromBinaryString(text))),
+  base64decode: conversion(2, (text) => binaryStringOf(fromBase64(text))),
   base64text: conversion(2, base64Text),
   encodeUrlComponent: conversion(16, encodeURIComponent),
   encodeUrl: conversion(16, encodeURI),

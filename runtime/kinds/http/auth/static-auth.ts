@@ -1,3 +1,4 @@
+import { base64Of, utf8Of } from "../../../core/bytes.js";
 import { ToolFailure } from "../../../core/failure.js";
 import type { AuthPlan } from "../../../plan/http.js";
 import type { Template } from "../../../plan/project.js";
@@ -6,7 +7,7 @@ import { renderHeaders } from "../headers.js";
 import { appendPairs } from "../query.js";
 
 export function basicAuthorization(credentials: string): string {
-  return `Basic ${Buffer.from(credentials).toString("base64")}`;
+  return `Basic ${base64Of(utf8Of(credentials))}`;
 }
 
 /** A credential's text, less the line break that one read from a file ends in. */

@@ -4,6 +4,7 @@ import type { Clock } from "../../../core/clock.js";
 import { ToolFailure } from "../../../core/failure.js";
 import { LIMITS } from "../../../core/limits.js";
 import type { Soon } from "../../../core/soon.js";
+import { idlePause } from "../../../platform/process.js";
 import type { TokenLine } from "../../../tokens/token-line.js";
 import { TokenLines } from "../../../tokens/token-lines.js";
 import { Renewal, SAVE_PAUSE_MS, type TokenFetch, type TokenNeed } from "./renewal.js";
@@ -82,8 +83,8 @@ export class Tokens {
     if (this.#unsaved.has(line)) return;
     this.#unsaved.set(line, store);
     while (line.isUnsaved) {
-      // This must not keep the process alive. Closing tries once more.
-      await new Promise((wake) => setTimeout(wake, SAVE_PAUSE_MS).unref());
+      // Closing tries once more.
+      await idlePause(SAVE_PAUSE_MS);
       await line.flush(store);
     }
     this.#unsaved.delete(line);

@@ -1,15 +1,17 @@
 import type { CallContext } from "../../../context/call-context.js";
+import { fromBinaryString } from "../../../core/bytes.js";
 import { readVariable } from "../../../core/environment.js";
 import { decodePair } from "../../../core/escapes.js";
 import { ToolFailure } from "../../../core/failure.js";
 import { LIMITS } from "../../../core/limits.js";
+import { textOf } from "../../../core/text.js";
 import { type HttpReply, type HttpRequest, headerOf, isSafeMethod, REDIRECTS } from "../message.js";
 import { joinPath, splitPath } from "../query.js";
 import type { Layer } from "./layer.js";
 
 function targetOf(request: HttpRequest, location: string): URL | undefined {
   // Header bytes arrive as Latin-1, but a server that puts raw text in Location means UTF-8.
-  const text = Buffer.from(location, "latin1").toString();
+  const text = textOf(fromBinaryString(location));
   const base = request.origin + request.path;
   return URL.canParse(text, base) ? new URL(text, base) : undefined;
 }
@@ -135,10 +137,7 @@ export const redirects: Layer = (send) => async (first, call) => {
       });
     }
     if (next.origin !== request.origin && (!request.untrusted || request.mayBePrivate)) {
-      next.mayBePrivate = await (await import("../../../platform/node/guard.js")).isPrivateOrigin(
-        request.origin,
-        call.services.transport,
-      );
+      next.mayBePrivate = await call.services.transport.isPrivate(new URL(request.origin).hostname);
     }
     request = next;
   }

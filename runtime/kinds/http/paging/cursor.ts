@@ -1,10 +1,12 @@
-import { createHash } from "node:crypto";
 import type { CallContext } from "../../../context/call-context.js";
+import { base64UrlOf, fromBase64, joinBytes, utf8Of } from "../../../core/bytes.js";
 import { readVariable } from "../../../core/environment.js";
 import { canonicalJson, type Json } from "../../../core/json/value.js";
+import { textOf } from "../../../core/text.js";
 import { variablesOf } from "../../../plan/by-variables.js";
 import type { PaginationPlan } from "../../../plan/http.js";
 import type { HttpPlan } from "../../../plan/project.js";
+import { sha256 } from "../../../platform/crypto.js";
 import type { HttpRequest } from "../message.js";
 
 /** A page, and a place on it. */
@@ -62,27 +64,25 @@ export class CursorCodec {
     };
   }
 
-  #seal(payload: Buffer): Buffer {
-    return createHash("sha256").update(this.#identity()).update(payload).digest().subarray(0, SEAL_BYTES);
+  #sealed(payload: Uint8Array): string {
+    return base64UrlOf(joinBytes([sha256(this.#identity(), payload).subarray(0, SEAL_BYTES), payload]));
   }
 
   write({ at, skip, before, hops, afterShort, afterContent }: Bookmark): string {
     // It counts against the result's budget, so it is kept short.
-    const payload = Buffer.from(
+    const payload = utf8Of(
       JSON.stringify([at, skip, before, hops, afterShort, afterContent])
         .slice(1, -1)
         .replace(/(?:,0){1,5}$/, ""),
     );
-    return Buffer.concat([this.#seal(payload), payload]).toString("base64url");
+    return this.#sealed(payload);
   }
 
   read(cursor: string): Bookmark | undefined {
-    const bytes = Buffer.from(cursor, "base64url");
-    const payload = bytes.subarray(SEAL_BYTES);
-    if (bytes.toString("base64url") !== cursor || !this.#seal(payload).equals(bytes.subarray(0, SEAL_BYTES)))
-      return undefined;
+    const payload = fromBase64(cursor).subarray(SEAL_BYTES);
+    if (this.#sealed(payload) !== cursor) return undefined;
     try {
-      const [at = null, ...counts] = JSON.parse(`[${payload}]`) as [Json, ...number[]];
+      const [at = null, ...counts] = JSON.parse(`[${textOf(payload)}]`) as [Json, ...number[]];
       const [skip = 0, before = 0, hops = 0, afterShort = 0, afterContent = 0] = counts;
       return counts.every((count) => Number.isSafeInteger(count) && count >= 0)
         ? { at, skip, before, hops, afterShort, afterContent }

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import type { CallContext } from "../../../context/call-context.js";
 import type { PreparedCall } from "../../../context/kind.js";
 import { ToolFailure } from "../../../core/failure.js";
@@ -9,6 +8,7 @@ import { Masked, realOf, shownOf } from "../../../jsonata/masked.js";
 import { evaluateMasked } from "../../../jsonata/masking.js";
 import type { PaginationPlan } from "../../../plan/http.js";
 import type { HttpPlan } from "../../../plan/project.js";
+import { sha256 } from "../../../platform/crypto.js";
 import { REDACTED } from "../../../result/redaction.js";
 import { evaluateOperand, type RenderInput, sourceOf } from "../../../templates/template.js";
 import { Exchange } from "../exchange.js";
@@ -30,7 +30,9 @@ function maxItemsOf({ maxItems = DEFAULT_MAX_ITEMS }: PaginationPlan, input: Ren
 }
 
 function fingerprintOf(items: unknown[]): number {
-  return createHash("sha256").update(JSON.stringify(items)).digest().readUInt32BE();
+  return sha256(JSON.stringify(items))
+    .subarray(0, 4)
+    .reduce((number, byte) => number * 256 + byte, 0);
 }
 
 /** One call's way through the pages. */

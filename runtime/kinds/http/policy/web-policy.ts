@@ -4,7 +4,7 @@ import { ToolFailure } from "../../../core/failure.js";
 import { rateOf } from "../../../core/rate.js";
 import type { RateLimitPlan } from "../../../plan/http.js";
 import type { OutputPlan } from "../../../plan/project.js";
-import type { Transport } from "../../../platform/node/transport.js";
+import type { Transport } from "../../../platform/network.js";
 import type { HttpRequest } from "../message.js";
 import type { Limiter } from "../rate-limiter.js";
 
@@ -62,7 +62,7 @@ export class WebPolicy {
       );
     }
     if (mayBePrivate || this.#settings.allow_private_hosts) return false;
-    await (await import("../../../platform/node/guard.js")).checkBeforeDialling(hostname, transport);
+    await transport.requirePublic(hostname);
     return true;
   }
 }

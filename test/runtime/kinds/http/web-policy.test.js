@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { classifyAddress } from "../../../../dist/runtime/platform/node/addresses.js";
+import { classifyAddress } from "../../../../dist/runtime/platform/addresses.js";
 import { dataOf, expectError } from "../../../support/runtime.js";
 import { startServer } from "../../../support/server.js";
 import { fenceNetwork, openedWith, sent, text } from "../../../support/services.js";

@@ -1,18 +1,13 @@
-import type { Agent, Dispatcher } from "undici";
-import type { Environment, RegistryOptions } from "../../core/api.js";
-import { readVariable } from "../../core/environment.js";
-import type { Agents } from "./agent.js";
+import type { Environment } from "../core/api.js";
+import { readVariable } from "../core/environment.js";
+import { fetchDispatcher } from "./fetch-dispatcher.js";
+import type { Dispatcher, Transport, TransportSettings } from "./network.js";
+import type { Agents, ProxySettings } from "./node/agent.js";
 
 /** For each origin. */
 const DEFAULT_MAX_CONNECTIONS = 256;
-/** Of one reply, names and values together. */
-export const MOST_HEADER_BYTES = 256 * 1024;
 
-export interface ProxySettings {
-  httpProxy: string;
-  httpsProxy: string;
-  noProxy: string;
-}
+const loadGuard = () => import("./node/guard.js");
 
 function readProxies(env: Environment): ProxySettings | undefined {
   const httpProxy = readVariable(env, "http_proxy") ?? readVariable(env, "HTTP_PROXY") ?? "";
@@ -26,29 +21,30 @@ async function lookUpInDns(hostname: string): Promise<string[]> {
   return (await lookup(hostname, { all: true })).map(({ address }) => address);
 }
 
-/** A registry's connections. undici is loaded by the first request. */
-export class Transport {
+/** undici is loaded by the first request. */
+class NodeTransport implements Transport {
   readonly #env: Environment;
   readonly #given: Dispatcher | undefined;
   /** By proxy settings, which may change while earlier calls are still under way. */
   readonly #dispatchers = new Map<string, Dispatcher | Promise<Dispatcher>>();
   readonly #maxConnections: number;
+  readonly #resolveHost: (hostname: string) => Promise<string[]>;
   #agents: Agents | undefined;
 
-  constructor(
-    env: Environment,
-    given: RegistryOptions["dispatcher"],
-    maxConnections = DEFAULT_MAX_CONNECTIONS,
-    readonly resolveHost = lookUpInDns,
-  ) {
-    this.#maxConnections = maxConnections;
+  constructor({ env, dispatcher, fetch, maxConnections, resolveHost }: TransportSettings) {
+    this.#maxConnections = maxConnections ?? DEFAULT_MAX_CONNECTIONS;
     this.#env = env;
-    this.#given = (given ?? undefined) as Agent | undefined;
+    this.#given = fetch ? fetchDispatcher(fetch) : ((dispatcher ?? undefined) as Dispatcher | undefined);
+    this.#resolveHost = resolveHost ?? lookUpInDns;
   }
 
-  /** Whether every connection is made here, where its address can be judged. */
-  dialsDirectly(): boolean {
-    return !this.#given && !readProxies(this.#env);
+  async requirePublic(hostname: string): Promise<void> {
+    const dialsDirectly = !this.#given && !readProxies(this.#env);
+    await (await loadGuard()).checkBeforeDialling(hostname, dialsDirectly, this.#resolveHost);
+  }
+
+  async isPrivate(hostname: string): Promise<boolean> {
+    return (await loadGuard()).isPrivateHost(hostname, this.#resolveHost);
   }
 
   /** Guarded connections are pooled apart, so that one made for a trusted host is never lent to an argument. */
@@ -70,8 +66,8 @@ export class Transport {
   }
 
   async #open(proxies: ProxySettings | undefined, guarded: boolean): Promise<Dispatcher> {
-    const lookup = guarded ? (await import("./guard.js")).guardedLookup(this) : undefined;
-    const { Agents, loadUndici } = await import("./agent.js");
+    const lookup = guarded ? (await loadGuard()).guardedLookup(this.#resolveHost) : undefined;
+    const { Agents, loadUndici } = await import("./node/agent.js");
     const undici = await loadUndici();
     this.#agents ??= new Agents(undici, this.#maxConnections);
     return this.#agents.create(proxies, lookup);
@@ -82,3 +78,5 @@ export class Transport {
     await this.#agents?.close();
   }
 }
+
+export const openTransport = (settings: TransportSettings): Transport => new NodeTransport(settings);

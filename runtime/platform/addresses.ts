@@ -1,4 +1,6 @@
 import ipaddr from "ipaddr.js";
+import { isUnderDomain } from "../core/domains.js";
+import { ToolFailure } from "../core/failure.js";
 
 const GLOBAL_UNICAST = ipaddr.IPv6.parseCIDR("2000::/3");
 const NAT64 = ipaddr.IPv6.parseCIDR("64:ff9b::/96");
@@ -21,3 +23,18 @@ export function classifyAddress(text: string): string {
   };
   return names[range] ?? (range === "loopback" || range === "private" ? range : "reserved");
 }
+
+/** The addresses that a URL's host stands for without asking DNS. */
+export function literalAddresses(hostname: string): string[] | undefined {
+  const bare = hostname.replace(/^\[|\]$/g, "");
+  return ipaddr.isValid(bare) ? [bare] : isUnderDomain(hostname, "localhost") ? ["127.0.0.1"] : undefined;
+}
+
+export function refusalOf(hostname: string, addresses: readonly string[]): ToolFailure | undefined {
+  const kind = addresses.map(classifyAddress).find((found) => found !== "public");
+  const rule = "A host from an argument or a redirect must be public, unless policy.web.allow_private_hosts is set.";
+  return kind === undefined ? undefined : new ToolFailure("blocked", `${hostname} is a ${kind} address. ${rule}`);
+}
+
+export const areAllPrivate = (addresses: readonly string[]) =>
+  addresses.length > 0 && addresses.every((address) => classifyAddress(address) !== "public");

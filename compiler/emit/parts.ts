@@ -1,0 +1,41 @@
+// What a generated module must import for its tools, and what those need of a platform.
+import type { ExecutionPlan, Need, OutputPlan, ToolPlan } from "../../runtime/plan/project.js";
+import type { PartName } from "../lower/context/kind.js";
+import { expressionsOf, kindOf } from "../lower/kinds/table.js";
+
+const READERS: Record<NonNullable<OutputPlan["format"]>, PartName[]> = {
+  json: [],
+  text: [],
+  binary: [],
+  xml: ["xmlReader"],
+  html: ["htmlReader"],
+};
+
+function partsOfExecution(execution: ExecutionPlan): PartName[] {
+  const format = execution.output?.format;
+  // A lowered expression still hands over to the interpreter, to word an error or to work on a large input.
+  const hasExpression = expressionsOf(execution).some(([, plan]) => plan);
+  return [
+    ...kindOf(execution).parts(execution),
+    ...(format ? READERS[format] : []),
+    ...(hasExpression ? (["jsonataInterpreter"] as const) : []),
+  ];
+}
+
+export function partsOf(tools: readonly ToolPlan[]): PartName[] {
+  const executions = tools.flatMap(({ executions, checks = [] }) => [
+    ...executions,
+    ...checks.flatMap((check) => ("request" in check ? [check.request] : [])),
+  ]);
+  const used = new Set(executions.flatMap(partsOfExecution));
+  if (used.has("htmlReader")) used.delete("detectedHtmlReader");
+  return [...used].sort();
+}
+
+export function needsOf(execution: ExecutionPlan): Need[] {
+  const isInterpreted = expressionsOf(execution).some(([, plan]) => plan && plan.lowered === undefined);
+  return [
+    ...(isInterpreted ? (["interpreter"] as const) : []),
+    ...(execution.output?.format === "html" ? (["html"] as const) : []),
+  ];
+}

@@ -1,0 +1,21 @@
+import type { Parts } from "../context/host.js";
+import { INTERPRETER } from "../jsonata/interpreter.js";
+import { COMMAND } from "../kinds/command/kind.js";
+import { EXPRESSION } from "../kinds/expression/kind.js";
+import { FILE } from "../kinds/file/kind.js";
+import { HTTP } from "../kinds/http/kind.js";
+import { STEPS } from "../kinds/steps/kind.js";
+import { HTML_READER } from "../readers/html/reader.js";
+import { XML_READER } from "../readers/xml/reader.js";
+
+/** For the command line, and for modules that name no parts. Every registry has the kinds of tools made in code. */
+export const ALL_PARTS: Required<Omit<Parts, "handler" | "alias">> = {
+  http: HTTP,
+  expression: EXPRESSION,
+  steps: STEPS,
+  command: COMMAND,
+  file: FILE,
+  jsonata: INTERPRETER,
+  xml: XML_READER,
+  html: HTML_READER,
+};

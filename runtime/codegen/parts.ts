@@ -1,0 +1,23 @@
+// What a generated module imports by name, so that a bundler can leave the rest out. These names never change.
+import type { Parts } from "../context/host.js";
+import { INTERPRETER } from "../jsonata/interpreter.js";
+import { COMMAND } from "../kinds/command/kind.js";
+import { EXPRESSION } from "../kinds/expression/kind.js";
+import { FILE } from "../kinds/file/kind.js";
+import { HTTP } from "../kinds/http/kind.js";
+import { STEPS } from "../kinds/steps/kind.js";
+import { DETECTED_HTML_READER, HTML_READER } from "../readers/html/reader.js";
+import { XML_READER } from "../readers/xml/reader.js";
+
+/** Its shape is private, which also keeps the runtime's inner types out of a user's type check. */
+export type Part = object;
+
+export const httpKind: Part = { http: HTTP } satisfies Parts;
+export const expressionKind: Part = { expression: EXPRESSION } satisfies Parts;
+export const stepsKind: Part = { steps: STEPS } satisfies Parts;
+export const commandKind: Part = { command: COMMAND } satisfies Parts;
+export const fileKind: Part = { file: FILE } satisfies Parts;
+export const jsonataInterpreter: Part = { jsonata: INTERPRETER } satisfies Parts;
+export const xmlReader: Part = { xml: XML_READER } satisfies Parts;
+export const htmlReader: Part = { html: HTML_READER } satisfies Parts;
+export const detectedHtmlReader: Part = { html: DETECTED_HTML_READER } satisfies Parts;

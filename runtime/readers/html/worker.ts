@@ -1,0 +1,5 @@
+import { serveJobs } from "../../platform/node/serve-jobs.js";
+import { answerWith } from "../markup-job.js";
+import { htmlToMarkdown } from "./convert.js";
+
+serveJobs((job) => answerWith(htmlToMarkdown, job));

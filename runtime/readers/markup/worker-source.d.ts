@@ -1,2 +1,0 @@
-/** `worker.ts` with its readers, bundled into a string by `scripts/build.mjs`. */
-export declare const workerSource: string;

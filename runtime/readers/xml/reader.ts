@@ -1,0 +1,3 @@
+import { pooled } from "../../platform/node/worker-pool.js";
+
+export const XML_READER = /* @__PURE__ */ pooled(() => import("./worker-source.js"));
