@@ -32,7 +32,7 @@ export async function bundleForWeb() {
     format: "esm",
     target: "es2023",
     // The program's own copy holds its tracer.
-    external: ["@opentelemetry/api", "node:vm"],
+    external: ["@opentelemetry/api"],
     plugins: [preferWebTwins, patchLibraries],
   });
   writeLicences(metafile, "dist/web");
