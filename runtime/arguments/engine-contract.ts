@@ -25,3 +25,8 @@ export type CreateEngine = (schema: JsonSchema, hooks: EngineHooks, allowUnbound
 
 /** Without it 0.07 is no multiple of 0.01. */
 export const MULTIPLE_OF_DIGITS = 9;
+
+/** Only such a schema needs a record of what each keyword has looked at, and every branch of an `anyOf` tried. */
+export function usesUnevaluated(schema: JsonSchema): boolean {
+  return /"unevaluated(?:Items|Properties)":/.test(JSON.stringify(schema));
+}

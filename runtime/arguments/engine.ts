@@ -1,27 +1,13 @@
 // The only part of the runtime that needs Ajv. A match that takes too long is stopped by a `vm` timeout.
 import { createContext, Script } from "node:vm";
-import { _, Ajv2020, type CodeKeywordDefinition } from "ajv/dist/2020.js";
+import { Ajv2020 } from "ajv/dist/2020.js";
 import formats from "ajv-formats";
-import { equals, isContainer } from "./constants.js";
-import { type CreateEngine, type EngineHooks, MULTIPLE_OF_DIGITS } from "./engine-contract.js";
+import { correctAjv } from "./ajv-corrections.js";
+import { type CreateEngine, type EngineHooks, MULTIPLE_OF_DIGITS, usesUnevaluated } from "./engine-contract.js";
 import { boundErrors } from "./error-bounds.js";
 import { compilePattern } from "./pattern-cost.js";
 
 const WATCHDOG_MS = 500;
-
-/** Ajv's own comparison of objects throws on a value with a field named `toString` or `valueOf`. */
-function compareConstantsAsJson(ajv: Ajv2020): void {
-  for (const keyword of ["const", "enum"]) {
-    const definition = ajv.getKeyword(keyword) as CodeKeywordDefinition;
-    const { code } = definition;
-    definition.code = (cxt, ruleType) => {
-      const allowed: unknown[] = keyword === "const" ? [cxt.schema] : cxt.schema;
-      if (!allowed.some(isContainer)) return code(cxt, ruleType);
-      const isAllowed = (value: unknown) => allowed.some((one) => equals(one, value));
-      cxt.pass(_`${cxt.gen.scopeValue("keyword", { ref: isAllowed })}(${cxt.data})`);
-    };
-  }
-}
 
 function createAjv(hooks: EngineHooks): Ajv2020 {
   const regExp = (pattern: string) => {
@@ -51,7 +37,7 @@ function createAjv(hooks: EngineHooks): Ajv2020 {
     validate: (unique: boolean, items: unknown[], _schema: unknown, place?: { instancePath: string }) =>
       !unique || hooks.areUnique(items, place?.instancePath ?? ""),
   });
-  compareConstantsAsJson(ajv);
+  correctAjv(ajv);
   boundErrors(ajv, hooks.onReference);
   return ajv;
 }
@@ -59,6 +45,8 @@ function createAjv(hooks: EngineHooks): Ajv2020 {
 export const createEngine: CreateEngine = (schema, hooks) => {
   // One instance a schema: a shared one keeps every schema that it has compiled alive.
   const ajv = createAjv(hooks);
+  // While it tracks evaluated keys, Ajv can throw on `patternProperties` beside a union.
+  ajv.opts.unevaluated = usesUnevaluated(schema);
   const validate = ajv.compile(schema);
   let watchdog: { script: Script; context: { run?: () => unknown } } | undefined;
 

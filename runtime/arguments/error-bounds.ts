@@ -14,7 +14,7 @@ const LOOPS = [
   "propertyNames",
 ];
 
-function before(ajv: Ajv2020, keyword: string, prepare: (cxt: KeywordCxt) => void): void {
+export function before(ajv: Ajv2020, keyword: string, prepare: (cxt: KeywordCxt) => void): void {
   const definition = ajv.getKeyword(keyword) as CodeKeywordDefinition;
   const { code } = definition;
   definition.trackErrors = true;

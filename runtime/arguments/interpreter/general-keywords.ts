@@ -20,7 +20,8 @@ function union(keyword: string, most: number) {
       const before = run.errors.length;
       let fitting = 0;
       for (const branch of branches) {
-        if (branch(value, pointer, run, fitting < most ? seen : undefined, true) && ++fitting > most) break;
+        if (branch(value, pointer, run, fitting < most ? seen : undefined, true)) fitting++;
+        if (fitting > most || (fitting > 0 && keyword === "anyOf" && !seen)) break;
       }
       if (fitting > 0 && fitting <= most) run.errors.length = before;
       else site.fail(value, pointer, run);

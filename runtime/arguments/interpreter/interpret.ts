@@ -5,6 +5,7 @@ import { dereference, type Schema } from "@cfworker/json-schema";
 import type { ErrorObject } from "ajv";
 import type { JsonSchema } from "../../core/api.js";
 import { cloneJson, isRecord } from "../../core/json/value.js";
+import { usesUnevaluated } from "../engine-contract.js";
 import { typesOf } from "../schema-shape.js";
 import { ARRAY_KEYWORDS } from "./array-keywords.js";
 import { GENERAL_KEYWORDS } from "./general-keywords.js";
@@ -50,7 +51,7 @@ class Interpreter {
     readonly root: JsonSchema,
     readonly hooks: InterpreterHooks,
   ) {
-    this.#tracksEvaluated = /"unevaluated(?:Items|Properties)":/.test(JSON.stringify(root));
+    this.#tracksEvaluated = usesUnevaluated(root);
   }
 
   subschema(schema: unknown, path: string): Subschema {

@@ -117,6 +117,13 @@ test.each([
   ["inherited names", holding({ required: ["toString"] }), { toString: 1 }, {}],
   ["neighbouring big integers", holding({ uniqueItems: true }), [2n ** 63n, 2n ** 63n + 1n], [2n ** 63n, 2n ** 63n]],
   ["a constant object", holding({ const: { valueOf: [1] } }), { valueOf: [1] }, { toString: 1 }],
+  [
+    "key patterns beside a union",
+    holding({ anyOf: [withA, { maxProperties: 1 }], patternProperties: { "^b": integer } }),
+    { b: 1 },
+    { b: 1, c: 1 },
+  ],
+  ["an empty list after a full one", holding({ items: { contains: integer } }), [[1], [1]], [[1], []]],
   ["nullable", holding({ items: { ...integer, nullable: true } }), [null], [true]],
   ["an anchor", holding({ $ref: "#n" }, { $defs: { n: { $anchor: "n", ...integer } } }), 1, true],
   [
