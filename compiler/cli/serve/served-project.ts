@@ -51,7 +51,9 @@ export class ServedProject {
 
   static async open(plan: ProjectPlan, settings: ServeSettings): Promise<ServedProject> {
     const { flags, redis, tokenStore } = settings;
-    return new ServedProject(plan, await openRegistry(plan, flags, { redis, tokenStore }), settings);
+    // As a generated module holds it. The engine reads and writes parsed objects far faster than the compiler's own.
+    const parsed: ProjectPlan = JSON.parse(JSON.stringify(plan));
+    return new ServedProject(parsed, await openRegistry(parsed, flags, { redis, tokenStore }), settings);
   }
 
   viewOf(caller: string | undefined): Registry {
