@@ -15,5 +15,9 @@ export const SYSTEM_CLOCK: Clock = {
   now: () => performance.now(),
   date: () => Date.now(),
   setTimer: (wake, ms) => setTimeout(wake, Math.min(ms, LONGEST_TIMER_MS)),
-  clearTimer: (timer) => clearTimeout(timer as ReturnType<typeof setTimeout>),
+  clearTimer(timer) {
+    // Node would take down its list of timers of this length, only to build it again for the next call.
+    (timer as { unref?(): void } | undefined)?.unref?.();
+    clearTimeout(timer as ReturnType<typeof setTimeout>);
+  },
 };

@@ -28,6 +28,8 @@ interface Connection {
   origin: Origin;
   route: Route;
   dispatcher: Dispatcher;
+  /** The pool's count of returns when it was last given back, or Infinity while it is lent. */
+  idleSince: number;
 }
 
 /** Passes a reply on, and reports once that its connection is free. */
@@ -40,8 +42,8 @@ class Loan implements Dispatcher.DispatchHandler {
   ) {}
 
   #end(reusable: boolean): void {
-    // undici has yet to finish with this request.
-    if (!this.#isOver) queueMicrotask(() => this.giveBack(reusable));
+    // undici has yet to finish with this request. Node's `queueMicrotask` costs several times as much as a promise.
+    if (!this.#isOver) Promise.resolve(reusable).then(this.giveBack);
     this.#isOver = true;
   }
 
@@ -77,9 +79,10 @@ export class ConnectionPool {
   readonly #origins = new Map<string, Origin>();
   /** Origins that have requests in line. They take turns. */
   readonly #waiting = new Set<Origin>();
-  readonly #lent = new Set<Connection>();
-  /** The one unused for longest comes first. */
-  readonly #idle = new Set<Connection>();
+  /** Lent and idle alike: a set that changed with each request would be rebuilt each time. */
+  readonly #connections = new Set<Connection>();
+  #lent = 0;
+  #returns = 0;
   #closed = false;
 
   constructor(mostForOne: number) {
@@ -97,7 +100,7 @@ export class ConnectionPool {
   }
 
   #hasRoom({ requests }: Origin): boolean {
-    return requests < this.#mostForOne && this.#lent.size < this.#most * (requests < FEW_REQUESTS ? 1 : 0.75);
+    return requests < this.#mostForOne && this.#lent < this.#most * (requests < FEW_REQUESTS ? 1 : 0.75);
   }
 
   #wait(origin: Origin, handler: Handler, send: () => void): void {
@@ -123,7 +126,7 @@ export class ConnectionPool {
   #send(origin: Origin, route: Route, options: Dispatcher.DispatchOptions, handler: Handler): void {
     origin.requests++;
     const connection = this.#reuse(origin, route) ?? this.#open(origin, route);
-    this.#lent.add(connection);
+    this.#lent++;
     connection.dispatcher.dispatch(options, new Loan(handler, (reusable) => this.#takeBack(connection, reusable)));
   }
 
@@ -135,38 +138,53 @@ export class ConnectionPool {
 
   #wake(connection: Connection): void {
     const { idle } = connection.origin;
-    idle.splice(idle.lastIndexOf(connection), 1);
-    this.#idle.delete(connection);
+    if (idle[idle.length - 1] === connection) idle.pop();
+    else idle.splice(idle.lastIndexOf(connection), 1);
+    connection.idleSince = Infinity;
+  }
+
+  #longestIdle(): Connection | undefined {
+    let longest: Connection | undefined;
+    for (const connection of this.#connections)
+      if (connection.idleSince < (longest?.idleSince ?? Infinity)) longest = connection;
+    return longest;
+  }
+
+  #discard(connection: Connection): void {
+    this.#connections.delete(connection);
+    connection.dispatcher.destroy();
   }
 
   /** At either cap, an idle connection makes way. */
   #open(origin: Origin, route: Route): Connection {
     const isAtOwnCap = origin.requests + origin.idle.length > this.#mostForOne;
-    const [spare] = isAtOwnCap ? origin.idle : this.#lent.size + this.#idle.size >= this.#most ? this.#idle : [];
+    const spare = isAtOwnCap ? origin.idle[0] : this.#connections.size >= this.#most && this.#longestIdle();
     if (spare) {
       this.#wake(spare);
-      spare.dispatcher.destroy();
+      this.#discard(spare);
       this.#forgetIfUnused(spare.origin);
     }
-    return { origin, route, dispatcher: route(origin.name) };
+    const connection = { origin, route, dispatcher: route(origin.name), idleSince: Infinity };
+    this.#connections.add(connection);
+    return connection;
   }
 
   #takeBack(connection: Connection, reusable: boolean): void {
     if (this.#closed) return;
     const { origin } = connection;
-    this.#lent.delete(connection);
+    this.#lent--;
     origin.requests--;
     if (reusable) {
       origin.idle.push(connection);
-      this.#idle.add(connection);
-    } else connection.dispatcher.destroy();
-    this.#admit();
+      connection.idleSince = this.#returns++;
+    } else this.#discard(connection);
+    if (this.#waiting.size > 0) this.#admit();
     this.#forgetIfUnused(origin);
   }
 
   #admit(): void {
     for (const origin of this.#waiting) {
-      if (this.#lent.size >= this.#most) return;
+      if (this.#lent >= this.#most) return;
       if (!this.#hasRoom(origin)) continue;
       this.#waiting.delete(origin);
       origin.line.admitNext();
@@ -181,6 +199,6 @@ export class ConnectionPool {
   async close(): Promise<void> {
     this.#closed = true;
     for (const { line } of this.#waiting) while (line.admitNext());
-    await Promise.allSettled([...this.#lent, ...this.#idle].map(({ dispatcher }) => dispatcher.destroy()));
+    await Promise.allSettled([...this.#connections].map(({ dispatcher }) => dispatcher.destroy()));
   }
 }
