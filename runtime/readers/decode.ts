@@ -1,3 +1,4 @@
+import { BoundedCache } from "../core/bounded-cache.js";
 import { base64Of } from "../core/bytes.js";
 import { ToolFailure } from "../core/failure.js";
 import { parseKeepingDigits } from "../core/json/exact-numbers.js";
@@ -15,8 +16,15 @@ export function decodeText(bytes: Uint8Array, contentType: string): string {
   return textOf(bytes, charsetOf(contentType));
 }
 
-function parseJson(bytes: Uint8Array, contentType: string, mimeType: string): unknown {
-  const encoding = namedEncoding(charsetOf(contentType));
+/** A server sends the same few content types, and reading one takes as long as parsing a short reply. */
+const contentTypes = new BoundedCache<string, { mimeType: string; isJson: boolean; encoding: string }>(16);
+
+function readContentType(contentType: string) {
+  const mimeType = mimeTypeOf(contentType);
+  return { mimeType, isJson: JSON_TYPE.test(mimeType), encoding: namedEncoding(charsetOf(contentType)) };
+}
+
+function parseJson(bytes: Uint8Array, encoding: string, mimeType: string): unknown {
   const text = textOf(bytes, encoding);
   try {
     return parseKeepingDigits(text, encoding === "utf-8" && !markedEncoding(bytes) ? bytes : undefined);
@@ -64,8 +72,8 @@ export function decodeMarkup(bytes: Uint8Array, contentType: string): string {
 /** The value of a reply's body, by the stated format or else by its content type. */
 export function decodeBody(bytes: Uint8Array, contentType: string, format: OutputPlan["format"]): unknown {
   if (bytes.length === 0) return null;
-  const mimeType = mimeTypeOf(contentType);
-  if (format === "json" || (!format && JSON_TYPE.test(mimeType))) return parseJson(bytes, contentType, mimeType);
+  const { mimeType, isJson, encoding } = contentTypes.obtain(contentType, readContentType);
+  if (format === "json" || (!format && isJson)) return parseJson(bytes, encoding, mimeType);
   if (format === "text" || (!format && TEXT_TYPE.test(mimeType))) return decodeText(bytes, contentType);
   // Such as application/x-amz-json-1.1. Others, such as application/json-seq, are no single value.
   if (!format && mimeType.includes("json")) return jsonOrText(decodeText(bytes, contentType));

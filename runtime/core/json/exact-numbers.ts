@@ -42,12 +42,13 @@ function quoteNumbers(text: string, wanted: (token: string) => boolean): string 
   return quoted + text.slice(copied);
 }
 
-const isDigit = (byte = 0) => byte >= 48 && byte <= 57;
+const isDigit = (byte = 0) => (byte ^ 48) < 10;
 
 /** Whether a run of 16 digits stands where a number could. Such a run covers one of every 16th byte. */
 function mayHoldLongInteger(utf8: Uint8Array): boolean {
   for (let at = SHORTEST_UNSAFE - 1; at < utf8.length; at += SHORTEST_UNSAFE) {
-    if (!isDigit(utf8[at])) continue;
+    // It also reaches eight bytes to one side of that.
+    if (!isDigit(utf8[at]) || !(isDigit(utf8[at - 8]) || isDigit(utf8[at + 8]))) continue;
     let start = at;
     while (start > 0 && isDigit(utf8[start - 1])) start--;
     while (at + 1 < utf8.length && isDigit(utf8[at + 1])) at++;
