@@ -37,6 +37,8 @@ interface CallDetails {
   /** There is someone to ask for approval. */
   canAsk: boolean;
   script?: ScriptAccess | undefined;
+  /** The tool's own variables as the call found them. Whatever is rendered after a wait reads `env` instead. */
+  variables?: Environment;
 }
 
 /** All that an executor may use. */
@@ -69,7 +71,19 @@ export function createContext(
   tool: Tool,
   control: CallControl,
   secrets: Secrets,
-  { args, hasBigints, config, notes, isRefused, isForStep, writes, callTool, canAsk, script } = probeDetails(),
+  {
+    args,
+    hasBigints,
+    config,
+    notes,
+    isRefused,
+    isForStep,
+    writes,
+    callTool,
+    canAsk,
+    script,
+    variables,
+  } = probeDetails(),
 ): CallContext {
   return {
     host: scope.host,
@@ -88,5 +102,6 @@ export function createContext(
     callTool,
     canAsk,
     script,
+    variables,
   };
 }

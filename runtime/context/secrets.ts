@@ -62,6 +62,7 @@ export class Secrets {
   readonly #redactors: Redactors;
   readonly #parts = new Set<SecretSpellings>();
   #search: SecretSearch | undefined;
+  #lastRead: { tool: Tool | undefined; values: Environment } | undefined;
 
   constructor(scope: Environs, tool?: Tool) {
     this.#scope = scope;
@@ -72,22 +73,34 @@ export class Secrets {
   /** Adds what a call of this tool could meet. Read now, as a variable may be rotated while the call runs. */
   include(tool: Tool | undefined): void {
     const { env, host } = this.#scope;
-    this.#read(env, tool);
+    this.#lastRead = { tool, values: this.#read(env, tool) };
     if (env !== host.env) this.#read(host.env, tool);
   }
 
-  #read(env: Environment, tool: Tool | undefined): void {
+  /** The values that `include` has just read for this tool, since `process.env` is slow to read again. */
+  variablesOf(tool: Tool): Environment {
+    return this.#lastRead?.tool === tool ? this.#lastRead.values : this.#scope.env;
+  }
+
+  #read(env: Environment, tool: Tool | undefined): Environment {
     const { host } = this.#scope;
     const redactors = this.#redactors;
     const { secrets, settings } = host.catalog.variablesMetBy(tool);
-    for (const name of secrets) this.#add(readVariable(env, name), "secret");
-    for (const name of settings) this.#add(readVariable(env, name), "setting");
+    const values: Record<string, string | undefined> = {};
+    const read = (name: string) => {
+      const value = readVariable(env, name);
+      setOwn(values, name, value);
+      return value;
+    };
+    for (const name of secrets) this.#add(read(name), "secret");
+    for (const name of settings) this.#add(read(name), "setting");
     for (const token of redactors.obtained.get(env) ?? []) this.add(token);
-    if (!tool?.executions.some((execution) => host.kindOf(execution).reachesMachine)) return;
+    if (!tool?.executions.some((execution) => host.kindOf(execution).reachesMachine)) return values;
     for (const name of Object.keys(env)) {
       if (secrets.has(name)) continue;
       this.#add(readVariable(env, name), tool.public?.includes(name) ? "unusedSetting" : redactors.kindOf(name));
     }
+    return values;
   }
 
   get isEmpty(): boolean {

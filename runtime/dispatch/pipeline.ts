@@ -61,7 +61,12 @@ async function carryOut(
   const { name, args, secrets } = invocation;
   const tool = host.catalog.get(name);
   if (!tool) throw await unknownTool(scope, name);
-  const resolving = resolve(scope, (resolver) => resolver.verdict(tool, invocation.indirect));
+  // Middleware and checks are the program's own code, which may set a variable for this very call.
+  const variables = scope.middleware.length === 0 ? secrets.variablesOf(tool) : undefined;
+  const resolving = resolve(scope, (resolver) => resolver.verdict(tool, invocation.indirect), {
+    pending: [],
+    variables,
+  });
   const offer = resolving instanceof Promise ? await resolving : resolving;
   if (Array.isArray(offer)) throw unavailable(name, offer);
   ran.tool = offer.original;
@@ -92,6 +97,7 @@ async function carryOut(
     callTool: (target, targetArgs, isForStep) =>
       callFromTool(scope, { ...invocation, name: target, args: targetArgs, isForStep }, control, writes),
     canAsk: Boolean(invocation.approve),
+    variables: resolving instanceof Promise ? undefined : variables,
   });
   if (control.failure) throw control.failure;
   if (kind.isTimed) startTimer(scope, offer, control);

@@ -1,7 +1,7 @@
 import type { Face, Offer } from "../catalog/offer.js";
 import { aliasOf, type Execution, type Tool } from "../catalog/tool.js";
 import type { Host } from "../context/host.js";
-import type { Reason, SchemaOverride } from "../core/api.js";
+import type { Environment, Reason, SchemaOverride } from "../core/api.js";
 import { missingVariables, readVariable } from "../core/environment.js";
 import { getOwn } from "../core/json/value.js";
 import { toolsUsedBy } from "../plan/uses.js";
@@ -32,6 +32,8 @@ const STILL_PROBING: Reason = { code: "probing", message: "", hint: "" };
 interface Findings {
   results?: Map<string, ProbeResult>;
   pending: Promise<unknown>[];
+  /** The variables that tools require, if the caller has just read them. */
+  variables?: Environment;
 }
 
 function unmetNeed({ name }: Tool, execution: Execution, { options }: Host): Reason | undefined {
@@ -116,7 +118,7 @@ export class Resolver {
     for (const name of names) {
       // Reading `process.env` is slow, and the tools of a service all ask for the same.
       if (this.#present.includes(name)) continue;
-      if (readVariable(this.#scope.env, name) === undefined) return false;
+      if (readVariable(this.#findings.variables ?? this.#scope.env, name) === undefined) return false;
       if (this.#present.length < MOST_REMEMBERED_VARIABLES) this.#present.push(name);
     }
     return true;

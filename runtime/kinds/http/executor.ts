@@ -13,7 +13,7 @@ import { renderRequest } from "./request.js";
 
 function prepare(plan: HttpPlan, context: CallContext, input: RenderInput): Soon<PreparedCall> {
   if (plan.pagination) return preparePaged(plan, plan.pagination, input, context);
-  const request = renderRequest(plan, input, context.secrets);
+  const request = renderRequest(plan, { ...input, env: context.variables ?? input.env }, context.secrets);
   return {
     preview: () => previewRequest(plan, input, context, (shown) => renderRequest(plan, shown, context.secrets)),
     run: () =>
