@@ -14,6 +14,7 @@ const MEASURES = {
   "serve-http": async () => (await import("./measures/serve-requests.mjs")).measureRequests("HTTP"),
   views: async () => (await import("./measures/views.mjs")).measureViews,
   "views-http": async () => (await import("./measures/views.mjs")).measureServedViews,
+  bundle: async () => (await import("./measures/bundle.mjs")).measureBundle,
   search: async () => (await import("./measures/search.mjs")).measureSearch,
   import: async () => (await import("./measures/import.mjs")).measureImport,
 };

@@ -1,5 +1,5 @@
 // What a generated module must import for its tools, and what those need of a platform.
-import type { ExecutionPlan, Need, OutputPlan, ToolPlan } from "../../runtime/plan/project.js";
+import type { ExecutionPlan, ExpressionPlan, Need, OutputPlan, ToolPlan } from "../../runtime/plan/project.js";
 import type { PartName } from "../lower/context/kind.js";
 import { expressionsOf, kindOf } from "../lower/kinds/table.js";
 
@@ -11,14 +11,16 @@ const READERS: Record<NonNullable<OutputPlan["format"]>, PartName[]> = {
   html: ["htmlReader"],
 };
 
+/** Only the interpreter gives the message of `$error` and `$assert`. */
+const partOfExpression = ({ lowered, jsonata }: ExpressionPlan): PartName =>
+  lowered === undefined || /\$(?:error|assert)\b/.test(jsonata) ? "jsonataInterpreter" : "jsonataFallback";
+
 function partsOfExecution(execution: ExecutionPlan): PartName[] {
   const format = execution.output?.format;
-  // A lowered expression still hands over to the interpreter, to word an error or to work on a large input.
-  const hasExpression = expressionsOf(execution).some(([, plan]) => plan);
   return [
     ...kindOf(execution).parts(execution),
     ...(format ? READERS[format] : []),
-    ...(hasExpression ? (["jsonataInterpreter"] as const) : []),
+    ...expressionsOf(execution).flatMap(([, plan]) => (plan ? [partOfExpression(plan)] : [])),
   ];
 }
 
@@ -29,6 +31,7 @@ export function partsOf(tools: readonly ToolPlan[]): PartName[] {
   ]);
   const used = new Set(executions.flatMap(partsOfExecution));
   if (used.has("htmlReader")) used.delete("detectedHtmlReader");
+  if (used.has("jsonataInterpreter")) used.delete("jsonataFallback");
   return [...used].sort();
 }
 

@@ -1,6 +1,6 @@
 // What a generated module imports by name, so that a bundler can leave the rest out. These names never change.
 import type { Parts } from "../context/host.js";
-import { INTERPRETER } from "../jsonata/interpreter.js";
+import { INTERPRETER, LOWERED_FALLBACK } from "../jsonata/interpreter.js";
 import { COMMAND } from "../kinds/command/kind.js";
 import { EXPRESSION } from "../kinds/expression/kind.js";
 import { FILE } from "../kinds/file/kind.js";
@@ -18,6 +18,7 @@ export const stepsKind: Part = { steps: STEPS } satisfies Parts;
 export const commandKind: Part = { command: COMMAND } satisfies Parts;
 export const fileKind: Part = { file: FILE } satisfies Parts;
 export const jsonataInterpreter: Part = { jsonata: INTERPRETER } satisfies Parts;
+export const jsonataFallback: Part = { jsonata: LOWERED_FALLBACK } satisfies Parts;
 export const xmlReader: Part = { xml: XML_READER } satisfies Parts;
 export const htmlReader: Part = { html: HTML_READER } satisfies Parts;
 export const detectedHtmlReader: Part = { html: DETECTED_HTML_READER } satisfies Parts;

@@ -1,4 +1,4 @@
-// What the registry asks of a kind of execution. `kinds/table.ts` has one row for each.
+// What the registry asks of a kind of execution. `codegen/all-parts.ts` has one row for each.
 import type { Offer } from "../catalog/offer.js";
 import type { Execution, Tool } from "../catalog/tool.js";
 import type { Environment, Reason } from "../core/api.js";

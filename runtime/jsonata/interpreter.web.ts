@@ -7,8 +7,9 @@ import { checkLength } from "./out-of-memory.js";
 /** About as much work as a worker's time limit allows. The clock of Workers stands still while code runs. */
 const MOST_STEPS = 3_000_000;
 
-const NOT_ALLOWED =
-  "it met an error, a rare case or more data than it can handle without the JSONata interpreter, whose time and memory the web platform cannot limit. To see the cause, make the call on Node, or create the registry with allowUnboundedWork: true";
+const HANDED_OVER = "it met an error, a rare case or more data than it can handle without the JSONata interpreter";
+const NOT_ALLOWED = `${HANDED_OVER}, whose time and memory the web platform cannot limit. To see the cause, make the call on Node, or create the registry with allowUnboundedWork: true`;
+const LEFT_OUT = `${HANDED_OVER}, which this module leaves out on the web platform. To see the cause, make the call on Node`;
 
 let lastJob: Promise<unknown> | undefined;
 
@@ -24,11 +25,16 @@ async function interpret(job: Job): Promise<Answer> {
   return answer;
 }
 
-function withoutInterpreter(job: Job): Answer {
-  const [input, bindings] = JSON.parse(job.json);
-  return answerLowered(job, input, bindings) ?? { error: NOT_ALLOWED };
+function loweredOr(error: string): (job: Job) => Answer {
+  return (job) => {
+    const [input, bindings] = JSON.parse(job.json);
+    return answerLowered(job, input, bindings) ?? { error };
+  };
 }
 
 export const INTERPRETER = {
-  open: ({ options }: Host) => onThread(options.allowUnboundedWork ? interpret : withoutInterpreter),
+  open: ({ options }: Host) => onThread(options.allowUnboundedWork ? interpret : loweredOr(NOT_ALLOWED)),
 };
+
+/** The interpreter would be a quarter of the bundle, and could not run without the opt-in. */
+export const LOWERED_FALLBACK = { open: () => onThread(loweredOr(LEFT_OUT)) };
