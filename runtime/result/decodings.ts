@@ -20,6 +20,8 @@ const ESCAPE = new RegExp(
   ].join("|"),
   "gi",
 );
+/** Overlong forms, surrogates and codes past U+10FFFF. `decodeURIComponent` would throw, which is slow. */
+const NO_CHARACTER = /^%(?:c[01]|e0%[89]|ed%[ab]|f0%8|f4%[9ab])/i;
 const LINE_BREAK = /[\r\n][\r\n \t]*/g;
 const CONTROLS: Record<string, string> = { b: "\b", f: "\f", n: "\n", r: "\r", t: "\t" };
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", nbsp: " " };
@@ -36,11 +38,7 @@ function decodeEscape(written: string): string {
   if (written[0] === "&") return decodeEntity(written);
   if (written[0] === "%") {
     if (written.length === 3) return String.fromCharCode(Number.parseInt(written.slice(1), 16));
-    try {
-      return decodeURIComponent(written);
-    } catch {
-      return "\ufffd";
-    }
+    return NO_CHARACTER.test(written) ? "\ufffd" : decodeURIComponent(written);
   }
   if (written.length > 2) return String.fromCharCode(Number.parseInt(written.slice(2), 16));
   const character = written[1] as string;
