@@ -1,3 +1,4 @@
+import type { Catalog } from "../catalog/catalog.js";
 import { toolFromAlias, toolFromCode } from "../catalog/registration.js";
 import { Host, type Parts } from "../context/host.js";
 import type { CallOptions, Registry, RegistryOptions } from "../core/api.js";
@@ -11,6 +12,17 @@ import { Scope } from "../offers/scope.js";
 import type { ProjectPlan } from "../plan/project.js";
 import { checkRegistryOptions, checkViewOptions } from "./options.js";
 import { markWithScope } from "./scope-behind.js";
+
+const CATALOG = Symbol("catalog");
+
+/** Shared, since a getter of its own would make each view slow to create and to collect. */
+const GENERATION: PropertyDescriptor = {
+  enumerable: true,
+  configurable: true,
+  get(this: { [CATALOG]: Catalog }) {
+    return this[CATALOG].generation;
+  },
+};
 
 export function openScope(
   project: ProjectPlan,
@@ -27,7 +39,7 @@ export function openScope(
 export function registryOver(scope: Scope): Registry {
   const { host } = scope;
   const { catalog } = host;
-  const registry: Registry = {
+  const methods: Omit<Registry, "generation"> = {
     definitions: () => listDefinitions(scope),
     tools: () => listTools(scope),
     explain: (name) => explainTool(scope, name),
@@ -43,14 +55,12 @@ export function registryOver(scope: Scope): Registry {
       checkViewOptions(options);
       return registryOver(new Scope(host, options, scope));
     },
-    get generation() {
-      return catalog.generation;
-    },
     async close() {
       if (!scope.parent) await host.close();
     },
   };
-  return markWithScope(registry, scope);
+  Object.defineProperty(methods, CATALOG, { value: catalog });
+  return markWithScope(Object.defineProperty(methods, "generation", GENERATION) as Registry, scope);
 }
 
 export function openRegistry(

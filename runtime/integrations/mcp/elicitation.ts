@@ -46,12 +46,12 @@ export interface Answer {
 /** Uses up the question that a request answers. A yes that comes without one counts for nothing. */
 export async function takeAnswer(
   { mcpReq }: ServerContext,
-  identity: string,
+  identity: () => string,
   store: ApprovalStore,
 ): Promise<Answer | undefined> {
   const state = mcpReq.requestState();
   if (state === undefined) return undefined;
-  const subject = await store.take(digest(identity, state));
+  const subject = await store.take(digest(identity(), state));
   if (subject === undefined) {
     const message = "Invalid or expired requestState: an approval serves one call by one caller. This one was not run.";
     throw new ProtocolError(ProtocolErrorCode.InvalidParams, message, { reason: "invalid_request_state" });

@@ -1,6 +1,7 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import { isIP } from "node:net";
+import { BoundedCache } from "../../core/bounded-cache.js";
 import type { HttpOptions } from "./api.js";
 
 /** A request that is answered with an HTTP error before it reaches the protocol. */
@@ -44,6 +45,7 @@ function callerFinder(tokens: NonNullable<HttpOptions["tokens"]>) {
 /** Who may talk to the server. */
 export class HttpAccess {
   readonly #names: Set<string>;
+  readonly #namesByHost = new BoundedCache<string, string>(16);
   readonly #isPublic: boolean;
   readonly #findCaller: ReturnType<typeof callerFinder> | undefined;
 
@@ -57,7 +59,7 @@ export class HttpAccess {
 
   /** Keeps out web pages, also those whose name has been pointed at this machine. */
   checkSite({ host = "", origin }: IncomingHttpHeaders): void {
-    const name = hostnameOf(`http://${host}`);
+    const name = this.#namesByHost.obtain(host, () => hostnameOf(`http://${host}`));
     // Rebinding needs a name, and a public server is reached by addresses that it cannot know.
     const isOwnAddress = this.#isPublic && isIP(name.replace(/^\[|\]$/g, "")) !== 0;
     if (!this.#names.has(name) && !isOwnAddress)

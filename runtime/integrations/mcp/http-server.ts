@@ -44,7 +44,7 @@ export async function startHttpServer(
     // It also cancels by a second request. Among replicas, that may meet another client's call of the same id.
     if (era === "legacy" && !redis)
       server.setNotificationHandler("notifications/cancelled", ({ params }) =>
-        service.cancel(peer.identity, params.requestId),
+        service.running.cancel(peer.identity(), params.requestId),
       );
     return server;
   }
@@ -60,7 +60,9 @@ export async function startHttpServer(
     const registry = typeof source === "function" ? await source({ caller, header }) : source;
     if (!registry) throw unauthorized(headers.authorization !== undefined);
     generations.follow(registry);
-    return { registry: () => registry, caller, identity: digest(caller, Object.fromEntries(consulted)) };
+    // Only an approval or a cancellation needs the digest.
+    const chosenBy = [...consulted];
+    return { registry: () => registry, caller, identity: () => digest(caller, Object.fromEntries(chosenBy)) };
   }
 
   async function route(request: IncomingMessage, response: ServerResponse, onSubscribed: () => void): Promise<void> {
@@ -99,7 +101,7 @@ export async function startHttpServer(
     isStopping = true;
     listener.close();
     generations.stop();
-    await work.finish(() => service.cancelAll(), options.graceMs);
+    await work.finish(() => service.running.cancelAll(), options.graceMs);
     await Promise.all([handler.close(), approvals.close()]);
     // The subscriptions' last messages are on their way to the sockets.
     await new Promise(setImmediate);

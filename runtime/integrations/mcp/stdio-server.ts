@@ -29,7 +29,7 @@ export function startStdioServer(
   const transport = new StdioTransport(work, requestStop);
   const connection = serveStdio(
     () => {
-      server = service.serverFor({ registry, caller: undefined, identity: "stdio" }, true);
+      server = service.serverFor({ registry, caller: undefined, identity: () => "stdio" }, true);
       return server;
     },
     { transport },
@@ -38,7 +38,7 @@ export function startStdioServer(
   const closed = stopRequested.then(async () => {
     transport.isStopping = true;
     generations.stop();
-    await work.finish(() => service.cancelAll(), options.graceMs);
+    await work.finish(() => service.running.cancelAll(), options.graceMs);
     await connection.close();
   });
   return {

@@ -24,7 +24,7 @@ export interface IncomingCall {
   signal: AbortSignal;
   context: ServerContext;
   /** Equal for two requests only if they are the same caller's. */
-  identity: string;
+  identity(): string;
   /** `nobody`: the client was to be asked, and cannot be. */
   approver: "client" | "registry" | "nobody";
 }
@@ -55,13 +55,16 @@ async function invokeWithApproval(
   if (answer && !answer.isYes)
     return failed(notRun(listings.calledName(registry, name, args), "the user did not approve the call"));
   const { result, question } = await invokeUntilQuestion({
-    ...call,
+    registry,
+    name,
+    args,
+    signal,
     approved: answer?.subject,
     needsApproval: (tool) => listings.needsApproval(registry, tool),
   });
   if (!question) return result;
   if (call.approver === "nobody") return failed(notRun(question.tool, NOBODY_TO_ASK));
-  return { outcome: "approval_requested", reply: await ask(question, identity, approvals) };
+  return { outcome: "approval_requested", reply: await ask(question, identity(), approvals) };
 }
 
 export async function runCall(call: IncomingCall, listings: Listings, approvals: ApprovalStore): Promise<CallEnd> {

@@ -26,6 +26,19 @@ function unstructured(content: ContentBlock[], why: string): CallToolResult {
 /** An error never has `structuredContent`: older clients check that against the output schema too. */
 export async function toolResult(result: InvokeResult, outputSchema: JsonSchema | undefined): Promise<CallToolResult> {
   if (!result.ok) return { content: [textBlock(result.text)], isError: true };
+  const { text, data } = result;
+  if (outputSchema || text.includes('"base64":') || text !== JSON.stringify(data))
+    return reshaped(result, outputSchema);
+  const content = [textBlock(text)];
+  const shown: unknown = JSON.parse(text);
+  return isRecord(shown) ? { content, structuredContent: shown } : { content };
+}
+
+/** For a result that has a schema to fit, was cut, or may hold binary data. */
+async function reshaped(
+  result: InvokeResult & { ok: true },
+  outputSchema: JsonSchema | undefined,
+): Promise<CallToolResult> {
   const split = splitBinary(result, MEDIA);
   const media = split.attachments.map(mediaBlock);
   // A client may be a program, so other binary data stays if the budget holds it.

@@ -4,16 +4,17 @@ import {
   isInputRequiredResult,
   ProtocolError,
   ProtocolErrorCode,
-  type RequestId,
   Server,
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import type { Fields } from "../../core/json/value.js";
+import { scopeBehind } from "../../registry/scope-behind.js";
 import { cutText } from "../../result/budget.js";
 import type { ServedRegistry, ServeOptions } from "./api.js";
 import type { ApprovalStore } from "./approval-store.js";
 import { showsForms } from "./elicitation.js";
 import { Listings } from "./listings.js";
+import { RunningCalls } from "./running-calls.js";
 import { runCall } from "./tool-call.js";
 import { describeTool } from "./tool-list.js";
 
@@ -22,13 +23,7 @@ export interface Peer {
   registry(): ServedRegistry;
   caller: string | undefined;
   /** Equal for two requests only if they are the same caller's. */
-  identity: string;
-}
-
-interface RunningCall {
-  identity: string;
-  id: RequestId;
-  aborter: AbortController;
+  identity(): string;
 }
 
 /** Lists and calls tools. Over HTTP the SDK wants a new `Server` for each request; this is what they share. */
@@ -36,7 +31,7 @@ export class ToolService {
   readonly #options: ServeOptions;
   readonly #approvals: ApprovalStore;
   readonly #listings = new Listings();
-  readonly #running = new Set<RunningCall>();
+  readonly running = new RunningCalls();
 
   constructor(options: ServeOptions, approvals: ApprovalStore) {
     this.#options = options;
@@ -74,23 +69,19 @@ export class ToolService {
     const started = performance.now();
     const { id, signal, envelope } = context.mcpReq;
     const { identity, caller } = peer;
-    const aborter = new AbortController();
-    if (signal.aborted) aborter.abort();
-    signal.addEventListener("abort", () => aborter.abort());
-    const running = { identity, id, aborter };
     const capabilities =
       (envelope as Fields | undefined)?.[CLIENT_CAPABILITIES_META_KEY] ?? server.getClientCapabilities();
     const { approver = "client" } = this.#options;
     const registry = peer.registry();
     let outcome = "internal_error";
-    this.#running.add(running);
+    const running = this.running.begin(identity, id, signal);
     try {
       const end = await runCall(
         {
           registry,
           name: params.name,
           args: params.arguments,
-          signal: aborter.signal,
+          signal: running.aborter.signal,
           context,
           identity,
           approver: approver === "client" && !showsForms(capabilities) ? "nobody" : approver,
@@ -102,7 +93,7 @@ export class ToolService {
       if (end.reply instanceof ProtocolError) throw end.reply;
       return isInputRequiredResult(end.reply) ? end.reply : server.projectCallToolResult(end.reply, end.outputSchema);
     } finally {
-      this.#running.delete(running);
+      this.running.end(running, !scopeBehind(registry));
       const tool = cutText(this.#listings.calledName(registry, params.name, params.arguments), 128);
       const record = { tool, outcome, durationMs: performance.now() - started, caller };
       try {
@@ -111,16 +102,6 @@ export class ToolService {
         this.report(thrown);
       }
     }
-  }
-
-  /** Two clients of one caller may use the same id. Then neither call is cancelled, as it could be the wrong one. */
-  cancel(identity: string, id: RequestId | undefined): void {
-    const matches = [...this.#running].filter((call) => call.identity === identity && call.id === id);
-    if (matches.length === 1) matches[0]?.aborter.abort();
-  }
-
-  cancelAll(): void {
-    for (const { aborter } of this.#running) aborter.abort();
   }
 
   report(error: unknown): void {

@@ -25,7 +25,7 @@ export interface SelectionRequest {
 
 function nameList(value: unknown, option: string): string[] {
   if (value === undefined || value === null) return [];
-  const names: unknown[] = value instanceof Set ? [...value] : [value].flat();
+  const names: unknown[] = value instanceof Set || Array.isArray(value) ? [...value] : [value];
   if (names.every((name) => typeof name === "string")) return names;
   throw new SelectionError(`${option} must be a list of names.`);
 }
