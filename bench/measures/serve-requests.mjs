@@ -9,7 +9,7 @@ const CLIENTS = ["hand-written", "bare-dispatcher"];
 const REQUESTS = {
   "tools/call": {
     params: { name: CALLS.small.tool, arguments: JSON.parse(CALLS.small.args) },
-    sizes: { stdio: { warmUp: 5_000, round: 400 }, HTTP: { warmUp: 1_500, round: 100 } },
+    sizes: { stdio: { warmUp: 12_000, round: 400 }, HTTP: { warmUp: 8_000, round: 200 } },
     target: 1.15,
   },
   "tools/list": { sizes: { stdio: { warmUp: 60, round: 15 }, HTTP: { warmUp: 60, round: 15 } }, target: 1.5 },

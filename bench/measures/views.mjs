@@ -28,7 +28,7 @@ export async function measureViews(url, report) {
   for (const name of Object.keys(CASES))
     await compare(
       `CPU a call at 10,000 tools, views with ${name}`,
-      { warmUp: 2_000, round: 300 },
+      { warmUp: 10_000, round: 1_000 },
       runner(name),
       report,
     );
@@ -48,6 +48,6 @@ export async function measureServedViews(url, report) {
   const params = { name: CALLS.small.tool, arguments: JSON.parse(CALLS.small.args) };
   const expected = { content: [{ type: "text", text: JSON.stringify(DATA) }], structuredContent: DATA };
   const run = (hasViews, calls) => (hasViews ? choosing : fixed).cpuFor(calls, "tools/call", params, expected);
-  await compare("Server CPU a call of serveHttp at 10,000 tools", { warmUp: 1_500, round: 100 }, run, report);
+  await compare("Server CPU a call of serveHttp at 10,000 tools", { warmUp: 8_000, round: 200 }, run, report);
   for (const server of [fixed, choosing]) server.stop();
 }
