@@ -19,11 +19,15 @@ test.each([
     { name: "quick", handler: keeping(() => ({ done: true })) },
     { name: "stuck", handler: keeping(never) },
   ]);
-  const invoke = (name, args, options) => {
-    signals.push(options.signal);
-    return registry.invoke(name, args, options);
-  };
-  const { url } = await listen(isWrapped ? { ...registry, invoke } : registry);
+  const wrapped = (inner) => ({
+    ...inner,
+    select: (options) => wrapped(inner.select(options)),
+    invoke(name, args, options) {
+      signals.push(options.signal);
+      return inner.invoke(name, args, options);
+    },
+  });
+  const { url } = await listen(isWrapped ? wrapped(registry) : registry);
   await call(url, 1, "quick");
   const second = call(url, 2, "stuck");
   await until(() => signals.length === 2);
