@@ -2,7 +2,7 @@
 // The real engine still tests each single character, and gives the verdict afterwards.
 
 /** Whether the text matches. Undefined if that takes more steps than are left, or if the pattern cannot be followed. */
-export type Rehearsal = (text: string, budget: { steps: number }) => boolean | undefined;
+export type Rehearsal = (text: string, budget: { steps: number }, from?: number) => boolean | undefined;
 
 /** One character, or an assertion such as `^`. */
 type Atom = { kind: "atom"; regex: RegExp; isBackward: boolean };
@@ -108,8 +108,8 @@ export function rehearsalOf({ source, flags, unicode }: RegExp): Rehearsal {
   if (tokens.some((token) => NOT_FOLLOWED.test(token))) return () => undefined;
   const whole = parse(tokens.values(), `${flags}y`, false);
   const isAnchored = tokens[0] === "^" && whole.branches.length === 1 && !flags.includes("m");
-  return (text, budget) => {
-    for (let start = 0; start <= (isAnchored ? 0 : text.length); start++) {
+  return (text, budget, from = 0) => {
+    for (let start = from; start <= (isAnchored ? 0 : text.length); start++) {
       const outcome = matchesAt(whole, text, start, budget);
       if (outcome !== false) return outcome;
       if (unicode && (text.codePointAt(start) ?? 0) > 0xffff) start++;

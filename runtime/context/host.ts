@@ -48,7 +48,7 @@ export class Host {
     parts: Parts,
     readonly clock: Clock,
   ) {
-    this.env = options.env ?? processVariables();
+    this.env = (options.env as Environment | undefined) ?? processVariables();
     this.cwd = workingDirectory(options.cwd ?? undefined);
     this.policy = options.policy ?? project.layout.policy ?? {};
     this.catalog = new Catalog(project, options.external);

@@ -215,8 +215,8 @@ export interface TokenStore {
 }
 
 export interface ViewOptions {
-  /** Read at each use. Defaults to `process.env`, or for a view to its parent's. */
-  env?: Environment | undefined;
+  /** Read at each use. Defaults to `process.env`, or for a view to its parent's. Any object will do, such as a Worker's. */
+  env?: Environment | object | undefined;
   /** None given: every tool. `[]`: no tool. `all` or `*`: every toolset. */
   enabledToolsets?: readonly string[] | undefined;
   disabledToolsets?: readonly string[] | undefined;

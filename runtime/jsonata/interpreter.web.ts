@@ -9,7 +9,7 @@ const MOST_STEPS = 3_000_000;
 
 const HANDED_OVER = "it met an error, a rare case or more data than it can handle without the JSONata interpreter";
 const NOT_ALLOWED = `${HANDED_OVER}, whose time and memory the web platform cannot limit. To see the cause, make the call on Node, or create the registry with allowUnboundedWork: true`;
-const LEFT_OUT = `${HANDED_OVER}, which this module leaves out on the web platform. To see the cause, make the call on Node`;
+const LEFT_OUT = `${HANDED_OVER}, which this module leaves out on the web platform. To see the error, make the call on Node. If it has none there, ask for less data or simplify the expression`;
 
 let lastJob: Promise<unknown> | undefined;
 

@@ -1,5 +1,7 @@
 // The wording of why a selected tool is still not offered.
+
 import type { Reason } from "../core/api.js";
+import { IS_WEB } from "../platform/process.js";
 
 /** `alternatives` holds what each way of running the tool lacks. */
 export function missingVariablesReason(tool: string, alternatives: string[][]): Reason {
@@ -12,7 +14,9 @@ export function missingVariablesReason(tool: string, alternatives: string[][]): 
   return {
     code: "missing_variable",
     message: `${tool} needs ${wanted}${state}.`,
-    hint: `Set ${wanted} in the environment (for the command line, also in .env).`,
+    hint: IS_WEB
+      ? `Set ${wanted}, and pass the variables to the registry, as in createRegistry({ env }).`
+      : `Set ${wanted} in the environment (for the command line, also in .env).`,
   };
 }
 

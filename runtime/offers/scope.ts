@@ -19,7 +19,7 @@ export class Scope {
   constructor(host: Host, options: ViewOptions, parent?: Scope) {
     this.host = host;
     this.parent = parent;
-    this.env = options.env ?? parent?.env ?? host.env;
+    this.env = (options.env as Environment | undefined) ?? parent?.env ?? host.env;
     this.selection = new Selection(host.catalog, options, this.env, parent?.selection);
     if (options.platform && options.enabledToolsets) {
       const message = `Platform "${options.platform}" has no effect, because ${ENABLED_SETTING} replaces its toolsets.`;

@@ -26,6 +26,11 @@ export function defer(): never {
   throw DEFERRED;
 }
 
+/** Lends the rest of the budget to work that counts its own steps. */
+export function spendOn<Result>(work: (left: { steps: number }) => Result): Result {
+  return work(budget);
+}
+
 export function spend(steps: number): void {
   budget.steps -= steps;
   if (budget.steps < 0) defer();

@@ -79,3 +79,19 @@ test("a lowered transform that fails says how to see the cause, and an author's 
   await expectError((await failing(own)).call("t"), "transform_error", "allowUnboundedWork");
   await expectError((await failing(own, { allowUnboundedWork: true })).call("t"), "transform_error", "No such thing");
 });
+
+test("a regex works on a long text with no opt-in, and one that backtracks is stopped", async () => {
+  const replacing = (pattern) => ({
+    parameters: { s: { type: "string", required: true, description: "Text" } },
+    ...echoTool("t", { output: { transform: `$replace(s, ${pattern}, "-")` } }),
+  });
+  const s = "abc  ".repeat(20_000);
+  expect(await dataOf((await webRegistryOf(replacing("/\\s+/"))).call("t", { s }))).toBe("abc-".repeat(20_000));
+  const slow = await webRegistryOf(replacing("/(a+)+$/"));
+  await expectError(slow.call("t", { s: `${"a".repeat(50)}!` }), "transform_error");
+});
+
+test("a missing variable's hint says to pass the variables", async () => {
+  const { reasons } = await (await webRegistryOf(get("t"))).explain("t");
+  expect(reasons[0].hint).toContain("createRegistry({ env })");
+});
