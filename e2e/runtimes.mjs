@@ -7,6 +7,8 @@ import { startApi } from "./runtimes/api.mjs";
 import { CHECKS } from "./runtimes/checks.mjs";
 import { inProcess } from "./runtimes/process-runner.mjs";
 import { PROJECT } from "./runtimes/project.mjs";
+import { WEB_CHECKS } from "./runtimes/web-checks.mjs";
+import { inWorkerd } from "./runtimes/workerd-runner.mjs";
 import { buildScratch, runCommand, writeScratch } from "./scratch.mjs";
 import { check, runAndReport } from "./tally.mjs";
 
@@ -15,22 +17,24 @@ const { DENO_BIN, NODE24_BIN } = process.env;
 
 /**
  * `open(variables)` starts a registry and gives `{ call(tool, args), close() }`, with `cpuMs()` for the group `limits`.
- * `lacks` names the groups of checks that do not apply. Each runtime imports the module as the manual says.
+ * `lacks` names the groups of checks that do not apply, and `more` holds groups of its own.
+ * Each runtime imports the module as the manual says.
  */
 const RUNNERS = {
   node: { open: inProcess(process.execPath, [], "generated/plain.mjs") },
   node24: { open: inProcess(NODE24_BIN, [], "generated/registry.ts") },
   bun: { open: inProcess(BUN, ["--no-install"], "generated/registry.js") },
   deno: { open: inProcess(DENO_BIN, ["run", "--allow-all", "--cached-only", "--no-lock"], "generated/registry.ts") },
+  workerd: { open: inWorkerd, lacks: ["lookups", "local", "limits"], more: WEB_CHECKS },
 };
 
 async function runOn(name) {
   assert.ok(Object.hasOwn(RUNNERS, name), `There is no runner ${name}.`);
-  const { open, lacks = [] } = RUNNERS[name];
+  const { open, lacks = [], more } = RUNNERS[name];
   const api = await startApi();
   try {
     const session = await open(api.env);
-    for (const [group, checks] of Object.entries(CHECKS))
+    for (const [group, checks] of Object.entries({ ...CHECKS, ...more }))
       for (const [title, body] of lacks.includes(group) ? [] : Object.entries(checks))
         await check(`${name}: ${title}`, () => body({ ...session, api }));
     await session.close();

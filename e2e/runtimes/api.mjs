@@ -5,8 +5,9 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { createServer as createTlsServer } from "node:https";
 import { join } from "node:path";
-import { text } from "node:stream/consumers";
-import { gzipSync } from "node:zlib";
+import { buffer } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
 import { scratch } from "../scratch.mjs";
 
 const SECRET = "a-secret-of-the-client";
@@ -15,14 +16,27 @@ const ROWS = [
   { id: 2, name: "cd", price: 2.5 },
   { id: 3, name: "ef", price: 3 },
 ];
+export const BYTES = Buffer.from(Array.from({ length: 256 }, (_, byte) => byte));
+const PACKERS = {
+  br: brotliCompressSync,
+  deflate: deflateSync,
+  gzip: gzipSync,
+  "x-gzip": gzipSync,
+  GZIP: gzipSync,
+  identity: Buffer.from,
+};
+const SLOW_MS = 300;
 
 const typed = (type, body, headers) => ({ headers: { "content-type": type, ...headers }, body });
 const json = (value, headers) => typed("application/json", JSON.stringify(value), headers);
+const packed = (query, body) =>
+  typed("text/plain", PACKERS[query.get("encoding")](body), { "content-encoding": query.get("encoding") });
+const spent = new Set();
 
 /** `count` is the number of requests for this path, this one included. */
 const ROUTES = {
   "/rows": () => json({ rows: ROWS }),
-  "/echo": ({ body, headers }) => json({ body, hasKey: headers["x-key"] === SECRET }),
+  "/echo": ({ body, headers }) => json({ body: `${body}`, hasKey: headers["x-key"] === SECRET }),
   "/linked": ({ query }) =>
     query.has("page") ? json([{ id: 3 }]) : json([{ id: 1 }, { id: 2 }], { link: '</linked?page=2>; rel="next"' }),
   "/cursored": ({ query }) => json(query.get("after") === "b" ? { data: [3, 4] } : { data: [1, 2], next: "b" }),
@@ -39,6 +53,35 @@ const ROUTES = {
   "/stalled": () => undefined,
   "/compressed": () =>
     typed("text/plain; charset=iso-8859-1", gzipSync(Buffer.from("café", "latin1")), { "content-encoding": "gzip" }),
+  "/moved-to": ({ query }) => ({
+    status: 302,
+    headers: { location: Buffer.from(`/where?${query.get("word")}`, query.get("encoding")).toString("latin1") },
+  }),
+  "/header": ({ headers }) => json(headers["x-note"]),
+  "/where": ({ url }) => json(url),
+  "/packed": ({ query }) => packed(query, "café"),
+  "/bomb": ({ query }) => packed(query, Buffer.alloc(32 << 20, "a")),
+  "/cut": ({ query }) => {
+    const { headers, body } = packed(query, BYTES.toString("hex"));
+    return { headers, body: body.subarray(0, -30) };
+  },
+  "/refused": () => ({ ...json({ message: "No such shelf." }), status: 404 }),
+  "/rotating-token": async ({ body }) => {
+    const sent = new URLSearchParams(`${body}`).get("refresh_token");
+    if (spent.has(sent)) return { ...json({ error: "invalid_grant" }), status: 400 };
+    spent.add(sent);
+    return sleep(SLOW_MS, json({ access_token: `for-${sent}`, refresh_token: `${sent}+` }));
+  },
+  "/as-base64": ({ body }) => json(body.toString("base64")),
+  "/bytes": () => typed("image/png", BYTES),
+  "/slow-token": ({ count }) => sleep(SLOW_MS, json({ access_token: `slow-token-${count}`, expires_in: 3600 })),
+  "/slow-check": () => sleep(SLOW_MS, json("up")),
+  "/slow": async () => {
+    const start = performance.now();
+    await sleep(SLOW_MS);
+    return json({ start, end: performance.now() });
+  },
+  "/slower": () => sleep(2500, json("done")),
   "/feed": () => typed("application/xml", '<feed><book id="1">Dune</book><book>Emma</book></feed>'),
   "/page": () => typed("text/html", "<h1>Guide</h1><script>track()</script><p>Start <b>here</b>.</p>"),
   "/secure": () => json("reached"),
@@ -69,9 +112,17 @@ export async function startApi() {
   const answer = async (request, response) => {
     const { pathname, searchParams: query } = new URL(request.url, "http://localhost");
     counts[pathname] = (counts[pathname] ?? 0) + 1;
-    const { headers, socket } = request;
+    const { headers, socket, url } = request;
     const route = ROUTES[pathname] ?? (() => ({ status: 404 }));
-    const reply = route({ count: counts[pathname], query, headers, socket, elsewhere, body: await text(request) });
+    const reply = await route({
+      count: counts[pathname],
+      url,
+      query,
+      headers,
+      socket,
+      elsewhere,
+      body: await buffer(request),
+    });
     if (reply) response.writeHead(reply.status ?? 200, reply.headers).end(reply.body);
   };
   const listen = async (address, { name = address, tls } = {}) => {

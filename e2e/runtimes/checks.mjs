@@ -2,15 +2,16 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import { BYTES } from "./api.mjs";
 
-const gives = (result, data) => assert.deepEqual(result, { ok: true, data });
+export const gives = (result, data) => assert.deepEqual(result, { ok: true, data });
 
-function fails(result, code, words = /./) {
+export function fails(result, code, words = /./) {
   assert.equal(result.error?.code, code, JSON.stringify(result));
   assert.match(result.error.message, words);
 }
 
-const LOWERED = [
+export const LOWERED = [
   { id: 2, name: "CD" },
   { id: 3, name: "EF" },
 ];
@@ -67,6 +68,28 @@ export const CHECKS = {
     },
     "a timeout": async ({ call }) => fails(await call("stalled"), "timeout"),
     "gzip and Latin-1": async ({ call }) => gives(await call("compressed"), "café"),
+    "a redirect to an address that is not ASCII": async ({ call }) => {
+      gives(await call("moved_to", { word: "café", encoding: "utf8" }), "/where?caf%C3%A9");
+      gives(await call("moved_to", { word: "日本", encoding: "utf8" }), "/where?%E6%97%A5%E6%9C%AC");
+    },
+    "each content encoding": async ({ call }) => {
+      for (const encoding of ["br", "deflate", "x-gzip", "GZIP", "identity"])
+        gives(await call("packed", { path: "packed", encoding }), "café");
+    },
+    "a reply that inflates past the limit": async ({ call }) => {
+      for (const encoding of ["gzip", "deflate"])
+        fails(await call("packed", { path: "bomb", encoding }), "response_too_large");
+    },
+    "a compressed reply that is cut short": async ({ call }) => {
+      for (const encoding of ["gzip", "deflate", "br"]) {
+        const { error } = await call("packed", { path: "cut", encoding });
+        assert.match(`${error?.code}`, /invalid_response|network_error/, encoding);
+      }
+    },
+    "an error's body": async ({ call }) => fails(await call("refused"), "http_error", /No such shelf/),
+    "a binary reply": async ({ call }) => assert.equal((await call("bytes")).data?.base64, BYTES.toString("base64")),
+    "a binary body": async ({ call }) =>
+      gives(await call("send_bytes", { data: BYTES.toString("base64") }), BYTES.toString("base64")),
     XML: async ({ call }) => gives(await call("feed"), { feed: { book: [{ "@id": "1", "#text": "Dune" }, "Emma"] } }),
     HTML: async ({ call }) => gives(await call("page"), "# Guide\n\nStart **here**."),
   },
@@ -76,6 +99,8 @@ export const CHECKS = {
   },
   guard: {
     "the guard refuses a loopback address": refusesHost(({ url }) => url),
+  },
+  lookups: {
     "the guard refuses a name as it dials": refusesHost(({ aliasUrl }) => aliasUrl),
     "the guard refuses a name as it dials with TLS": refusesHost(({ aliasUrl }) => aliasUrl?.replace("http", "https")),
   },

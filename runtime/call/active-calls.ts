@@ -1,5 +1,6 @@
 import type { Clock } from "../core/clock.js";
 import { ToolFailure } from "../core/failure.js";
+import { ifAbandoned } from "./abandonment.js";
 import { CallControl } from "./call-control.js";
 
 interface Watch {
@@ -27,7 +28,11 @@ export class ActiveCalls {
   constructor(readonly clock: Clock) {}
 
   open(signal?: AbortSignal): CallControl {
-    const control = new CallControl(this.clock, () => this.#forget(running));
+    const unwatch = ifAbandoned(() => this.#forget(running));
+    const control = new CallControl(this.clock, () => {
+      unwatch();
+      this.#forget(running);
+    });
     const running: Running = { control, signal, index: this.#running.length };
     if (this.#closed) control.stop(new ToolFailure("unavailable", "The registry has been closed."));
     else if (signal?.aborted) control.stop(cancelled());

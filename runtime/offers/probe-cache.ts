@@ -1,3 +1,4 @@
+import { SharedWork } from "../call/shared-work.js";
 import type { Resource } from "../context/host.js";
 import { BoundedCache } from "../core/bounded-cache.js";
 
@@ -12,7 +13,7 @@ interface Entry {
   result?: ProbeResult;
   expiresAt: number;
   passedAt: number;
-  running?: Promise<ProbeResult>;
+  running?: SharedWork<ProbeResult>;
 }
 
 /** Remembers what availability probes found, and lets concurrent listings share one run. */
@@ -35,12 +36,16 @@ class ProbeCache {
     return identity;
   }
 
-  /** `run` must not reject. */
   lookup(key: string, run: () => Promise<ProbeResult>): ProbeResult | Promise<ProbeResult> {
     const entry = this.#entries.obtain(key, () => ({ expiresAt: 0, passedAt: -Infinity }));
     if (entry.result && this.#now() < entry.expiresAt) return entry.result;
-    entry.running ??= run().then((result) => this.#record(entry, result));
-    return entry.running;
+    entry.running ??= new SharedWork(
+      run().then((result) => this.#record(entry, result)),
+      () => {
+        entry.running = undefined;
+      },
+    );
+    return entry.running.join().then((result) => result ?? this.lookup(key, run));
   }
 
   #record(entry: Entry, result: ProbeResult): ProbeResult {
@@ -49,7 +54,6 @@ class ProbeCache {
     // One hiccup must not pull a tool out from under a conversation.
     const forgivenUntil = entry.passedAt + FORGIVENESS_MS;
     const forgiven = !result.passed && now < forgivenUntil;
-    entry.running = undefined;
     entry.result = forgiven ? { passed: true } : result;
     const ttlMs = !result.passed && COULD_NOT_RUN.test(result.why) ? 0 : this.#ttlMs;
     entry.expiresAt = Math.min(now + ttlMs, forgiven ? forgivenUntil : Infinity);

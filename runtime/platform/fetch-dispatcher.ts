@@ -9,8 +9,15 @@ type Fetch = NonNullable<RegistryOptions["fetch"]>;
 
 const REDIRECTS_HIDDEN =
   "The reply is a redirect, and this platform's fetch does not show where to. Give the tool the final address.";
+const REDIRECT_GARBLED =
+  "The reply is a redirect to an address that is not UTF-8, which this platform's fetch cannot show. Give the tool the final address.";
 const REDIRECT_FOLLOWED =
   'The fetch that this registry was given followed a redirect itself, so the reply is not used. It must pass on redirect: "manual".';
+
+const IS_WORKERS = (globalThis as { navigator?: { userAgent?: string } }).navigator?.userAgent === "Cloudflare-Workers";
+
+/** The values of Content-Encoding that `fetch` undoes. It leaves the header in place whether it has or not. */
+const UNDONE = IS_WORKERS ? /^(?:gzip|br)$/ : /^(?:(?:(?:x-)?gzip|deflate|br|zstd)(?:\s*,\s*|$))+$/i;
 
 const refusal = (failure: ToolFailure) => new Error(failure.message, { cause: failure });
 const unsendable = (why: string) =>
@@ -24,6 +31,8 @@ function checkedInit({ origin, path, method, headers: all, body }: Outgoing): Re
   const bytes = typeof body === "string" && !headers["content-type"] ? utf8Of(body) : body;
   const init = { method, headers, body: bytes?.length ? bytes : undefined, redirect: "manual" } as RequestInit;
   if (init.body && (method === "GET" || method === "HEAD")) throw unsendable(`a ${method} cannot have a body`);
+  const recoded = IS_WORKERS && Object.entries(headers).find(([, value]) => /[^\t -~]/.test(value));
+  if (recoded) throw unsendable(`the header ${recoded[0]} is not ASCII, and Workers would send other bytes for it`);
   let request: Request;
   try {
     request = new Request(origin + path, { method, headers });
@@ -49,8 +58,7 @@ function headersOf({ headers }: Response): ReplyHeaders {
   const cookies = headers.getSetCookie?.() ?? [];
   if (cookies.length > 1) fields["set-cookie"] = cookies;
   if (typeof fields.location === "string") fields.location = asBytes(fields.location);
-  // The body arrives decompressed.
-  if (fields["content-encoding"]) {
+  if (UNDONE.test(headers.get("content-encoding") ?? "")) {
     delete fields["content-encoding"];
     delete fields["content-length"];
   }
@@ -84,6 +92,8 @@ async function relay(response: Response, flow: FetchFlow, handler: ReplyHandler)
   try {
     if (response.type === "opaqueredirect") throw refusal(new ToolFailure("http_error", REDIRECTS_HIDDEN));
     if (response.redirected) throw refusal(new ToolFailure("blocked", REDIRECT_FOLLOWED));
+    if (response.status >= 300 && response.status < 400 && response.headers.get("location")?.includes("\ufffd"))
+      throw refusal(new ToolFailure("http_error", REDIRECT_GARBLED));
     handler.onResponseStart(flow, response.status, headersOf(response));
     while (reader && !flow.stop.signal.aborted) {
       const { done, value } = await reader.read();

@@ -1,17 +1,15 @@
-import { promisify } from "node:util";
-import { brotliDecompress, constants, gunzip, inflate, inflateRaw } from "node:zlib";
 import { messageOf, ToolFailure } from "../core/failure.js";
-import { tooLarge } from "./too-large.js";
+import { inflate } from "./inflate.js";
 
 const MOST_LAYERS = 3;
 
-function decoderFor(encoding: string, bytes: Uint8Array) {
-  if (encoding === "gzip" || encoding === "x-gzip") return gunzip;
-  if (encoding === "br") return brotliDecompress;
+function formatOf(encoding: string, bytes: Uint8Array) {
+  if (encoding === "gzip" || encoding === "x-gzip") return "gzip";
+  if (encoding === "br") return "br";
   // "deflate" should have a zlib header, but some servers send the bare stream.
   const [method = 0, flags] = bytes;
   const hasZlibHeader = flags !== undefined && (method & 0x0f) === 8 && (method * 256 + flags) % 31 === 0;
-  if (encoding === "deflate") return hasZlibHeader ? inflate : inflateRaw;
+  if (encoding === "deflate") return hasZlibHeader ? "deflate" : "deflate-raw";
   throw new ToolFailure("invalid_response", `The reply is compressed with "${encoding}", which was not asked for.`);
 }
 
@@ -26,12 +24,14 @@ export async function decompress(body: Uint8Array, contentEncoding: string, maxB
     throw new ToolFailure("invalid_response", "The reply is compressed too many times.");
   let bytes = body;
   for (const encoding of encodings) {
-    const decode = promisify(decoderFor(encoding, bytes) as typeof gunzip);
     try {
-      bytes = await decode(bytes, { maxOutputLength: maxBytes, chunkSize: 4 * constants.Z_DEFAULT_CHUNK });
+      bytes = await inflate(formatOf(encoding, bytes), bytes, maxBytes);
     } catch (thrown) {
-      if ((thrown as NodeJS.ErrnoException).code === "ERR_BUFFER_TOO_LARGE") throw tooLarge(maxBytes);
-      throw new ToolFailure("invalid_response", `The reply is not valid ${encoding}: ${messageOf(thrown)}.`);
+      if (thrown instanceof ToolFailure) throw thrown;
+      throw new ToolFailure(
+        "invalid_response",
+        `The reply is not valid ${encoding}: ${messageOf(thrown).replace(/\.$/, "")}.`,
+      );
     }
   }
   return bytes;

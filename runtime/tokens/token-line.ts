@@ -1,3 +1,4 @@
+import { SharedWork } from "../call/shared-work.js";
 import type { TokenStore } from "../core/api.js";
 import type { Clock } from "../core/clock.js";
 import { SealedEntry } from "./sealed-entry.js";
@@ -43,14 +44,13 @@ export interface Pointer {
 
 /** A credential, the refresh tokens that have replaced it, and the access tokens that they got. */
 export class TokenLine {
-  /** Settles when the work asked for so far is over. Refreshes take turns, as each may spend the token. */
-  idle: Promise<unknown> = Promise.resolve();
   /** When a call last asked for it. */
   wantedAt: number;
   #state: State;
   /** Another process would spend a token that is spent already, until this one has been saved. */
   #isUnsaved = false;
-  #flushing: Promise<void> | undefined;
+  #flushing: SharedWork<void> | undefined;
+  readonly #turns = new Set<{ join(): Promise<unknown> }>();
   /** The store may still hold these. */
   readonly #rejected = new Map<string, string>();
 
@@ -81,6 +81,14 @@ export class TokenLine {
     return this.#state.rotations === 0 && Object.keys(this.#state.access).every((slot) => !this.usable(slot));
   }
 
+  /** Refreshes take turns, as each may spend the token. `work` is given a promise that those before it are over. */
+  enqueue<Value>(work: (earlier: Promise<unknown>) => Promise<Value>): Promise<Value> {
+    const running = work(Promise.allSettled([...this.#turns].map((earlier) => earlier.join())));
+    const turn: SharedWork<Value> = new SharedWork(running, () => this.#turns.delete(turn));
+    this.#turns.add(turn);
+    return running;
+  }
+
   usable(slot: string): string | undefined {
     const { token, renewAt = Infinity } = this.#state.access[slot] ?? {};
     return this.clock.date() < renewAt && token !== this.#rejected.get(slot) ? token : undefined;
@@ -109,7 +117,7 @@ export class TokenLine {
 
   /** Takes over what other processes have stored, unless this one knows better. Says whether its token may be spent. */
   async load(store: TokenStore): Promise<{ isSpent: boolean }> {
-    await this.#flushing;
+    await this.#flushing?.join();
     return { isSpent: await this.#load(store) };
   }
 
@@ -122,13 +130,15 @@ export class TokenLine {
 
   /** Tries again to store a rotation. It takes no lock, as whoever holds that is waiting for this. */
   flush(store: TokenStore): Promise<void> {
-    this.#flushing ??= this.#load(store)
-      .then(() => (this.#isUnsaved ? this.save(store) : undefined))
-      .catch(() => {})
-      .finally(() => {
+    this.#flushing ??= new SharedWork(
+      this.#load(store)
+        .then(() => (this.#isUnsaved ? this.save(store) : undefined))
+        .catch(() => {}),
+      () => {
         this.#flushing = undefined;
-      });
-    return this.#flushing;
+      },
+    );
+    return this.#flushing.join();
   }
 
   async save(store: TokenStore, isSpent?: true): Promise<void> {

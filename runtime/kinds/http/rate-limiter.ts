@@ -1,4 +1,6 @@
 // The limiters on npm admit or refuse. A call here must instead book a turn, learn its wait, and be able to leave.
+
+import { ifAbandoned } from "../../call/abandonment.js";
 import type { CallControl } from "../../call/call-control.js";
 import { WaitingLine } from "../../call/waiting-line.js";
 import { ToolFailure } from "../../core/failure.js";
@@ -21,7 +23,7 @@ export function usedUp(requests: number, windowMs: number, waitMs: number): Tool
 export interface Limiter {
   /** Each that succeeds must be followed by `release`. */
   acquire(control: CallControl): Promise<void>;
-  release(): void;
+  release(control: CallControl): void;
 }
 
 /** Lets through no more than so many requests in any window, and so many at a time, in the order that they came. */
@@ -30,7 +32,8 @@ export class RateLimiter implements Limiter {
   /** When each request of the last window started, and when each waiting one will; ascending. */
   readonly #turns: number[] = [];
   readonly #line = new WaitingLine();
-  #running = 0;
+  /** The calls that have a slot, each with the end of its watch. */
+  readonly #holders = new Map<CallControl, () => void>();
 
   constructor(plan: RateLimitPlan) {
     this.#plan = plan;
@@ -42,20 +45,35 @@ export class RateLimiter implements Limiter {
     try {
       await this.#takeTurn(control);
     } catch (thrown) {
-      this.release();
+      this.release(control);
       throw thrown;
     }
   }
 
-  release(): void {
-    if (!this.#line.admitNext()) this.#running--;
+  release(control: CallControl): void {
+    this.#holders.get(control)?.();
+    if (this.#holders.delete(control)) this.#line.admitNext();
   }
 
   #takeSlot(control: CallControl): Promise<void> | undefined {
-    const { concurrency = Infinity } = this.#plan;
-    if (this.#running < concurrency) return void this.#running++;
-    return new Promise((enter, leave) =>
-      this.#line.join({ control, explain: () => allBusy(concurrency), enter, leave }),
+    const { concurrency } = this.#plan;
+    if (concurrency === undefined) return;
+    const unwatch = ifAbandoned(() => {
+      this.#line.turnAway((waiting) => (waiting === control ? allBusy(concurrency) : undefined));
+      this.release(control);
+    });
+    const hold = () => void this.#holders.set(control, unwatch);
+    if (this.#holders.size < concurrency) return hold();
+    return new Promise((resolve, reject) =>
+      this.#line.join({
+        control,
+        explain: () => allBusy(concurrency),
+        enter: () => resolve(hold()),
+        leave(failure) {
+          unwatch();
+          reject(failure);
+        },
+      }),
     );
   }
 

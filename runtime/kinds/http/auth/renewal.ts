@@ -85,7 +85,7 @@ export class Renewal {
   }
 
   /** Runs `work` on the line as other processes have left it. */
-  async #inTurn<Value>(work: () => Promise<Value>): Promise<Value> {
+  async #inTurn<Value>(earlier: Promise<unknown>, work: () => Promise<Value>): Promise<Value> {
     const { line, control } = this;
     let running: Promise<Value> | undefined;
     const start = () => {
@@ -100,7 +100,7 @@ export class Renewal {
     };
     this.#startTimer("The token store's lock was not free in");
     try {
-      await control.race(line.idle);
+      await control.race(earlier);
       const { key } = new SealedEntry(this.#store, line.secret);
       await control.race(Promise.resolve(this.#store.lock(key, start, control.signal)));
     } catch (thrown) {
@@ -111,9 +111,7 @@ export class Renewal {
   }
 
   #enqueue<Value>(work: () => Promise<Value>): Promise<Value> {
-    const turn = this.#inTurn(work).finally(() => this.control.finish());
-    this.line.idle = Promise.allSettled([this.line.idle, turn]).then(() => {});
-    return turn;
+    return this.line.enqueue((earlier) => this.#inTurn(earlier, work).finally(() => this.control.finish()));
   }
 
   /** Stores that an access token was rejected. */

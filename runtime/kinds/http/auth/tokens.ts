@@ -1,3 +1,4 @@
+import { SharedWork } from "../../../call/shared-work.js";
 import type { Host } from "../../../context/host.js";
 import type { TokenStore } from "../../../core/api.js";
 import type { Clock } from "../../../core/clock.js";
@@ -14,7 +15,7 @@ import { credentialOf, slotOf } from "./token-request.js";
 export class Tokens {
   readonly #lines: TokenLines;
   /** Those under way, by line and slot. */
-  readonly #renewals = new Map<string, { renewal: Renewal; token: Promise<string> }>();
+  readonly #renewals = new Map<string, { renewal: Renewal; token: SharedWork<string> }>();
 
   /** Rotations that their store has not taken yet. */
   readonly #unsaved = new Map<TokenLine, TokenStore>();
@@ -63,7 +64,7 @@ export class Tokens {
     let running = this.#renewals.get(key);
     if (!running || running.renewal.control.failure) {
       const renewal = new Renewal(line, this.#lines, need);
-      const token = renewal.obtain(fetch).finally(() => {
+      const token = new SharedWork(renewal.obtain(fetch), () => {
         if (this.#renewals.get(key)?.renewal === renewal) this.#renewals.delete(key);
         if (line.isUnsaved && need.store) void this.#keepSaving(line, need.store);
       });
@@ -73,7 +74,7 @@ export class Tokens {
     const { renewal, token } = running;
     renewal.waiting++;
     try {
-      return await control.race(token);
+      return (await control.race(token.join())) ?? this.#awaitRenewal(line, key, need, fetch);
     } finally {
       if (--renewal.waiting === 0 && control.failure && !renewal.isSpending) renewal.control.stop(control.failure);
     }
@@ -95,7 +96,7 @@ export class Tokens {
     const own = [...this.#renewals.values()].filter(({ renewal }) => renewal.need.context.host === host);
     const failure = new ToolFailure("cancelled", "The registry was closed.");
     for (const { renewal } of own) if (!renewal.isSpending) renewal.control.stop(failure);
-    const finishing = Promise.allSettled(own.map(({ token }) => token)).then(() =>
+    const finishing = Promise.allSettled(own.map(({ token }) => token.join())).then(() =>
       Promise.all([...this.#unsaved].map(([line, store]) => line.flush(store))),
     );
     await new Promise((done) => {

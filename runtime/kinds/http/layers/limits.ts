@@ -8,11 +8,11 @@ export const limits: Layer = (next) => {
     await limiter?.acquire(control);
     try {
       await services.policy.limiter?.acquire(control);
-      services.policy.limiter?.release();
+      services.policy.limiter?.release(control);
       const { headersAfterWait } = request;
       return await next(headersAfterWait ? { ...request, headers: await headersAfterWait() } : request, call);
     } finally {
-      limiter?.release();
+      limiter?.release(control);
     }
   };
   return (request, call) => (call.plan.rateLimit || call.services.policy.limiter ? sendInTurn : next)(request, call);
