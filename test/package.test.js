@@ -56,13 +56,13 @@ test("every export leads to files that were packed", () => {
   expect(targets.filter((target) => !existsSync(join(installed, target.replace("*", ""))))).toEqual([]);
 });
 
-test("the package holds one copy of the runtime", () => {
+test("the package holds one copy of the runtime for each platform", () => {
   const dist = join(project, "node_modules/hermes-compile/dist");
   const code = readdirSync(dist, { recursive: true }).filter((path) => path.endsWith(".js"));
   const defining = code.filter((path) =>
     /ToolFailure = class|class ToolFailure/.test(readFileSync(join(dist, path), "utf8")),
   );
-  expect(defining).toHaveLength(1);
+  expect(defining.map((path) => path.split(/[\\/]/)[0]).sort()).toEqual(["bundle", "web"]);
 });
 
 test("the output passes tsc --strict, which rejects a wrong argument type", async () => {

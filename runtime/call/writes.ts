@@ -26,6 +26,11 @@ export class Write {
     this.#lead = "";
   }
 
+  /** The last try turned out to have had no connection. `fetch` tells that only afterwards. */
+  notSent(): void {
+    this.#sent--;
+  }
+
   accepted(): void {
     this.#isAccepted = true;
   }

@@ -34,6 +34,7 @@ const NETWORK_CAUSES: Record<string, string> = {
   UND_ERR_HEADERS_TIMEOUT: "the proxy did not open a tunnel in time",
   UND_ERR_HEADERS_OVERFLOW: `the reply's headers are larger than the limit of ${describeBytes(MOST_HEADER_BYTES)}`,
 };
+const CONNECTING_CAUSES = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "UND_ERR_CONNECT_TIMEOUT"];
 const LASTING_CAUSES = ["ENOTFOUND", "UND_ERR_HEADERS_OVERFLOW"];
 
 /** A request that got no whole reply. It is `retryable` if the fault may pass; whether that is safe is for `layers/retries.ts`. */
@@ -136,14 +137,17 @@ class ReplyCollector implements ReplyHandler {
     this.resolve({ request: this.request, status: this.#status, headers: this.#headers, body });
   }
 
-  onResponseError(_: unknown, error: Error): void {
+  onResponseError(_: unknown, error: Error & { code?: string }): void {
     // The status is the news, and the start of the body will do to explain it.
     if (this.#status >= 300) this.onResponseEnd();
     if (!this.#settle()) return;
     if (this.#status >= 200) this.request.write?.unclear(`Its reply began with HTTP ${this.#status}, and then:`);
     // The guard refuses an address from inside the connector.
     const refusal = error.cause instanceof ToolFailure ? error.cause : undefined;
-    this.reject(refusal ?? new NetworkFailure(error, this.request, this.#controller !== undefined));
+    const hadStarted = this.#controller !== undefined;
+    const wasSent = hadStarted && !CONNECTING_CAUSES.includes(error.code ?? "");
+    if (hadStarted && !wasSent) this.request.write?.notSent();
+    this.reject(refusal ?? new NetworkFailure(error, this.request, wasSent));
   }
 }
 

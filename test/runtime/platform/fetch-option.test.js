@@ -39,3 +39,9 @@ test("a write whose connection breaks is not repeated, and is reported as unknow
   expect((await call()).error).toMatchObject({ code: "outcome_unknown", retryable: false });
   expect(api.requests).toHaveLength(1);
 });
+
+test("a write that found no server is known not to have been applied", async () => {
+  const { api, call } = await httpTool({ execution: { method: "POST", retry: false } }, { fetch });
+  await new Promise((closed) => api.server.close(closed));
+  expect((await call()).error).toMatchObject({ code: "network_error", retryable: true });
+});
