@@ -9,6 +9,8 @@ const READERS: Record<NonNullable<OutputPlan["format"]>, PartName[]> = {
   binary: [],
   xml: ["xmlReader"],
   html: ["htmlReader"],
+  csv: ["csvReader"],
+  yaml: ["yamlReader"],
 };
 
 /** Only the interpreter gives the message of `$error` and `$assert`. */

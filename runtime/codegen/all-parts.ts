@@ -5,8 +5,10 @@ import { EXPRESSION } from "../kinds/expression/kind.js";
 import { FILE } from "../kinds/file/kind.js";
 import { HTTP } from "../kinds/http/kind.js";
 import { STEPS } from "../kinds/steps/kind.js";
+import { CSV_READER } from "../readers/csv/reader.js";
 import { HTML_READER } from "../readers/html/reader.js";
 import { XML_READER } from "../readers/xml/reader.js";
+import { YAML_READER } from "../readers/yaml/reader.js";
 
 /** For the command line, and for modules that name no parts. Every registry has the kinds of tools made in code. */
 export const ALL_PARTS: Required<Omit<Parts, "handler" | "alias">> = {
@@ -17,5 +19,7 @@ export const ALL_PARTS: Required<Omit<Parts, "handler" | "alias">> = {
   file: FILE,
   jsonata: INTERPRETER,
   xml: XML_READER,
+  csv: CSV_READER,
+  yaml: YAML_READER,
   html: HTML_READER,
 };

@@ -6,8 +6,10 @@ import { EXPRESSION } from "../kinds/expression/kind.js";
 import { FILE } from "../kinds/file/kind.js";
 import { HTTP } from "../kinds/http/kind.js";
 import { STEPS } from "../kinds/steps/kind.js";
+import { CSV_READER } from "../readers/csv/reader.js";
 import { DETECTED_HTML_READER, HTML_READER } from "../readers/html/reader.js";
 import { XML_READER } from "../readers/xml/reader.js";
+import { YAML_READER } from "../readers/yaml/reader.js";
 
 /** Its shape is private, which also keeps the runtime's inner types out of a user's type check. */
 export type Part = object;
@@ -20,5 +22,7 @@ export const fileKind: Part = { file: FILE } satisfies Parts;
 export const jsonataInterpreter: Part = { jsonata: INTERPRETER } satisfies Parts;
 export const jsonataFallback: Part = { jsonata: LOWERED_FALLBACK } satisfies Parts;
 export const xmlReader: Part = { xml: XML_READER } satisfies Parts;
+export const csvReader: Part = { csv: CSV_READER } satisfies Parts;
+export const yamlReader: Part = { yaml: YAML_READER } satisfies Parts;
 export const htmlReader: Part = { html: HTML_READER } satisfies Parts;
 export const detectedHtmlReader: Part = { html: DETECTED_HTML_READER } satisfies Parts;

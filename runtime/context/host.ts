@@ -19,10 +19,15 @@ export interface Resource<Value> {
   inherit?(earlier: Value, host: Host): Value;
 }
 
+/** Gives the value of a body, or rejects with an Error that says what is wrong with it. */
+type DataReader = (bytes: Uint8Array, contentType: string) => Promise<unknown>;
+
 /** What a generated module brings along, so that a bundler can leave the rest out. */
 export interface Parts extends Partial<Kinds> {
   jsonata?: Resource<JobRunner>;
   xml?: Resource<JobRunner>;
+  csv?: DataReader;
+  yaml?: DataReader;
   html?: Resource<JobRunner>;
 }
 

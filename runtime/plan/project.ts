@@ -73,7 +73,7 @@ export interface FilePlan {
 export type EntryPlan = [key: string, value: ValuePlan];
 
 export interface OutputPlan {
-  format?: "json" | "text" | "xml" | "html" | "binary";
+  format?: "json" | "text" | "xml" | "html" | "binary" | "csv" | "yaml";
   transform?: ExpressionPlan;
   list?: boolean;
   errorWhen?: ExpressionPlan;

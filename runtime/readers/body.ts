@@ -23,6 +23,9 @@ async function readMarkup(
   }
 }
 
+/** The formats that a file's text is read by too. Each has a part of its name. */
+export const isDataFormat = (format: OutputPlan["format"]) => format === "csv" || format === "yaml";
+
 /** The value of a body. `address` is what links in a page are relative to. */
 export function readBody(
   bytes: Uint8Array,
@@ -31,6 +34,12 @@ export function readBody(
   address: string,
   context: CallContext,
 ): Soon<unknown> {
+  if (isDataFormat(format))
+    return context.host
+      .part(format)(bytes, contentType)
+      .catch((thrown: unknown) => {
+        throw asFailure(thrown, "invalid_response", `The data could not be read as ${format.toUpperCase()}`);
+      });
   const markup = bytes.length > 0 ? markupOf(contentType, format) : undefined;
   if (!markup) return decodeBody(bytes, contentType, format);
   // Many servers label whatever they send as HTML.

@@ -10,6 +10,7 @@ import { PathPolicy } from "../../local/path-policy.js";
 import { LOCAL_SETTINGS, listSetting } from "../../local/settings.js";
 import { fileFailure, readTextFile } from "../../local/storage.js";
 import type { FileExecutionPlan, FileOperation } from "../../plan/local.js";
+import { isDataFormat, readBody } from "../../readers/body.js";
 import { toText } from "../../templates/helpers.js";
 import type { RenderInput } from "../../templates/template.js";
 import { blameFor, renderValue } from "../../templates/value-tree.js";
@@ -90,7 +91,12 @@ async function search(walk: Walk, pattern: string, { host, secrets }: CallContex
   return { ...found, not_searched: `Git ignores ${names.join(", ")}${more}. To search one, give it as the path.` };
 }
 
-async function perform(op: FileOperation, fields: Fields, policy: PathPolicy, context: CallContext): Promise<unknown> {
+async function perform(
+  { op, output }: FileExecutionPlan,
+  fields: Fields,
+  policy: PathPolicy,
+  context: CallContext,
+): Promise<unknown> {
   const {
     path: given = ".",
     offset,
@@ -111,6 +117,7 @@ async function perform(op: FileOperation, fields: Fields, policy: PathPolicy, co
   }
   if (op === "read") {
     const { text } = readTextFile(path, maxFileBytes, given);
+    if (isDataFormat(output?.format)) return readBody(Buffer.from(text), "", output.format, "", context);
     const first = Math.max(1, Number(offset ?? 1));
     // A range is redacted before it is cut, which could halve a secret. A whole file reaches a next step as it is.
     const isWhole = first === 1 && limit === undefined;
@@ -148,7 +155,7 @@ export const prepareFile: Executor<FileExecutionPlan> = (plan, context) =>
       async run() {
         let body: unknown;
         try {
-          body = await perform(plan.op, fields, new PathPolicy(context.host), context);
+          body = await perform(plan, fields, new PathPolicy(context.host), context);
         } catch (thrown) {
           throw refuse(thrown);
         }

@@ -1,4 +1,5 @@
 import type { FileExecutionPlan, FileOperation } from "../../../../runtime/plan/local.js";
+import { isDataFormat } from "../../../../runtime/readers/body.js";
 import { entriesOf, field, isDamaged, textOf } from "../../../source/nodes.js";
 import { type Draft, isCommonSetting, type Kind } from "../../context/kind.js";
 import type { Settings, ToolContext } from "../../context/tool-context.js";
@@ -40,6 +41,14 @@ function lower(settings: Settings, context: ToolContext): Draft<FileExecutionPla
   }
   const fields = lowerEntries(stated, AS_LOCAL_TEXT, context);
   const output = lowerOutput(field(settings, "output"), "reply", context);
+  if (op === "read" && isDataFormat(output?.format))
+    for (const { key } of stated.filter(({ key }) => optional.includes(key.spelling)))
+      context.report(
+        "conflicting_keys",
+        key,
+        `"${key.spelling}" counts lines, but a file is read whole as ${output.format}.`,
+        "Remove it, and choose items in the transform.",
+      );
   return { plan: { type: "file", op: op ?? "list", fields, output } };
 }
 

@@ -17,6 +17,8 @@ const ACCEPTED: Record<Format, string> = {
   html: "text/html, */*;q=0.8",
   text: "*/*",
   binary: "*/*",
+  csv: "text/csv, */*;q=0.8",
+  yaml: "application/yaml, */*;q=0.8",
 };
 
 /** `policy.web`, ready to apply. */
