@@ -21,6 +21,7 @@ function partsOfExecution(execution: ExecutionPlan): PartName[] {
   const format = execution.output?.format;
   return [
     ...kindOf(execution).parts(execution),
+    ...(execution.type === "http" && execution.auth?.type === "aws_sigv4" ? (["sigv4Signer"] as const) : []),
     ...(format ? READERS[format] : []),
     ...expressionsOf(execution).flatMap(([, plan]) => (plan ? [partOfExpression(plan)] : [])),
   ];

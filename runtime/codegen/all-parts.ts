@@ -3,6 +3,7 @@ import { INTERPRETER } from "../jsonata/interpreter.js";
 import { COMMAND } from "../kinds/command/kind.js";
 import { EXPRESSION } from "../kinds/expression/kind.js";
 import { FILE } from "../kinds/file/kind.js";
+import { SIGV4 } from "../kinds/http/auth/sigv4-part.js";
 import { HTTP } from "../kinds/http/kind.js";
 import { STEPS } from "../kinds/steps/kind.js";
 import { CSV_READER } from "../readers/csv/reader.js";
@@ -13,6 +14,7 @@ import { YAML_READER } from "../readers/yaml/reader.js";
 /** For the command line, and for modules that name no parts. Every registry has the kinds of tools made in code. */
 export const ALL_PARTS: Required<Omit<Parts, "handler" | "alias">> = {
   http: HTTP,
+  sigv4: SIGV4,
   expression: EXPRESSION,
   steps: STEPS,
   command: COMMAND,

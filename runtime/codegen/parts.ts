@@ -4,6 +4,7 @@ import { INTERPRETER, LOWERED_FALLBACK } from "../jsonata/interpreter.js";
 import { COMMAND } from "../kinds/command/kind.js";
 import { EXPRESSION } from "../kinds/expression/kind.js";
 import { FILE } from "../kinds/file/kind.js";
+import { SIGV4 } from "../kinds/http/auth/sigv4-part.js";
 import { HTTP } from "../kinds/http/kind.js";
 import { STEPS } from "../kinds/steps/kind.js";
 import { CSV_READER } from "../readers/csv/reader.js";
@@ -15,6 +16,7 @@ import { YAML_READER } from "../readers/yaml/reader.js";
 export type Part = object;
 
 export const httpKind: Part = { http: HTTP } satisfies Parts;
+export const sigv4Signer: Part = { sigv4: SIGV4 } satisfies Parts;
 export const expressionKind: Part = { expression: EXPRESSION } satisfies Parts;
 export const stepsKind: Part = { steps: STEPS } satisfies Parts;
 export const commandKind: Part = { command: COMMAND } satisfies Parts;

@@ -24,6 +24,8 @@ type DataReader = (bytes: Uint8Array, contentType: string) => Promise<unknown>;
 
 /** What a generated module brings along, so that a bundler can leave the rest out. */
 export interface Parts extends Partial<Kinds> {
+  /** Loads the module that signs requests. */
+  sigv4?: () => Promise<unknown>;
   jsonata?: Resource<JobRunner>;
   xml?: Resource<JobRunner>;
   csv?: DataReader;

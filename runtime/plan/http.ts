@@ -14,7 +14,17 @@ export interface OAuthPlan {
   clientInBody?: boolean;
 }
 
+export interface SigV4Plan {
+  type: "aws_sigv4";
+  accessKey: Template;
+  secretKey: Template;
+  sessionToken?: Template;
+  region: Template;
+  service: Template;
+}
+
 export type AuthPlan =
+  | SigV4Plan
   | { type: "bearer"; token: Template }
   | { type: "basic"; username: Template; password: Template }
   | { type: "api_key"; name: string; value: Template; in: "header" | "query" | "cookie" }

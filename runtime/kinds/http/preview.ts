@@ -32,12 +32,19 @@ export function previewRequest(
     env: { ...input.env, ...Object.fromEntries(standIns) },
   });
   const token = plan.auth?.type === "oauth2" && !foreign ? { authorization: `Bearer ${REDACTED}` } : {};
+  const signed = plan.auth?.type === "aws_sigv4" && !foreign ? { authorization: `AWS4-HMAC-SHA256 ${REDACTED}` } : {};
   const keyHeader = isWriteMethod({ method }) ? plan.retry?.idempotencyHeader : undefined;
   const key = keyHeader ? { [keyHeader]: "(new for each call)" } : {};
   const shown = {
     method,
     url: origin + path,
-    headers: { ...host.resource(SERVICES).policy.defaultHeaders(plan.output?.format), ...token, ...key, ...headers },
+    headers: {
+      ...host.resource(SERVICES).policy.defaultHeaders(plan.output?.format),
+      ...token,
+      ...signed,
+      ...key,
+      ...headers,
+    },
   };
   return body === undefined ? shown : { ...shown, body: showBody(body, plan) };
 }

@@ -7,7 +7,7 @@ import { checkPlacement } from "../../template/placement.js";
 import { append } from "../../template/plain-text.js";
 import { lowerAbsoluteUrl } from "./url.js";
 
-const PUBLIC_KEYS = new Set(["username", "client_id"]);
+const PUBLIC_KEYS = new Set(["username", "client_id", "access_key", "region", "service"]);
 
 function lowerCredential(auth: Node, key: string, context: ToolContext): Template | undefined {
   const scalar = scalarOf(field(auth, key));
@@ -62,6 +62,15 @@ export function lowerAuth(node: Node | undefined, context: ToolContext): AuthPla
   const credential = (key: string) => lowerCredential(node, key, context) ?? [];
   if (type === "bearer") return { type, token: credential("token") };
   if (type === "basic") return { type, username: credential("username"), password: credential("password") };
+  if (type === "aws_sigv4")
+    return {
+      type,
+      accessKey: credential("access_key"),
+      secretKey: credential("secret_key"),
+      sessionToken: lowerCredential(node, "session_token", context),
+      region: credential("region"),
+      service: credential("service"),
+    };
   if (type === "api_key")
     return {
       type,

@@ -7,6 +7,7 @@ import { oauth } from "./oauth.js";
 import { observer } from "./observer.js";
 import { redirects } from "./redirects.js";
 import { retries } from "./retries.js";
+import { signature } from "./signature.js";
 
 const dial: Send = (request, call) =>
   Promise.resolve(
@@ -16,4 +17,7 @@ const dial: Send = (request, call) =>
 const sendTokenRequest = compose([guard, retries], dial);
 
 /** Sends one of a tool's requests. */
-export const sendRequest = compose([redirects, retries, oauth(sendTokenRequest), guard, limits, observer], dial);
+export const sendRequest = compose(
+  [redirects, retries, oauth(sendTokenRequest), guard, limits, signature, observer],
+  dial,
+);

@@ -1,0 +1,3 @@
+export const SIGV4 = () => import("./sigv4.js");
+
+export type Signer = typeof SIGV4;
