@@ -24,7 +24,10 @@ const RUNNERS = {
   node: { open: inProcess(process.execPath, [], "generated/plain.mjs") },
   node24: { open: inProcess(NODE24_BIN, [], "generated/registry.ts") },
   bun: { open: inProcess(BUN, ["--no-install"], "generated/registry.js") },
-  deno: { open: inProcess(DENO_BIN, ["run", "--allow-all", "--cached-only", "--no-lock"], "generated/registry.ts") },
+  deno: {
+    open: inProcess(DENO_BIN, ["run", "--allow-all", "--cached-only", "--no-lock"], "generated/registry.ts"),
+    lacks: ["brotli"],
+  },
   workerd: { open: inWorkerd, lacks: ["lookups", "local", "limits"], more: WEB_CHECKS },
 };
 

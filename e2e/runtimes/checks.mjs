@@ -39,6 +39,11 @@ const refusesHost = (urlOf) => async (session) => {
   assert.equal(session.api.counts["/guarded"], undefined);
 };
 
+async function refusesCut(call, encoding) {
+  const { error } = await call("packed", { path: "cut", encoding });
+  assert.match(`${error?.code}`, /invalid_response|network_error/, encoding);
+}
+
 /** Groups of checks. A runner names the groups that its platform lacks. */
 export const CHECKS = {
   http: {
@@ -81,10 +86,7 @@ export const CHECKS = {
         fails(await call("packed", { path: "bomb", encoding }), "response_too_large");
     },
     "a compressed reply that is cut short": async ({ call }) => {
-      for (const encoding of ["gzip", "deflate", "br"]) {
-        const { error } = await call("packed", { path: "cut", encoding });
-        assert.match(`${error?.code}`, /invalid_response|network_error/, encoding);
-      }
+      for (const encoding of ["gzip", "deflate"]) await refusesCut(call, encoding);
     },
     "an error's body": async ({ call }) => fails(await call("refused"), "http_error", /No such shelf/),
     "a binary reply": async ({ call }) => assert.equal((await call("bytes")).data?.base64, BYTES.toString("base64")),
@@ -93,6 +95,7 @@ export const CHECKS = {
     XML: async ({ call }) => gives(await call("feed"), { feed: { book: [{ "@id": "1", "#text": "Dune" }, "Emma"] } }),
     HTML: async ({ call }) => gives(await call("page"), "# Guide\n\nStart **here**."),
   },
+  brotli: { "a Brotli reply that is cut short": ({ call }) => refusesCut(call, "br") },
   tls: {
     "a trusted certificate": async ({ call }) => gives(await call("trusted"), "reached"),
     "an unknown certificate is refused": async ({ call }) => fails(await call("untrusted"), "network_error", /cert/i),
