@@ -46,7 +46,7 @@ function describeRedacted(fields: string[]): string {
   return `Redacted: ${named}${more > 0 ? ` and ${more} more` : ""}`;
 }
 
-function asWritten({ status, headers, body }: ScriptedReply): Fields {
+function asWritten({ status, headers, body, open }: ScriptedReply): Fields {
   const isPlainJson =
     typeof body === "object" && /^application\/json(?:; ?charset=utf-8)?$/i.test(headers["content-type"] ?? "");
   const stated = Object.entries(headers).filter(
@@ -57,6 +57,7 @@ function asWritten({ status, headers, body }: ScriptedReply): Fields {
     status: status === 200 && body !== undefined ? undefined : status,
     headers: stated.length > 0 ? Object.fromEntries(stated) : undefined,
     ...content,
+    open,
   });
 }
 

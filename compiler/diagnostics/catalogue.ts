@@ -53,6 +53,7 @@ export const CATALOGUE = {
   body_with_get: "warning",
   leading_zeros: "warning",
   invalid_pagination: "error",
+  stream_outlasts_timeout: "warning",
   unreachable_alternative: "warning",
   // Commands
   invalid_command: "error",

@@ -7,6 +7,8 @@ const READERS: Record<NonNullable<OutputPlan["format"]>, PartName[]> = {
   json: [],
   text: [],
   binary: [],
+  ndjson: ["ndjsonReader"],
+  sse: ["sseReader"],
   xml: ["xmlReader"],
   html: ["htmlReader"],
   csv: ["csvReader"],

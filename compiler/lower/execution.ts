@@ -1,6 +1,6 @@
 import type { CheckPlan, ExecutionPlan } from "../../runtime/plan/project.js";
 import type { Report } from "../diagnostics/reporter.js";
-import { field } from "../source/nodes.js";
+import { entryOf, field } from "../source/nodes.js";
 import type { Draft } from "./context/kind.js";
 import type { Settings } from "./context/tool-context.js";
 import {
@@ -25,12 +25,20 @@ export interface LoweredExecution extends Draft<ExecutionPlan> {
 /** `context` must be this execution's own. */
 export function lowerExecution(settings: Settings, context: ToolContext): LoweredExecution {
   const { plan, finish } = statedKind(settings).lower(settings, context, findStrayKey(settings));
+  const saveTo = plan.type === "http" ? undefined : entryOf(field(settings, "output"), "save_to");
+  if (saveTo)
+    context.report(
+      "conflicting_keys",
+      saveTo.key,
+      '"save_to" applies only to the reply of an HTTP request.',
+      "Remove it. To write another result to a file, pass it to a file tool in a step.",
+    );
   const probing = withoutParameters(context);
   const check = lowerCheck(field(context.tool, "check"), settings, probing);
   const variables = [...context.variables, ...probing.variables];
   const common = {
     requires: unlessEmpty(requiredVariables(variables)),
-    timeoutMs: millisecondsOf(field(settings, "timeout")),
+    timeoutMs: millisecondsOf(field(settings, "timeout")) ?? plan.timeoutMs,
     expressions: unlessEmpty(context.expressions),
   };
   return { plan: { ...plan, ...common }, finish, settings, check, variables };

@@ -14,6 +14,8 @@ export interface SeenRequest {
   stdin?: string;
 }
 
+const NEVER_ENDS = 'the response is "open", and only a tool with "stream" can read one that does not end';
+
 const TOKEN_REPLY: ScriptedReply = {
   status: 200,
   headers: {},
@@ -60,7 +62,7 @@ export class Playback {
   }
 
   dispatch(options: Dispatcher.DispatchOptions, handler: Dispatcher.DispatchHandler): boolean {
-    const { status, headers: stated, body } = this.#replyTo(options);
+    const { status, headers: stated, body, open } = this.#replyTo(options);
     const isRaw = typeof body === "string" || body === undefined || Buffer.isBuffer(body);
     const bytes = Buffer.isBuffer(body)
       ? body
@@ -71,11 +73,13 @@ export class Playback {
     delete headers["content-encoding"];
     if (!Buffer.isBuffer(body) && headers["content-type"])
       headers["content-type"] = headers["content-type"].replace(/charset=[^;]*/i, "charset=utf-8");
-    const controller = { abort() {} } as unknown as Dispatcher.DispatchController;
+    const controller = { abort() {}, pause() {}, resume() {} } as unknown as Dispatcher.DispatchController;
     handler.onRequestStart?.(controller, undefined);
     handler.onResponseStart?.(controller, status, headers);
     handler.onResponseData?.(controller, bytes);
-    handler.onResponseEnd?.(controller, {});
+    // A stream under test is left before this. Any other tool would wait for its timeout.
+    if (open) setTimeout(() => handler.onResponseError?.(controller, new Error(NEVER_ENDS)), 5);
+    else handler.onResponseEnd?.(controller, {});
     return true;
   }
 }

@@ -51,7 +51,7 @@ function scrub(value: unknown, clean: (text: string) => string): unknown {
 
 /** A reply as a test has it, without the credentials that it hands out. */
 async function scripted(
-  { request, status, headers, body: raw }: HttpReply,
+  { request, status, headers, body: raw, isOpen }: HttpReply,
   planText: string,
   credentials: CredentialFields,
 ): Promise<ScriptedReply> {
@@ -60,6 +60,7 @@ async function scripted(
   );
   const reply = {
     status,
+    open: isOpen,
     headers: Object.fromEntries(
       kept.map(([name, value]) => [name, credentials.inHeader(name, [value].flat().join(", "))]),
     ),
@@ -123,8 +124,8 @@ export async function recordReplies(
     const clean = (text: string) => rewrite(secrets.redactText(isDecoded ? secrets.redactWithinBase64(text) : text));
     return {
       result,
-      replies: replies.map(({ status, headers, body }) =>
-        compact({ status, headers: scrub(headers, clean) as typeof headers, body: scrub(body, clean) }),
+      replies: replies.map(({ status, open, headers, body }) =>
+        compact({ status, open, headers: scrub(headers, clean) as typeof headers, body: scrub(body, clean) }),
       ),
     };
   } finally {

@@ -16,7 +16,12 @@ const LOCAL = { ...COMPUTED, isRecordable: false };
 const RULES: { [Plan in ExecutionPlan as Plan["type"]]: OfflineRules<Plan> } = {
   http: {
     // Retries still happen, but nothing waits.
-    underTest: (plan) => ({ ...plan, rateLimit: undefined, retry: { ...plan.retry, backoffMs: 0 } }),
+    underTest: (plan) => ({
+      ...plan,
+      rateLimit: undefined,
+      retry: { ...plan.retry, backoffMs: 0 },
+      stream: plan.stream && { ...plan.stream, duration: { const: "1ms" } },
+    }),
     isRecordable: true,
     usesOAuth: ({ auth }) => auth?.type === "oauth2",
   },

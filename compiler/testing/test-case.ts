@@ -3,13 +3,15 @@ import { SpelledNumber } from "../../runtime/core/json/exact-numbers.js";
 import { type Fields, setOwn } from "../../runtime/core/json/value.js";
 import type { ToolPlan } from "../../runtime/plan/project.js";
 import type { LoweredTool } from "../lower/tool.js";
-import { entriesOf, field, isNull, itemsOf, type Node, numberOf, textOf } from "../source/nodes.js";
+import { entriesOf, field, flagOf, isNull, itemsOf, type Node, numberOf, textOf } from "../source/nodes.js";
 
 export interface ScriptedReply {
   status: number;
   headers: Record<string, string>;
   /** Text, bytes, or a value to send as JSON. */
   body?: unknown;
+  /** A stream that has not ended. */
+  open?: boolean;
   /** For a command. */
   exitCode?: number;
   stdout?: unknown;
@@ -74,6 +76,7 @@ function readReply(node: Node): ScriptedReply {
   return {
     status: numberOf(field(node, "status")) ?? Number(textOf(field(node, "status")) ?? 200),
     headers: Object.fromEntries(headers),
+    open: flagOf(field(node, "open")),
     exitCode: numberOf(field(node, "exit_code")),
     stdout: stdout && (stdout.kind === "scalar" ? stdout.spelling : mapScalars(stdout, (value) => value)),
     stderr: textOf(field(node, "stderr")),

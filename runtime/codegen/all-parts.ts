@@ -4,10 +4,12 @@ import { COMMAND } from "../kinds/command/kind.js";
 import { EXPRESSION } from "../kinds/expression/kind.js";
 import { FILE } from "../kinds/file/kind.js";
 import { SIGV4 } from "../kinds/http/auth/sigv4-part.js";
+import { DOWNLOAD, STREAM } from "../kinds/http/flowing/parts.js";
 import { HTTP } from "../kinds/http/kind.js";
 import { STEPS } from "../kinds/steps/kind.js";
 import { CSV_READER } from "../readers/csv/reader.js";
 import { HTML_READER } from "../readers/html/reader.js";
+import { NDJSON_READER, SSE_READER } from "../readers/lines/readers.js";
 import { XML_READER } from "../readers/xml/reader.js";
 import { YAML_READER } from "../readers/yaml/reader.js";
 
@@ -24,4 +26,8 @@ export const ALL_PARTS: Required<Omit<Parts, "handler" | "alias">> = {
   csv: CSV_READER,
   yaml: YAML_READER,
   html: HTML_READER,
+  ndjson: NDJSON_READER,
+  sse: SSE_READER,
+  stream: STREAM,
+  download: DOWNLOAD,
 };

@@ -4,10 +4,12 @@ import type { Execution } from "../catalog/tool.js";
 import type { Environment, Policy, RegistryOptions, Warning } from "../core/api.js";
 import type { Clock } from "../core/clock.js";
 import { ToolFailure } from "../core/failure.js";
-import type { ProjectPlan } from "../plan/project.js";
+import type { HttpPlan, ProjectPlan } from "../plan/project.js";
 import { printLine, processVariables, workingDirectory } from "../platform/process.js";
 import type { JobRunner } from "../platform/worker-protocol.js";
-import type { Kind, Kinds } from "./kind.js";
+import type { RenderInput } from "../templates/template.js";
+import type { CallContext } from "./call-context.js";
+import type { Kind, Kinds, PreparedCall } from "./kind.js";
 
 const MOST_REMEMBERED_WARNINGS = 10_000;
 
@@ -22,6 +24,9 @@ export interface Resource<Value> {
 /** Gives the value of a body, or rejects with an Error that says what is wrong with it. */
 type DataReader = (bytes: Uint8Array, contentType: string) => Promise<unknown>;
 
+/** Prepares an HTTP call whose reply is taken while it arrives. */
+export type ReplyTaker = (plan: HttpPlan, context: CallContext, input: RenderInput) => Promise<PreparedCall>;
+
 /** What a generated module brings along, so that a bundler can leave the rest out. */
 export interface Parts extends Partial<Kinds> {
   /** Loads the module that signs requests. */
@@ -31,6 +36,10 @@ export interface Parts extends Partial<Kinds> {
   csv?: DataReader;
   yaml?: DataReader;
   html?: Resource<JobRunner>;
+  ndjson?: DataReader;
+  sse?: DataReader;
+  stream?: ReplyTaker;
+  download?: ReplyTaker;
 }
 
 function printWarning({ message }: Warning): void {

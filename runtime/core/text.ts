@@ -17,6 +17,11 @@ export function textOf(bytes: Uint8Array, label?: string): string {
   return legacyHookDecode(bytes, namedEncoding(label));
 }
 
+/** As `textOf`, for bytes that arrive in pieces. `start` must hold the whole of any byte order mark. */
+export function decoderFor(start: Uint8Array, label?: string): InstanceType<typeof TextDecoder> {
+  return new TextDecoder(markedEncoding(start) ?? namedEncoding(label));
+}
+
 export function isUtf8(bytes: Uint8Array): boolean {
   try {
     new TextDecoder("utf-8", { fatal: true }).decode(bytes);

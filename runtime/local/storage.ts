@@ -99,7 +99,7 @@ export function ensureFolder(folder: string): void {
   withFolder(dirname(folder), (parent) => mkdirSync(join(parent, basename(folder)), { recursive: true }));
 }
 
-function takeOver(descriptor: number, { uid, gid, mode }: Stats): void {
+export function takeOver(descriptor: number, { uid, gid, mode }: Stats): void {
   try {
     fchownSync(descriptor, process.getuid?.() === 0 ? uid : -1, gid);
   } catch {
@@ -114,14 +114,20 @@ export function scratchName(path: string, ending: "lock" | "tmp"): string {
   return `.hermes-edit-${createHash("sha256").update(name).digest("hex").slice(0, 16)}.${ending}`;
 }
 
+/** The file that is there, if any. Throws if it is nothing that may be replaced. */
+export function replaceable(path: string, shown: string): Stats | undefined {
+  const before = lstatSync(path, { throwIfNoEntry: false });
+  if (before && !before.isFile())
+    throw new ToolFailure("file_error", `${shown} is ${before.isDirectory() ? "a folder" : "not an ordinary file"}.`);
+  if (before && (before.mode & 0o222) === 0) throw new ToolFailure("file_error", `${shown} is marked read-only.`);
+  return before;
+}
+
 /** Replaces a file in one step, keeping its permissions and, where it may, its owner. The caller holds its lock. */
 export function writeBytes(path: string, bytes: Buffer, shown: string): void {
   withFolder(dirname(path), (folder) => {
     const target = join(folder, path.slice(dirname(path).length));
-    const before = lstatSync(target, { throwIfNoEntry: false });
-    if (before && !before.isFile())
-      throw new ToolFailure("file_error", `${shown} is ${before.isDirectory() ? "a folder" : "not an ordinary file"}.`);
-    if (before && (before.mode & 0o222) === 0) throw new ToolFailure("file_error", `${shown} is marked read-only.`);
+    const before = replaceable(target, shown);
     const temporary = join(folder, scratchName(path, "tmp"));
     rmSync(temporary, { force: true });
     const descriptor = openSync(temporary, "wx");

@@ -61,6 +61,18 @@ export interface PaginationPlan {
   freeArgument?: string;
 }
 
+export interface StreamPlan {
+  /** Seconds, or text such as `500ms`. */
+  duration?: ValuePlan;
+  maxItems?: ValuePlan;
+}
+
+export interface DownloadPlan {
+  path: ValuePlan;
+  /** The file is why the tool is not read-only, so a GET is still a read. */
+  isOnlyWrite?: boolean;
+}
+
 /** Credentials that go to one origin only. Without `home`, they go nowhere. */
 export interface ConfinementPlan {
   home?: Template;
@@ -90,6 +102,8 @@ export interface HttpPlan extends ExecutionBase {
   retry?: RetryPlan;
   rateLimit?: RateLimitPlan;
   pagination?: PaginationPlan;
+  stream?: StreamPlan;
+  download?: DownloadPlan;
 }
 
 /** Whether the host comes from an argument, and so is not trusted. */

@@ -73,7 +73,7 @@ export interface FilePlan {
 export type EntryPlan = [key: string, value: ValuePlan];
 
 export interface OutputPlan {
-  format?: "json" | "text" | "xml" | "html" | "binary" | "csv" | "yaml";
+  format?: "json" | "text" | "xml" | "html" | "binary" | "csv" | "yaml" | "ndjson" | "sse";
   transform?: ExpressionPlan;
   list?: boolean;
   errorWhen?: ExpressionPlan;

@@ -24,7 +24,8 @@ async function readMarkup(
 }
 
 /** The formats that a file's text is read by too. Each has a part of its name. */
-export const isDataFormat = (format: OutputPlan["format"]) => format === "csv" || format === "yaml";
+export const isDataFormat = (format: OutputPlan["format"]) =>
+  format === "csv" || format === "yaml" || format === "ndjson" || format === "sse";
 
 /** The value of a body. `address` is what links in a page are relative to. */
 export function readBody(

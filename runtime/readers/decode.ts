@@ -10,7 +10,7 @@ const JSON_TYPE = /[/+]json$/;
 const TEXT_TYPE =
   /^text\/|[/+](?:xml|yaml|x-yaml|toml|javascript|x-ndjson|jsonl|x-www-form-urlencoded|sql|graphql|x-sh)$/;
 
-const charsetOf = (contentType: string) => /;\s*charset\s*=\s*"?([^\s;"]+)/i.exec(contentType)?.[1];
+export const charsetOf = (contentType: string) => /;\s*charset\s*=\s*"?([^\s;"]+)/i.exec(contentType)?.[1];
 
 export function decodeText(bytes: Uint8Array, contentType: string): string {
   return textOf(bytes, charsetOf(contentType));

@@ -3,7 +3,10 @@ import { ToolFailure } from "../core/failure.js";
 import { tooLarge } from "./too-large.js";
 
 /** Workers inflates all that it is given at once, so it is given little. */
-const BYTES_AT_ONCE = 4096;
+export const BYTES_AT_ONCE = 4096;
+
+export const stillBrotli = () =>
+  new ToolFailure("invalid_response", 'The reply is still compressed with "br", which the web platform cannot undo.');
 
 /** For what `fetch` has left compressed. */
 export async function inflate(
@@ -11,11 +14,7 @@ export async function inflate(
   bytes: Uint8Array,
   maxBytes: number,
 ): Promise<Uint8Array> {
-  if (format === "br")
-    throw new ToolFailure(
-      "invalid_response",
-      'The reply is still compressed with "br", which the web platform cannot undo.',
-    );
+  if (format === "br") throw stillBrotli();
   const parts: Uint8Array[] = [];
   let [at, size] = [0, 0];
   const source = new ReadableStream<BufferSource>({

@@ -47,11 +47,12 @@ function compileFindings(root: JsonSchema): Finding[] {
 /** Where the definition fixes the result's type, a schema of another type fails every call. */
 function shapeFindings(root: JsonSchema, execution: ExecutionPlan | undefined): Finding[] {
   const types = typesOf(root);
-  const isPaged = execution && kindOf(execution).isPaged(execution);
-  const [type, cause] = isPaged
-    ? ["object", "a paged tool gives an object with items"]
+  const isStream = execution?.type === "http" && execution.stream;
+  const hasItems = isStream || (execution && kindOf(execution).isPaged(execution));
+  const [type, cause] = hasItems
+    ? ["object", `${isStream ? "a stream" : "a paged tool"} gives an object with items`]
     : ["array", '"list: true" gives an array'];
-  if (!(isPaged || execution?.output?.list) || types.length === 0 || types.includes(type)) return [];
+  if (!(hasItems || execution?.output?.list) || types.length === 0 || types.includes(type)) return [];
   const what = `a result that breaks its schema, and ${cause}`;
   return [rejection(["type"], what, `Describe the whole result, with "type: ${type}".`)];
 }

@@ -16,7 +16,10 @@ import { statusFailure } from "./status-error.js";
 /** A tool whose requests are all reads by their method, and that is not read-only, has been declared a write. */
 function isWrite(request: HttpRequest, { readOnly, executions }: Tool): boolean {
   if (readOnly) return false;
-  return !isSafeMethod(request) || executions.every((plan) => plan.type === "http" && isSafeMethod(plan));
+  return (
+    !isSafeMethod(request) ||
+    executions.every((plan) => plan.type === "http" && isSafeMethod(plan) && !plan.download?.isOnlyWrite)
+  );
 }
 
 /** Some APIs answer 200 to everything, and say in the body whether they did it. */

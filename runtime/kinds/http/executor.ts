@@ -12,6 +12,7 @@ import { readReply } from "./reply.js";
 import { renderRequest } from "./request.js";
 
 function prepare(plan: HttpPlan, context: CallContext, input: RenderInput): Soon<PreparedCall> {
+  if (plan.stream || plan.download) return context.host.part(plan.stream ? "stream" : "download")(plan, context, input);
   if (plan.pagination) return preparePaged(plan, plan.pagination, input, context);
   const request = renderRequest(plan, { ...input, env: context.variables ?? input.env }, context.secrets);
   return {

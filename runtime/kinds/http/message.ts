@@ -1,6 +1,16 @@
 import type { Write } from "../../call/writes.js";
 import type { Clock } from "../../core/clock.js";
-import type { ReplyHeaders } from "../../platform/network.js";
+import type { ToolFailure } from "../../core/failure.js";
+import type { Flow, ReplyHeaders } from "../../platform/network.js";
+
+export interface Intake {
+  inflow: { push(chunk: Uint8Array): void; end(failure?: ToolFailure): void };
+  /** Settles when no more is wanted, which closes the connection if the reply has not ended. */
+  taken: Promise<HttpReply>;
+}
+
+/** Is given a 2xx reply as soon as it has begun, with no body yet. */
+export type BodyTaker = (head: HttpReply, flow: Flow) => Intake;
 
 export interface HttpRequest {
   method: string;
@@ -18,6 +28,8 @@ export interface HttpRequest {
   mayBePrivate?: boolean;
   /** The change that it carries, if it is no mere read. */
   write?: Write | undefined;
+  /** Takes the body of a successful reply while it arrives, once for each try. */
+  take?: BodyTaker | undefined;
   /** Sending it again does no harm, even if the try before was applied. */
   isRepeatable?: boolean;
   /** The address that is dialled for it must be public. */
@@ -33,6 +45,8 @@ export interface HttpReply {
   headers: ReplyHeaders;
   /** As it was sent: perhaps compressed, and for an error or a redirect perhaps only its start. */
   body: Uint8Array;
+  /** A stream that had not ended when it was left. */
+  isOpen?: boolean;
 }
 
 export const REDIRECTS: ReadonlySet<number> = new Set([301, 302, 303, 307, 308]);

@@ -11,7 +11,7 @@ import { summarizeBody } from "../../result/error-body.js";
 import { type HttpReply, headerOf } from "./message.js";
 
 /** Errors beside some data are a partial result, which the transform may still use. */
-function checkGraphql(body: unknown, { tool }: CallContext): void {
+export function checkGraphql(body: unknown, { tool }: CallContext): void {
   if (!isRecord(body) || !Array.isArray(body.errors) || body.errors.length === 0) return;
   if (isRecord(body.data) && Object.values(body.data).some((value) => value !== null)) return;
   const messages = body.errors.map((error) => summarizeBody(isRecord(error) ? (error.message ?? error) : error));

@@ -10,7 +10,7 @@ import {
   type ReplyHeaders,
 } from "../../platform/network.js";
 import { tooLarge } from "../../readers/too-large.js";
-import { type HttpReply, type HttpRequest, REDIRECTS } from "./message.js";
+import { type HttpReply, type HttpRequest, type Intake, REDIRECTS } from "./message.js";
 
 /** Enough of a failed reply to explain it. Its size is not the caller's problem. */
 export const MOST_ERROR_BYTES = 256 * 1024;
@@ -65,6 +65,7 @@ class ReplyCollector implements ReplyHandler {
   readonly #chunks: Uint8Array[] = [];
   #size = 0;
   #settled = false;
+  #inflow: Intake["inflow"] | undefined;
 
   constructor(
     readonly request: HttpRequest,
@@ -96,13 +97,40 @@ class ReplyCollector implements ReplyHandler {
     else this.request.write?.sent();
   }
 
-  onResponseStart(_: unknown, status: number, headers: ReplyHeaders): void {
+  onResponseStart(flow: Flow, status: number, headers: ReplyHeaders): void {
     this.#status = status;
     this.#headers = headers;
     const { maxBytes } = this.sending;
     const announcesTooMuch = Number(headers["content-length"]) > maxBytes && this.request.method !== "HEAD";
     if (status >= 300) this.#judgeWrite();
+    else if (this.request.take) this.#handOver(flow);
     else if (announcesTooMuch) this.#refuseSize();
+  }
+
+  #handOver(flow: Flow): void {
+    const { request } = this;
+    if (this.#status < 200 || this.#settled || !request.take) return;
+    const head = { request, status: this.#status, headers: this.#headers, body: new Uint8Array() };
+    const { inflow, taken } = request.take(head, flow);
+    this.#inflow = inflow;
+    taken.then(
+      (reply) => {
+        if (!this.#settle()) return;
+        this.#judgeWrite();
+        this.#hangUp();
+        this.resolve(reply);
+      },
+      (failure) => {
+        if (this.#settled) return;
+        if (failure instanceof NetworkFailure) this.#doubtWrite();
+        else this.#judgeWrite();
+        this.fail(failure);
+      },
+    );
+  }
+
+  #doubtWrite(): void {
+    this.request.write?.unclear(`Its reply began with HTTP ${this.#status}, and then:`);
   }
 
   #refuseSize(): void {
@@ -120,6 +148,10 @@ class ReplyCollector implements ReplyHandler {
   }
 
   onResponseData(_: unknown, chunk: Uint8Array): void {
+    if (this.#inflow) {
+      this.#inflow.push(chunk);
+      return;
+    }
     this.#chunks.push(chunk);
     this.#size += chunk.length;
     if (this.#status < 300) {
@@ -131,6 +163,10 @@ class ReplyCollector implements ReplyHandler {
   }
 
   onResponseEnd(): void {
+    if (this.#inflow) {
+      this.#inflow.end();
+      return;
+    }
     if (!this.#settle()) return;
     if (this.#status < 300) this.#judgeWrite();
     const body = this.#chunks.length === 1 ? (this.#chunks[0] as Uint8Array) : joinBytes(this.#chunks);
@@ -138,10 +174,14 @@ class ReplyCollector implements ReplyHandler {
   }
 
   onResponseError(_: unknown, error: Error & { code?: string }): void {
+    if (this.#inflow) {
+      this.#inflow.end(new NetworkFailure(error, this.request, true));
+      return;
+    }
     // The status is the news, and the start of the body will do to explain it.
     if (this.#status >= 300) this.onResponseEnd();
     if (!this.#settle()) return;
-    if (this.#status >= 200) this.request.write?.unclear(`Its reply began with HTTP ${this.#status}, and then:`);
+    if (this.#status >= 200) this.#doubtWrite();
     // The guard refuses an address from inside the connector.
     const refusal = error.cause instanceof ToolFailure ? error.cause : undefined;
     const hadStarted = this.#controller !== undefined;

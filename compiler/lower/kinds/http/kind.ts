@@ -36,12 +36,21 @@ export const http: Kind<HttpPlan> = {
   inherits: (setting, execution) => setting !== "pagination" || execution.entries.has(setting),
   lower,
   credentials: ({ auth, headers, params }) => ({ auth, headers, params }),
-  hints: ({ method }) => [{ readOnly: ["GET", "HEAD", "OPTIONS"].includes(method), destructive: method === "DELETE" }],
+  hints: ({ method, download }) => [
+    { readOnly: ["GET", "HEAD", "OPTIONS"].includes(method), destructive: method === "DELETE" },
+    // As a file tool's write, it replaces what is there.
+    ...(download ? [{ destructive: true }] : []),
+  ],
   toolsetSettings: () => [],
   isPaged: ({ pagination }) => pagination !== undefined,
   runsModelCode: () => false,
-  outline: ({ readsFiles }) => (readsFiles ? { needs: ["files"] } : {}),
-  parts: ({ output }) => (output?.format ? ["httpKind"] : ["httpKind", "xmlReader", "detectedHtmlReader"]),
+  outline: ({ readsFiles, download }) => (readsFiles || download ? { needs: ["files"] } : {}),
+  parts: ({ output, stream, download }) => [
+    "httpKind",
+    ...(output?.format ? [] : (["xmlReader", "detectedHtmlReader"] as const)),
+    ...(stream ? (["httpStreams"] as const) : []),
+    ...(download ? (["httpDownloads"] as const) : []),
+  ],
   expressions: ({ pagination }) =>
     (["items", "next", "total"] as const).map((key) => [`pagination.${key}`, pagination?.[key]]),
 };

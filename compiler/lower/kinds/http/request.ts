@@ -20,6 +20,7 @@ import { lowerOutput } from "../../values/output.js";
 import { lowerEntries } from "../../values/value-tree.js";
 import { lowerAuth } from "./auth.js";
 import { lowerBody } from "./body.js";
+import { lowerFlowing } from "./flowing.js";
 import { lowerHeaders } from "./headers.js";
 import { lowerPagination } from "./pagination.js";
 import { type LoweredUrl, lowerUrl } from "./url.js";
@@ -104,7 +105,8 @@ export function lowerHttp(settings: Settings, tool: string, context: ToolContext
     retry: lowerRetry(field(settings, "retry"), context),
     rateLimit: lowerRateLimit(settings, tool, context),
     maxResponseBytes: bytesOf(field(settings, "max_response_size")),
-    output: lowerOutput(field(settings, "output"), "reply", context, pages),
+    output: lowerOutput(field(settings, "output"), "reply", context, pages || field(settings, "stream") !== undefined),
   };
+  Object.assign(plan, lowerFlowing(settings, plan, pages, context));
   return { plan: pages ? { ...plan, pagination: lowerPagination(settings, plan, context) } : plan, url };
 }

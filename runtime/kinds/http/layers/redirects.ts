@@ -101,7 +101,7 @@ function redirected(
     throw new ToolFailure("blocked", message);
   }
   const path = pathWithoutSecrets(target, context);
-  return { method, origin, path, headers: {}, foreign: true, untrusted: true, write };
+  return { method, origin, path, headers: {}, foreign: true, untrusted: true, write, take: request.take };
 }
 
 /** The request that follows a redirect. What the redirect says of a write is noted even if it cannot be followed. */

@@ -15,6 +15,8 @@ const ACCEPTED: Record<Format, string> = {
   json: "application/json",
   xml: "application/xml, text/xml, */*;q=0.8",
   html: "text/html, */*;q=0.8",
+  ndjson: "application/x-ndjson, application/jsonl, */*;q=0.8",
+  sse: "text/event-stream",
   text: "*/*",
   binary: "*/*",
   csv: "text/csv, */*;q=0.8",

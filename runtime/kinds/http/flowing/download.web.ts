@@ -1,0 +1,5 @@
+import { lackFailure } from "../../../platform/lacks.js";
+
+export function prepareDownload(..._: unknown[]): never {
+  throw lackFailure("files");
+}
