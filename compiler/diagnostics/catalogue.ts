@@ -59,6 +59,7 @@ export const CATALOGUE = {
   invalid_command: "error",
   argument_as_code: "warning",
   secret_in_sandbox: "error",
+  invalid_login: "error",
   // Steps
   invalid_step: "error",
   step_cycle: "error",

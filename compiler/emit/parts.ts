@@ -15,6 +15,12 @@ const READERS: Record<NonNullable<OutputPlan["format"]>, PartName[]> = {
   yaml: ["yamlReader"],
 };
 
+const AUTH_PARTS: Record<string, PartName[]> = {
+  aws_sigv4: ["sigv4Signer"],
+  session: ["sessionAuth"],
+  jwt: ["jwtAuth"],
+};
+
 /** Only the interpreter gives the message of `$error` and `$assert`. */
 const partOfExpression = ({ lowered, jsonata }: ExpressionPlan): PartName =>
   lowered === undefined || /\$(?:error|assert)\b/.test(jsonata) ? "jsonataInterpreter" : "jsonataFallback";
@@ -23,7 +29,7 @@ function partsOfExecution(execution: ExecutionPlan): PartName[] {
   const format = execution.output?.format;
   return [
     ...kindOf(execution).parts(execution),
-    ...(execution.type === "http" && execution.auth?.type === "aws_sigv4" ? (["sigv4Signer"] as const) : []),
+    ...(execution.type === "http" ? (AUTH_PARTS[execution.auth?.type ?? ""] ?? []) : []),
     ...(format ? READERS[format] : []),
     ...expressionsOf(execution).flatMap(([, plan]) => (plan ? [partOfExpression(plan)] : [])),
   ];

@@ -38,6 +38,7 @@ export function planCheck(
     // A listing waits for it, and a passing fault is forgiven anyway.
     retry: { attempts: 1 },
   };
+  if (request.auth?.type === "session") request.login = request.auth.tool;
   request.confinement = confinementOf(request, check.url, settings, secrets);
   return { request, variables: [...new Set(variablesOf(request))] };
 }

@@ -61,7 +61,11 @@ export function mergeSettings(base: Mapping | undefined, over: Mapping, written:
   if (headers && field(written, "auth"))
     entries.set("headers", { ...headers, value: withoutEntry(headers.value, "authorization") });
   const hasOwnHeader = entriesOf(field(written, "headers")).some(({ key }) => /^authorization$/i.test(key.spelling));
-  if (hasOwnHeader && textOf(field(field(base, "auth"), "type")) !== "api_key") entries.delete("auth");
+  const auth = field(base, "auth");
+  const goesElsewhere =
+    textOf(field(auth, "type")) === "api_key" ||
+    !/^authorization$/i.test(textOf(field(auth, "header")) ?? "authorization");
+  if (hasOwnHeader && !goesElsewhere) entries.delete("auth");
   return mergeMaps({ ...base, entries }, over, written, "");
 }
 

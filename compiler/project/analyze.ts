@@ -4,6 +4,7 @@ import { arrange, type Diagnostic, hasErrors } from "../diagnostics/diagnostic.j
 import { type Report, Reporter } from "../diagnostics/reporter.js";
 import { wholeFile } from "../diagnostics/source-file.js";
 import { checkDescriptions, checkMentions, indexByName } from "../link/cross-tool-check.js";
+import { checkLogins } from "../link/login-check.js";
 import { checkSteps } from "../link/step-check.js";
 import type { Target } from "../link/targets/names.js";
 import { checkTargets } from "../link/targets/target-check.js";
@@ -68,6 +69,7 @@ export function analyze(sources: Sources, cache?: FileCache, targets: readonly T
   if (layoutIsReadable) checkMentions(lowered, new Set([...graph.toolNames, ...presumed.tools]), report);
   checkDescriptions(lowered, report);
   checkSteps(tools, layout, report);
+  checkLogins(tools, layout, report);
   checkTargets(targets, tools, { root, graph }, report);
 
   const diagnostics = arrange([...files.flatMap((file) => file.diagnostics), ...reporter.diagnostics]);

@@ -23,8 +23,11 @@ const TOKEN_REPLY: ScriptedReply = {
 };
 
 /** Whether this is the runtime's own request for an OAuth token. */
-export function isTokenRequest({ body }: Pick<Dispatcher.DispatchOptions, "body">): boolean {
-  return typeof body === "string" && /^grant_type=(?:client_credentials|refresh_token)\b/.test(body);
+export function isTokenRequest({ body, headers }: Pick<Dispatcher.DispatchOptions, "body" | "headers">): boolean {
+  if (typeof body !== "string" || !body.startsWith("grant_type=")) return false;
+  // `auth.params` can name any grant. A tool's own form is told from that by the encodings that it accepts.
+  const isPlain = isRecord(headers) && headers["accept-encoding"] === "identity";
+  return isPlain || /^grant_type=(?:client_credentials|refresh_token)\b/.test(body);
 }
 
 /** A dispatcher that answers from a script and opens no connection. */

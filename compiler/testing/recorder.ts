@@ -13,6 +13,7 @@ import { REDACTED, withoutPasswords } from "../../runtime/result/redaction.js";
 import { isOrdinary } from "../../runtime/result/secret-parts.js";
 import type { HttpReply } from "../../runtime/tooling/index.js";
 import { CredentialFields } from "./credential-fields.js";
+import { loginTokensIn } from "./login-tokens.js";
 import { isTokenRequest } from "./playback.js";
 import { type Opener, projectUnderTest, usesOAuth } from "./run-test.js";
 import { addressVariables, offlineEnvironment, toolsBehind } from "./stand-ins.js";
@@ -110,6 +111,7 @@ export async function recordReplies(
     const captured = seen.filter(({ request }) => !(usesOAuth(test, project) && isTokenRequest(request)));
     // Tokens that the call obtained are known only now.
     secrets.include(undefined);
+    for (const token of await loginTokensIn(captured, result.ok && result.data, test.tool, project)) secrets.add(token);
     const tools = toolsBehind(test.tool, project);
     for (const { name } of tools) secrets.include(opened.catalog.get(name));
     const planText = (JSON.stringify(tools).match(/\$headers\.`?[\w-]+|\$lookup\(\$headers[^)]*/g) ?? [])

@@ -108,7 +108,11 @@ export async function runTest(
       tokenStore: undefined,
       onToken: () => {},
     },
-    { runCommand: playCommands(playback), lookUpHost: async () => [ANY_PUBLIC_ADDRESS] },
+    {
+      runCommand: playCommands(playback),
+      lookUpHost: async () => [ANY_PUBLIC_ADDRESS],
+      issueToken: (type) => `test-${type}-token`,
+    },
   );
   try {
     const result = await opened.registry.call(test.tool.name, test.args);

@@ -23,7 +23,7 @@ const RULES: { [Plan in ExecutionPlan as Plan["type"]]: OfflineRules<Plan> } = {
       stream: plan.stream && { ...plan.stream, duration: { const: "1ms" } },
     }),
     isRecordable: true,
-    usesOAuth: ({ auth }) => auth?.type === "oauth2",
+    usesOAuth: ({ auth }) => auth?.type === "oauth2" || (auth?.type === "jwt" && auth.tokenUrl !== undefined),
   },
   expression: COMPUTED,
   steps: COMPUTED,

@@ -12,6 +12,7 @@ import { HTML_READER } from "../readers/html/reader.js";
 import { NDJSON_READER, SSE_READER } from "../readers/lines/readers.js";
 import { XML_READER } from "../readers/xml/reader.js";
 import { YAML_READER } from "../readers/yaml/reader.js";
+import { JWT, SESSION } from "./token-sources.js";
 
 /** For the command line, and for modules that name no parts. Every registry has the kinds of tools made in code. */
 export const ALL_PARTS: Required<Omit<Parts, "handler" | "alias">> = {
@@ -21,6 +22,8 @@ export const ALL_PARTS: Required<Omit<Parts, "handler" | "alias">> = {
   steps: STEPS,
   command: COMMAND,
   file: FILE,
+  session: SESSION,
+  jwt: JWT,
   jsonata: INTERPRETER,
   xml: XML_READER,
   csv: CSV_READER,

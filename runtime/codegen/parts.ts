@@ -13,6 +13,7 @@ import { DETECTED_HTML_READER, HTML_READER } from "../readers/html/reader.js";
 import { NDJSON_READER, SSE_READER } from "../readers/lines/readers.js";
 import { XML_READER } from "../readers/xml/reader.js";
 import { YAML_READER } from "../readers/yaml/reader.js";
+import { JWT, SESSION } from "./token-sources.js";
 
 /** Its shape is private, which also keeps the runtime's inner types out of a user's type check. */
 export type Part = object;
@@ -23,6 +24,8 @@ export const expressionKind: Part = { expression: EXPRESSION } satisfies Parts;
 export const stepsKind: Part = { steps: STEPS } satisfies Parts;
 export const commandKind: Part = { command: COMMAND } satisfies Parts;
 export const fileKind: Part = { file: FILE } satisfies Parts;
+export const sessionAuth: Part = { session: SESSION } satisfies Parts;
+export const jwtAuth: Part = { jwt: JWT } satisfies Parts;
 export const jsonataInterpreter: Part = { jsonata: INTERPRETER } satisfies Parts;
 export const jsonataFallback: Part = { jsonata: LOWERED_FALLBACK } satisfies Parts;
 export const xmlReader: Part = { xml: XML_READER } satisfies Parts;

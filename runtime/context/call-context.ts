@@ -11,6 +11,8 @@ import type { Environs, Secrets } from "./secrets.js";
 /** What the work leaves for the entry point, beside its data, which middleware may copy. */
 export interface CallNotes {
   paged?: PagedResult;
+  /** Marks a login and the calls that it makes, and is given each of their replies. */
+  onLoginReply?: (reply: { status: number; headers: Fields }) => void;
   /** Cuts a result of another resumable kind to a budget. Undefined if the data is no longer that result. */
   fit?: (data: unknown, budget: number) => string | undefined;
 }
@@ -43,6 +45,8 @@ interface CallDetails {
 
 /** All that an executor may use. */
 export interface CallContext extends CallDetails {
+  /** The registry or view that was called. */
+  scope: Environs;
   host: Host;
   env: Environment;
   tool: Tool;
@@ -86,6 +90,7 @@ export function createContext(
   } = probeDetails(),
 ): CallContext {
   return {
+    scope,
     host: scope.host,
     env: scope.env,
     tool,

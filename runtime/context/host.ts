@@ -4,12 +4,14 @@ import type { Execution } from "../catalog/tool.js";
 import type { Environment, Policy, RegistryOptions, Warning } from "../core/api.js";
 import type { Clock } from "../core/clock.js";
 import { ToolFailure } from "../core/failure.js";
+import type { JwtPlan, SessionPlan } from "../plan/http.js";
 import type { HttpPlan, ProjectPlan } from "../plan/project.js";
 import { printLine, processVariables, workingDirectory } from "../platform/process.js";
 import type { JobRunner } from "../platform/worker-protocol.js";
 import type { RenderInput } from "../templates/template.js";
 import type { CallContext } from "./call-context.js";
 import type { Kind, Kinds, PreparedCall } from "./kind.js";
+import type { OpenTokenSource } from "./token-source.js";
 
 const MOST_REMEMBERED_WARNINGS = 10_000;
 
@@ -40,6 +42,8 @@ export interface Parts extends Partial<Kinds> {
   sse?: DataReader;
   stream?: ReplyTaker;
   download?: ReplyTaker;
+  session?: OpenTokenSource<SessionPlan>;
+  jwt?: OpenTokenSource<JwtPlan>;
 }
 
 function printWarning({ message }: Warning): void {

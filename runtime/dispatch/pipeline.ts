@@ -163,7 +163,9 @@ async function runTool(scope: Scope, invocation: Invocation): Promise<Outcome> {
 export function runInvocation(scope: Scope, invocation: Invocation): Promise<Outcome> {
   const chain = scope.middleware;
   const { args } = invocation;
-  if (chain.length === 0 || args instanceof Unreadable) return runTool(scope, invocation);
+  // What a login gives is not yet known to be secret, so middleware would see it unredacted.
+  if (chain.length === 0 || args instanceof Unreadable || invocation.notes.onLoginReply)
+    return runTool(scope, invocation);
   return runMiddleware(scope, chain, { ...invocation, args }, runTool);
 }
 

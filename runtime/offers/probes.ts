@@ -13,6 +13,7 @@ import type { CheckPlan } from "../plan/project.js";
 import { processVariables } from "../platform/process.js";
 import { cleanMessage } from "../result/error-message.js";
 import { renderText, variablesOnly } from "../templates/template.js";
+import { loginInputs } from "./login-inputs.js";
 import { PROBE_CACHE, type ProbeResult } from "./probe-cache.js";
 import type { Scope } from "./scope.js";
 
@@ -49,7 +50,8 @@ function plannedProbe(scope: Scope, tool: Tool, check: CheckPlan): Probe {
     return { key: JSON.stringify([command, searchPath]), hint, run: () => runProbe(scope, tool, attempt) };
   }
   const attempt: Attempt = async (context) => host.kindOf(check.request).check?.(check.request, context);
-  const values = check.variables.map((name) => readVariable(env, name));
+  const values: unknown[] = check.variables.map((name) => readVariable(env, name));
+  if (check.request.login) values.push(loginInputs(scope, check.request.login).values);
   return {
     key: JSON.stringify([host.resource(PROBE_CACHE).identify(check), values]),
     hint: `Make sure that the service is up and the credentials are right, or change "check" in the definition.`,

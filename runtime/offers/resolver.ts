@@ -154,7 +154,10 @@ export class Resolver {
     const conflict = kind.obstacle?.(execution, { tool, host, env }) ?? (IS_WEB && unmetNeed(tool, execution, host));
     if (conflict) reasons.push(conflict);
     const hasProbes = tool.checks || tool.codeCheck || host.options.checks || kind.probes;
-    return reasons.length > 0 || !hasProbes ? reasons : this.#failedProbes(tool);
+    if (reasons.length > 0 || !hasProbes) return reasons;
+    // A check would only fail to log in, and hide the cause, which is reported with the tools that this one uses.
+    const lacksLogin = "login" in execution && execution.login && Array.isArray(this.#used(tool, execution.login));
+    return lacksLogin ? reasons : this.#failedProbes(tool);
   }
 
   #failedProbes(tool: Tool): Reason[] {

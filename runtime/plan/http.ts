@@ -3,7 +3,12 @@ import type { EntryPlan, ExecutionBase, ExpressionPlan, Operand, Template, Value
 
 export type ArrayStyle = "comma" | "space" | "pipe" | "brackets";
 
-export interface OAuthPlan {
+interface RenewablePlan {
+  /** True of a reply that means what a 401 does. */
+  renewWhen?: ExpressionPlan;
+}
+
+export interface OAuthPlan extends RenewablePlan {
   type: "oauth2";
   tokenUrl: Template;
   clientId: Template;
@@ -12,6 +17,8 @@ export interface OAuthPlan {
   scope?: Template;
   /** Send the client's credentials in the form, not as Basic authentication. */
   clientInBody?: boolean;
+  /** More fields of the token request. */
+  params?: EntryPlan[];
 }
 
 export interface SigV4Plan {
@@ -23,12 +30,40 @@ export interface SigV4Plan {
   service: Template;
 }
 
+export interface SessionPlan extends RenewablePlan {
+  type: "session";
+  tool: string;
+  token: ExpressionPlan;
+  /** In lower case. */
+  header: string;
+  /** With the space that follows it, if one does. */
+  prefix: string;
+  lifetimeMs?: number;
+}
+
+export interface JwtPlan extends RenewablePlan {
+  type: "jwt";
+  key: Template;
+  /** Follows from the key when absent. */
+  algorithm?: string;
+  claims?: EntryPlan[];
+  lifetimeMs: number;
+  tokenUrl?: Template;
+  params?: EntryPlan[];
+}
+
+/** Auth whose token is obtained at run time. */
+export type TokenPlan = OAuthPlan | SessionPlan | JwtPlan;
+
+export const isTokenPlan = (auth: AuthPlan | undefined): auth is TokenPlan =>
+  auth?.type === "oauth2" || auth?.type === "session" || auth?.type === "jwt";
+
 export type AuthPlan =
   | SigV4Plan
   | { type: "bearer"; token: Template }
   | { type: "basic"; username: Template; password: Template }
   | { type: "api_key"; name: string; value: Template; in: "header" | "query" | "cookie" }
-  | OAuthPlan;
+  | TokenPlan;
 
 export interface RetryPlan {
   attempts?: number;
@@ -98,6 +133,8 @@ export interface HttpPlan extends ExecutionBase {
   readsFiles?: boolean;
   maxResponseBytes?: number;
   auth?: AuthPlan;
+  /** The tool of a session, stated apart so that an outline has it too. */
+  login?: string;
   confinement?: ConfinementPlan;
   retry?: RetryPlan;
   rateLimit?: RateLimitPlan;

@@ -194,4 +194,5 @@ export interface ProjectPlan {
 
 /** What deciding whether a tool is available needs of an execution. */
 export type ExecutionOutline = Pick<ExecutionPlan, "type" | "requires" | "needs"> &
+  Pick<HttpPlan, "login"> &
   Pick<CommandPlan, "sandbox" | "tools"> & { steps?: Pick<StepPlan, "tool">[] };

@@ -5,7 +5,7 @@ type CodeExecution = { type: "handler" } | { type: "alias"; target: string };
 type Execution = ExecutionPlan | CodeExecution;
 
 export interface ToolUses {
-  /** It cannot run without these: its steps' tools, or the one that an alias stands for. */
+  /** It cannot run without these: its steps' tools, its login, or the one that an alias stands for. */
   needs: readonly string[];
   /** Its script may call those of these that are on offer. */
   may: readonly string[];
@@ -14,7 +14,7 @@ export interface ToolUses {
 const NONE: ToolUses = { needs: [], may: [] };
 
 const USES: { [Plan in Execution as Plan["type"]]: (plan: Plan) => ToolUses } = {
-  http: () => NONE,
+  http: ({ login }) => (login ? { ...NONE, needs: [login] } : NONE),
   expression: () => NONE,
   steps: ({ steps }) => ({ ...NONE, needs: steps.map(({ tool }) => tool) }),
   command: ({ tools }) => (tools ? { ...NONE, may: tools } : NONE),

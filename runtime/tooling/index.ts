@@ -10,7 +10,7 @@ import { previewCall } from "../dispatch/entry-points.js";
 import type { Command, Finished } from "../kinds/command/launch.js";
 import { COMMAND_STAND_IN } from "../kinds/command/stand-in.js";
 import type { HttpReply } from "../kinds/http/message.js";
-import { HOST_LOOKUP, REPLY_OBSERVER } from "../kinds/http/stand-ins.js";
+import { HOST_LOOKUP, REPLY_OBSERVER, TOKEN_STAND_IN } from "../kinds/http/stand-ins.js";
 import { listOffers } from "../offers/listing.js";
 import { faultsOf } from "../offers/probes.js";
 import type { Scope } from "../offers/scope.js";
@@ -31,6 +31,7 @@ export interface StandIns {
   clock?: Clock;
   runCommand?(command: Command): Finished;
   lookUpHost?(hostname: string): Promise<string[]>;
+  issueToken?(type: "session" | "jwt"): string;
   observeReply?(reply: HttpReply): void;
 }
 
@@ -50,6 +51,7 @@ export class OpenRegistry {
     scope.host.seed(COMMAND_STAND_IN, standIns.runCommand);
     scope.host.seed(HOST_LOOKUP, standIns.lookUpHost);
     scope.host.seed(REPLY_OBSERVER, standIns.observeReply);
+    scope.host.seed(TOKEN_STAND_IN, standIns.issueToken);
     this.#scope = scope;
     this.registry = registryOver(scope);
     this.env = scope.env;

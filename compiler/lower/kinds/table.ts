@@ -7,6 +7,7 @@ import { command } from "./command/kind.js";
 import { expression } from "./expression/kind.js";
 import { file } from "./file/kind.js";
 import { http } from "./http/kind.js";
+import { authExpressions } from "./http/token-auth.js";
 import { steps } from "./steps/kind.js";
 
 const KINDS: { [Plan in ExecutionPlan as Plan["type"]]: Kind<Plan> } = { http, expression, steps, command, file };
@@ -43,6 +44,7 @@ export function expressionsOf(execution: ExecutionPlan): NamedExpression[] {
     ["transform", output?.transform],
     ["error_when", output?.errorWhen],
     ["error_message", output?.errorMessage],
+    ...(execution.type === "http" ? authExpressions(execution.auth) : []),
     ...kindOf(execution).expressions(execution),
     ...namedComputations(expressions),
   ];

@@ -57,7 +57,8 @@ export class Exchange implements HttpCall {
   /** Fetches one of the tool's own requests, as a write if it is one, and reads the reply. */
   async perform<Value>(first: HttpRequest, read: (reply: HttpReply) => Soon<Value>): Promise<Value> {
     const { plan, context } = this;
-    const write = isWrite(first, context.tool) ? context.writes.begin() : undefined;
+    // Logging in twice does no harm, whatever its method.
+    const write = !context.notes.onLoginReply && isWrite(first, context.tool) ? context.writes.begin() : undefined;
     const key = isWriteMethod(first) ? plan.retry?.idempotencyHeader : undefined;
     const keyed = key ? { ...first, headers: { [key]: crypto.randomUUID(), ...first.headers } } : first;
     let reply: HttpReply | undefined;

@@ -2,11 +2,13 @@ import type { CallContext } from "../../context/call-context.js";
 import { readVariable } from "../../core/environment.js";
 import { describeBytes } from "../../core/quantities.js";
 import { isUtf8, textOf } from "../../core/text.js";
+import { isTokenPlan } from "../../plan/http.js";
 import type { HttpPlan } from "../../plan/project.js";
 import { jsonOrText } from "../../readers/decode.js";
 import { REDACTED } from "../../result/redaction.js";
 import { SHORTEST_SECRET } from "../../result/secret-parts.js";
 import type { RenderInput } from "../../templates/template.js";
+import { hasRoomForToken, withToken } from "./auth/token-header.js";
 import { type HttpRequest, isWriteMethod } from "./message.js";
 import { SERVICES } from "./services.js";
 
@@ -31,20 +33,16 @@ export function previewRequest(
     ...input,
     env: { ...input.env, ...Object.fromEntries(standIns) },
   });
-  const token = plan.auth?.type === "oauth2" && !foreign ? { authorization: `Bearer ${REDACTED}` } : {};
+  const { auth } = plan;
+  const hasToken = isTokenPlan(auth) && !foreign && hasRoomForToken(auth, headers);
+  const own = hasToken ? withToken(auth, headers, REDACTED) : headers;
   const signed = plan.auth?.type === "aws_sigv4" && !foreign ? { authorization: `AWS4-HMAC-SHA256 ${REDACTED}` } : {};
   const keyHeader = isWriteMethod({ method }) ? plan.retry?.idempotencyHeader : undefined;
   const key = keyHeader ? { [keyHeader]: "(new for each call)" } : {};
   const shown = {
     method,
     url: origin + path,
-    headers: {
-      ...host.resource(SERVICES).policy.defaultHeaders(plan.output?.format),
-      ...token,
-      ...signed,
-      ...key,
-      ...headers,
-    },
+    headers: { ...host.resource(SERVICES).policy.defaultHeaders(plan.output?.format), ...signed, ...key, ...own },
   };
   return body === undefined ? shown : { ...shown, body: showBody(body, plan) };
 }

@@ -5,6 +5,7 @@ import { type ToolContext, withoutParameters } from "../../context/tool-context.
 import { lowerTemplate } from "../../template/lowering.js";
 import { checkPlacement } from "../../template/placement.js";
 import { append } from "../../template/plain-text.js";
+import { lowerJwt, lowerRenewWhen, lowerSession, lowerTokenParams } from "./token-auth.js";
 import { lowerAbsoluteUrl } from "./url.js";
 
 const PUBLIC_KEYS = new Set(["username", "client_id", "access_key", "region", "service"]);
@@ -25,7 +26,8 @@ function lowerCredential(auth: Node, key: string, context: ToolContext): Templat
   const written =
     another !== undefined ? "" : typeof only === "object" ? ("fallback" in only && only.fallback) || "" : (only ?? "");
   // Some APIs take the key as the user name, with a fixed filler such as "X" for the password.
-  if (!PUBLIC_KEYS.has(key) && written.length >= 8 && !/^(?:api_token|x-oauth-basic)$/.test(written)) {
+  const isPath = key === "key" && /^[^\n]*\.(?:pem|key|p8|json)$/.test(written);
+  if (!PUBLIC_KEYS.has(key) && !isPath && written.length >= 8 && !/^(?:api_token|x-oauth-basic)$/.test(written)) {
     context.report(
       "literal_secret",
       scalar,
@@ -53,6 +55,8 @@ function lowerOAuth(node: Node, context: ToolContext): AuthPlan {
     refreshToken: lowerCredential(node, "refresh_token", shared),
     scope: scope.length > 0 ? scope : undefined,
     clientInBody: textOf(field(node, "client_auth")) === "body" || undefined,
+    params: lowerTokenParams(node, shared),
+    renewWhen: lowerRenewWhen(node, context),
   };
 }
 
@@ -78,5 +82,7 @@ export function lowerAuth(node: Node | undefined, context: ToolContext): AuthPla
       value: credential("value"),
       in: (textOf(field(node, "in")) ?? "header") as "header",
     };
+  if (type === "session") return lowerSession(node, context);
+  if (type === "jwt") return lowerJwt(node, context, (shared) => lowerCredential(node, "key", shared) ?? []);
   return type === "oauth2" ? lowerOAuth(node, context) : undefined;
 }

@@ -44,7 +44,7 @@ export const http: Kind<HttpPlan> = {
   toolsetSettings: () => [],
   isPaged: ({ pagination }) => pagination !== undefined,
   runsModelCode: () => false,
-  outline: ({ readsFiles, download }) => (readsFiles || download ? { needs: ["files"] } : {}),
+  outline: ({ readsFiles, download, login }) => ({ login, ...(readsFiles || download ? { needs: ["files"] } : {}) }),
   parts: ({ output, stream, download }) => [
     "httpKind",
     ...(output?.format ? [] : (["xmlReader", "detectedHtmlReader"] as const)),

@@ -108,5 +108,6 @@ export function lowerHttp(settings: Settings, tool: string, context: ToolContext
     output: lowerOutput(field(settings, "output"), "reply", context, pages || field(settings, "stream") !== undefined),
   };
   Object.assign(plan, lowerFlowing(settings, plan, pages, context));
+  if (plan.auth?.type === "session") plan.login = plan.auth.tool;
   return { plan: pages ? { ...plan, pagination: lowerPagination(settings, plan, context) } : plan, url };
 }

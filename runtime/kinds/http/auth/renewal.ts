@@ -1,5 +1,4 @@
 import { CallControl } from "../../../call/call-control.js";
-import type { CallContext } from "../../../context/call-context.js";
 import type { TokenStore } from "../../../core/api.js";
 import { messageOf, ToolFailure } from "../../../core/failure.js";
 import { LIMITS } from "../../../core/limits.js";
@@ -9,8 +8,8 @@ import { cleanMessage } from "../../../result/error-message.js";
 import { SealedEntry, storeFailure } from "../../../tokens/sealed-entry.js";
 import type { Pointer, TokenLine } from "../../../tokens/token-line.js";
 import { secretOf, type TokenLines } from "../../../tokens/token-lines.js";
-import type { HttpReply, HttpRequest } from "../message.js";
-import { credentialOf, type Grant, readToken, slotOf, tokenRequest } from "./token-request.js";
+import type { Refresh, TokenFetch, TokenNeed } from "./token-need.js";
+import { credentialOf } from "./token-request.js";
 
 /** Between tries to store a token that has no other copy. */
 export const SAVE_PAUSE_MS = 500;
@@ -20,17 +19,6 @@ const PAUSES_FOR_OTHER = 8;
 
 /** For a registry with no store. Its own memory of each line is then all there is. */
 const NO_STORE: TokenStore = { get: () => undefined, set: () => {}, lock: (_, work) => work() };
-
-/** Sends a token request under its own control. */
-export type TokenFetch = (request: HttpRequest, control: CallControl) => Promise<HttpReply>;
-
-/** A call's need of a token. */
-export interface TokenNeed {
-  plan: OAuthPlan;
-  grant: Grant;
-  context: CallContext;
-  store: TokenStore | undefined;
-}
 
 /** The variable that holds the refresh token, if that is all that the setting consists of. */
 function refreshVariable({ refreshToken: [part, another] = [] }: OAuthPlan): string | undefined {
@@ -53,7 +41,7 @@ export class Renewal {
     readonly need: TokenNeed,
   ) {
     this.control = new CallControl(line.clock);
-    this.#slot = slotOf(need.grant);
+    this.#slot = need.slot;
     this.#store = need.store ?? NO_STORE;
   }
 
@@ -66,11 +54,11 @@ export class Renewal {
 
   /** Client credentials can get a token at any time, so for them a store that fails is done without. */
   #forgive(thrown: unknown): void {
-    const { grant, context } = this.need;
+    const { refresh, issuer, context } = this.need;
     const failure = this.control.failure ?? storeFailure(thrown);
-    if (grant.refreshToken || this.control.failure) throw failure;
+    if (refresh || this.control.failure) throw failure;
     this.#store = NO_STORE;
-    const message = `A token from ${grant.origin} is kept in memory only. ${cleanMessage(failure.message, context.secrets)}`;
+    const message = `A token from ${issuer} is kept in memory only. ${cleanMessage(failure.message, context.secrets)}`;
     context.host.warn({ code: "token_not_stored", tool: context.tool.name, message });
   }
 
@@ -121,50 +109,50 @@ export class Renewal {
 
   /** An access token: one that another process has just got, or else a new one. */
   obtain(fetch: TokenFetch): Promise<string> {
-    const { grant, context } = this.need;
+    const { refresh, activity, context } = this.need;
     return this.#enqueue(() => this.#obtain(fetch)).catch((thrown: unknown) => {
       if (!(thrown instanceof ToolFailure)) throw thrown;
       const cause = cleanMessage(thrown.message, context.secrets);
-      const fix = grant.refreshToken && cause.includes("invalid_grant") ? this.#newTokenAdvice() : "";
-      throw thrown.with({ message: `Getting an OAuth token from ${grant.origin} failed: ${fix}${cause}` });
+      const fix = refresh && cause.includes("invalid_grant") ? this.#newTokenAdvice(refresh) : "";
+      throw thrown.with({ message: `${activity} failed: ${fix}${cause}` });
     });
   }
 
-  #newTokenAdvice(): string {
-    return `the refresh token is not valid. Put a new one in ${refreshVariable(this.need.plan) ?? "refresh_token"}. `;
+  #newTokenAdvice({ plan }: Refresh): string {
+    return `the refresh token is not valid. Put a new one in ${refreshVariable(plan) ?? "refresh_token"}. `;
   }
 
   async #obtain(fetch: TokenFetch): Promise<string> {
     const { line, control } = this;
-    const { grant, context } = this.need;
+    const { refresh, context } = this.need;
     const stored = line.usable(this.#slot);
     if (stored && line.isUnsaved) await this.#save();
     if (stored) return stored;
     // A refresh token is spent only when the store has just shown that it can take the next one.
-    if (grant.refreshToken) await this.#save(true);
+    if (refresh) await this.#save(true);
 
     context.secrets.remember(line.refreshToken);
-    const request = tokenRequest({ ...grant, refreshToken: line.refreshToken });
-    context.secrets.remember(request.headers.authorization?.slice("Basic ".length));
-    this.isSpending = grant.refreshToken !== "";
+    this.isSpending = refresh !== undefined;
     this.#startTimer("No answer in");
-    const issued = await fetch({ ...request, isRepeatable: !this.isSpending }, control)
-      .then(readToken)
-      .catch(async (thrown: unknown) => {
-        // Nobody need wait for what will not come.
-        if (this.isSpending) await this.#save().catch(() => {});
-        throw thrown;
-      });
+    const issued = await this.need.issue(fetch, control, line.refreshToken).catch(async (thrown: unknown) => {
+      // Nobody need wait for what will not come.
+      if (this.isSpending) await this.#save().catch(() => {});
+      throw thrown;
+    });
     const { accessToken, refreshToken, failure } = issued;
     for (const token of [accessToken, refreshToken]) context.secrets.remember(token);
 
     const aliases = line.aliases;
     const rotated = this.isSpending && refreshToken !== line.refreshToken ? refreshToken : undefined;
-    line.take(this.#slot, issued, rotated && secretOf(credentialOf({ ...grant, refreshToken: rotated })));
+    line.take(
+      this.#slot,
+      issued,
+      refresh && rotated && secretOf(credentialOf({ ...refresh.grant, refreshToken: rotated })),
+    );
     this.lines.noteAliases(line, aliases);
-    if (!rotated) await this.#save();
+    if (!refresh || !rotated) await this.#save();
     // An onToken that never returns must not hold up every later renewal.
-    else await control.race(this.#keepRotated(aliases).finally(() => this.#announce(rotated)));
+    else await control.race(this.#keepRotated(aliases).finally(() => this.#announce(refresh, rotated)));
     if (failure) throw failure;
     return accessToken;
   }
@@ -183,8 +171,8 @@ export class Renewal {
       if (alias !== line.secret && !line.aliases.includes(alias)) await pointerAt(alias).remove();
   }
 
-  async #announce(refreshToken: string): Promise<void> {
-    const { plan, grant, context, store } = this.need;
+  async #announce({ plan, grant }: Refresh, refreshToken: string): Promise<void> {
+    const { context, store } = this.need;
     const { host, env, tool, secrets } = context;
     const variable = refreshVariable(plan);
     const lost = (why: string) =>

@@ -4,7 +4,9 @@ import type { OAuthPlan } from "../../../plan/http.js";
 import { decodeText, jsonOrText } from "../../../readers/decode.js";
 import { decompress } from "../../../readers/decompress.js";
 import { summarizeBody } from "../../../result/error-body.js";
+import { toText } from "../../../templates/helpers.js";
 import type { RenderInput } from "../../../templates/template.js";
+import { renderEntries } from "../../../templates/value-tree.js";
 import { digestOf } from "../../../tokens/sealed-entry.js";
 import type { IssuedToken } from "../../../tokens/token-line.js";
 import type { Credential } from "../../../tokens/token-lines.js";
@@ -23,10 +25,20 @@ export interface Grant {
   clientInBody: boolean;
   scope: string;
   refreshToken: string;
+  /** More fields of the request, by their names in order. */
+  params: [name: string, value: string][];
 }
 
-export function renderGrant(plan: OAuthPlan, input: RenderInput): Grant {
-  const { origin = "", path = "", query = [] } = renderUrl(plan.tokenUrl, input) ?? {};
+/** A list repeats its name, and an empty value is optional and unset. */
+function renderParams({ params = [] }: Pick<OAuthPlan, "params">, input: RenderInput): Grant["params"] {
+  return Object.entries(renderEntries(params, input))
+    .sort(([one], [other]) => (one < other ? -1 : 1))
+    .flatMap(([name, values]) => [values].flat().map((value): [string, string] => [name, toText(value)]))
+    .filter(([, value]) => value !== "");
+}
+
+export function renderGrant(plan: Partial<Omit<OAuthPlan, "type">>, input: RenderInput): Grant {
+  const { origin = "", path = "", query = [] } = renderUrl(plan.tokenUrl ?? [], input) ?? {};
   const [clientId = "", clientSecret = "", scope = "", refreshToken = ""] = [
     plan.clientId,
     plan.clientSecret,
@@ -41,31 +53,38 @@ export function renderGrant(plan: OAuthPlan, input: RenderInput): Grant {
     clientInBody: plan.clientInBody === true,
     scope,
     refreshToken,
+    params: renderParams(plan, input),
   };
 }
 
 /** A refresh token outlives a client's secret, and serves every scope. Without one, each of those has its own line. */
-export function credentialOf({ origin, path, clientId, clientSecret, scope, refreshToken }: Grant): Credential {
-  const client = [origin + path, clientId, ...(refreshToken ? [] : [clientSecret, scope])];
+export function credentialOf({ origin, path, clientId, clientSecret, scope, refreshToken, params }: Grant): Credential {
+  const client = [origin + path, clientId, ...(refreshToken ? [] : [clientSecret, scope, ...params])];
   return { client: JSON.stringify(client), refreshToken };
 }
 
 /** Which of a line's access tokens the grant asks for. */
-export const slotOf = ({ scope, clientSecret, refreshToken }: Grant) =>
-  refreshToken ? digestOf(scope, clientSecret) : "only";
+export const slotOf = ({ scope, clientSecret, refreshToken, params }: Grant) =>
+  refreshToken ? digestOf(scope, clientSecret, ...params.flat()) : "only";
 
-export function tokenRequest({
-  origin,
-  path,
-  clientId,
-  clientSecret,
-  clientInBody,
-  scope,
-  refreshToken,
-}: Grant): HttpRequest {
-  const form = new URLSearchParams(
-    refreshToken ? { grant_type: "refresh_token", refresh_token: refreshToken } : { grant_type: "client_credentials" },
-  );
+/** `assertion` is a signed JWT. */
+export function tokenRequest(
+  { origin, path, clientId, clientSecret, clientInBody, scope, refreshToken, params }: Grant,
+  assertion?: string,
+): HttpRequest {
+  const form = new URLSearchParams({ grant_type: "client_credentials" });
+  const fields: Grant["params"] = assertion
+    ? [
+        ["grant_type", "urn:ietf:params:oauth:grant-type:jwt-bearer"],
+        ["assertion", assertion],
+      ]
+    : refreshToken
+      ? [
+          ["grant_type", "refresh_token"],
+          ["refresh_token", refreshToken],
+        ]
+      : [];
+  for (const [name, value] of fields) form.set(name, value);
   const headers: Record<string, string> = {
     "content-type": "application/x-www-form-urlencoded",
     accept: "application/json",
@@ -75,8 +94,9 @@ export function tokenRequest({
   // RFC 6749 has both parts form-encoded before they are joined.
   if (clientSecret && !clientInBody)
     headers.authorization = basicAuthorization([clientId, clientSecret].map(encodeURIComponent).join(":"));
-  else form.set("client_id", clientId);
+  else if (!assertion) form.set("client_id", clientId);
   if (clientSecret && clientInBody) form.set("client_secret", clientSecret);
+  for (const [name, value] of params) form[name === "grant_type" ? "set" : "append"](name, value);
   return { method: "POST", origin, path, headers, body: form.toString() };
 }
 

@@ -8,10 +8,10 @@ import type { Soon } from "../../../core/soon.js";
 import { idlePause } from "../../../platform/process.js";
 import type { TokenLine } from "../../../tokens/token-line.js";
 import { TokenLines } from "../../../tokens/token-lines.js";
-import { Renewal, SAVE_PAUSE_MS, type TokenFetch, type TokenNeed } from "./renewal.js";
-import { credentialOf, slotOf } from "./token-request.js";
+import { Renewal, SAVE_PAUSE_MS } from "./renewal.js";
+import type { TokenFetch, TokenNeed } from "./token-need.js";
 
-/** OAuth tokens, by the credentials that got them: tools with the same credentials share one, and no others do. */
+/** Tokens, by the credentials that got them: tools with the same credentials share one, and no others do. */
 export class Tokens {
   readonly #lines: TokenLines;
   /** Those under way, by line and slot. */
@@ -24,8 +24,8 @@ export class Tokens {
     this.#lines = new TokenLines(clock);
   }
 
-  #lineOf({ plan, grant, context, store }: TokenNeed): Soon<TokenLine> {
-    return this.#lines.find(credentialOf(grant), context.env, JSON.stringify(plan.refreshToken ?? ""), store);
+  #lineOf({ credential, refresh, context, store }: TokenNeed): Soon<TokenLine> {
+    return this.#lines.find(credential, context.env, JSON.stringify(refresh?.plan.refreshToken ?? ""), store);
   }
 
   /** The same for a refresh token and for all that replace it. */
@@ -36,7 +36,7 @@ export class Tokens {
   /** A token, other than one that the server has just `rejected`. Concurrent calls wait for the same request. */
   async obtain(need: TokenNeed, fetch: TokenFetch, rejected?: string): Promise<string> {
     const line = await this.#lineOf(need);
-    const slot = slotOf(need.grant);
+    const { slot } = need;
     line.wantedAt = this.clock.now();
     if (rejected) line.reject(slot, rejected);
     let token = line.isUnsaved ? undefined : line.usable(slot);
@@ -48,10 +48,17 @@ export class Tokens {
     }
   }
 
+  /** The token that can be had without asking for one. */
+  async current(need: TokenNeed): Promise<string | undefined> {
+    const token = (await this.#lineOf(need)).usable(need.slot);
+    need.context.secrets.remember(token);
+    return token;
+  }
+
   /** For a token that got a 403. If it has no stated lifetime, that may be how the server says that it has expired. */
   async distrust(need: TokenNeed, token: string): Promise<void> {
     const line = await this.#lineOf(need);
-    const slot = slotOf(need.grant);
+    const { slot } = need;
     if (line.hasLifetime(slot) || line.usable(slot) !== token) return;
     line.reject(slot, token);
     // The 403 is the news. If the store fails, the next process meets the same 403 and tries again.

@@ -1,43 +1,77 @@
-import type { OAuthPlan } from "../../../plan/http.js";
-import type { TokenFetch, TokenNeed } from "../auth/renewal.js";
-import { renderGrant } from "../auth/token-request.js";
+import { evaluateExpression } from "../../../jsonata/evaluate.js";
+import { isTrue } from "../../../jsonata/output.js";
+import { isTokenPlan, type TokenPlan } from "../../../plan/http.js";
+import { subjectOfAny } from "../any-reply.js";
+import { hasRoomForToken, rememberPieces, withToken } from "../auth/token-header.js";
+import { needOf, sourceOf, type TokenFetch } from "../auth/token-need.js";
 import type { HttpReply, HttpRequest } from "../message.js";
 import { MOST_ERROR_BYTES } from "../send.js";
 import { statusFailure } from "../status-error.js";
 import type { HttpCall, Layer, Send } from "./layer.js";
 
-function needOf(plan: OAuthPlan, { input, context, services }: HttpCall): TokenNeed {
-  return { plan, grant: renderGrant(plan, input), context, store: services.tokenStore };
-}
+/** Thrown by a request that gives up its turn under a rate limit, because a login needs one first. */
+const NEEDS_LOGIN = Symbol();
+/** A token may last less long than any wait for a turn. */
+const MOST_TURNS_GIVEN_UP = 3;
 
-/** What stays the same of a refresh token while it is replaced. Undefined if the tool has none. */
+const needFor = (auth: TokenPlan, { input, context, services }: HttpCall) =>
+  needOf(auth, input, { context, store: services.tokenStore });
+
+/** What stands for credentials that are not in the tool's own variables: a login's, or a refresh token that is replaced. */
 export async function tokenLineOf(call: HttpCall): Promise<string | undefined> {
   const { auth } = call.plan;
+  if (auth?.type === "session") {
+    const { isSecret, identity } = await sourceOf(auth, call.context);
+    return isSecret ? identity : undefined;
+  }
   if (auth?.type !== "oauth2" || !auth.refreshToken) return undefined;
-  const need = needOf(auth, call);
-  return need.grant.refreshToken ? call.services.tokens.identify(need) : undefined;
+  const need = await needFor(auth, call);
+  return need.refresh && call.services.tokens.identify(need);
 }
 
-/** Adds a bearer token, which it fetches with `sendTokenRequest`. */
+/** The reply, as a 401 if `renew_when` says that it means one. */
+async function judged(reply: HttpReply, { renewWhen }: TokenPlan, { plan, context }: HttpCall): Promise<HttpReply> {
+  if (!renewWhen || reply.status === 401) return reply;
+  const subject = await subjectOfAny(plan, reply, context);
+  if (!isTrue(await evaluateExpression(renewWhen, "renew_when", subject, context))) return reply;
+  // Any 4xx has been noted as a refusal already.
+  if (reply.status < 400 || reply.status >= 500) reply.request.write?.refused();
+  return { ...reply, status: 401 };
+}
+
+/** Adds a token that is obtained at run time. Those of OAuth are fetched with `sendTokenRequest`. */
 export const oauth =
   (sendTokenRequest: Send): Layer =>
   (next) => {
-    async function sendWithToken(request: HttpRequest, auth: OAuthPlan, call: HttpCall): Promise<HttpReply> {
+    async function sendWithToken(request: HttpRequest, auth: TokenPlan, call: HttpCall): Promise<HttpReply> {
       const { tokens } = call.services;
-      const need = needOf(auth, call);
+      const need = await needFor(auth, call);
       const fetchToken: TokenFetch = async (tokenRequest, control) => {
         const reply = await sendTokenRequest(tokenRequest, { ...call, control, maxBytes: MOST_ERROR_BYTES });
         if (reply.status >= 400) throw await statusFailure(reply, control.clock);
         return reply;
       };
       let token = "";
-      const authorized = async (rejected?: string) => {
-        token = await tokens.obtain(need, fetchToken, rejected);
-        return { ...request.headers, authorization: `Bearer ${token}` };
+      let turnsGivenUp = 0;
+      const headersWith = (obtained: string) => {
+        token = obtained;
+        if (auth.type === "session") rememberPieces(token, call.context.secrets);
+        return withToken(auth, request.headers, token);
       };
       // A token may expire while its request waits under a rate limit, so it is read again afterwards.
-      const send = async (rejected?: string) =>
-        next({ ...request, headers: await authorized(rejected), headersAfterWait: authorized }, call);
+      const headersAfterWait = async () => {
+        if (auth.type !== "session") return headersWith(await tokens.obtain(need, fetchToken));
+        const current = await tokens.current(need);
+        if (!current && turnsGivenUp++ < MOST_TURNS_GIVEN_UP) throw NEEDS_LOGIN;
+        return headersWith(current ?? token);
+      };
+      const send = async (rejected?: string): Promise<HttpReply> => {
+        const headers = headersWith(await tokens.obtain(need, fetchToken, rejected));
+        return next({ ...request, headers, headersAfterWait }, call).then(
+          (reply) => judged(reply, auth, call),
+          (thrown) => (thrown === NEEDS_LOGIN ? send() : Promise.reject(thrown)),
+        );
+      };
       let reply = await send();
       // A 401 means that nothing was done, so even a write may go again with a new token.
       if (reply.status === 401) reply = await send(token);
@@ -47,7 +81,7 @@ export const oauth =
 
     return (request, call) => {
       const { auth } = call.plan;
-      const needsToken = auth?.type === "oauth2" && !request.foreign && !request.headers.authorization;
+      const needsToken = isTokenPlan(auth) && !request.foreign && hasRoomForToken(auth, request.headers);
       return needsToken ? sendWithToken(request, auth, call) : next(request, call);
     };
   };

@@ -1,7 +1,7 @@
 import type { Layer } from "./layer.js";
 
 export const observer: Layer = (next) => (request, call) => {
-  const { observe } = call.services;
+  const observe = call.context.notes.onLoginReply ?? call.services.observe;
   if (!observe) return next(request, call);
   return next(request, call).then((reply) => {
     observe(reply);
