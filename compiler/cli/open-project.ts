@@ -12,7 +12,7 @@ import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { summarize } from "../diagnostics/render.js";
 import { graphOf } from "../lower/layout.js";
 import type { Analysis } from "../project/analyze.js";
-import { projectEnvironment } from "./env-file.js";
+import { envFilePaths, projectEnvironment } from "./env-file.js";
 import type { RunOptions } from "./options.js";
 import { analyzeFiles, readProjectFiles } from "./project-files.js";
 import { REDIS_VARIABLE } from "./serve/flags.js";
@@ -66,7 +66,7 @@ export async function openRegistry(
     (name) => !known.canonical(name) && name !== "all" && name !== "*",
   );
   const external = plugins.length > 0 ? { toolsets, tools: flags.disableTool } : undefined;
-  const env = projectEnvironment(directory);
+  const env = projectEnvironment(flags);
   const redis = readVariable(env, REDIS_VARIABLE);
   const opened = new OpenRegistry(
     project,
@@ -81,6 +81,7 @@ export async function openRegistry(
       ...extra,
     },
     standIns,
+    envFilePaths(flags),
   );
   for (const file of plugins) await loadPlugin(file, directory, opened);
   if (external) readSelection(selection, graphOf(project.layout, opened.catalog.sorted), project.layout, false);

@@ -11,7 +11,11 @@ export interface DiagnosticOptions extends ProjectOptions {
   target?: Target[];
 }
 
-export interface RunOptions extends ProjectOptions {
+export interface EnvOptions extends ProjectOptions {
+  envFile?: string[];
+}
+
+export interface RunOptions extends EnvOptions {
   toolset?: string[];
   disableToolset?: string[];
   disableTool?: string[];

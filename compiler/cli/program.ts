@@ -33,8 +33,15 @@ function withDiagnosticFlags(command: Command): Command {
     );
 }
 
+const envFileOption = () =>
+  new Option(
+    "--env-file <file>",
+    "read variables from this file in place of .env (repeatable; later ones win)",
+  ).argParser(files);
+
 function withSelectionFlags(command: Command): Command {
   return command
+    .addOption(envFileOption())
     .option("--toolset <names>", "enable only these toolsets (repeatable, or comma-separated)", names)
     .option("--disable-toolset <names>", "take away these toolsets' tools", names)
     .option("--disable-tool <names>", "take away these tools", names)
@@ -138,7 +145,7 @@ export async function runCommandLine(argv: string[]): Promise<number> {
     "add [name...]",
     "copy stock services or tools into the project; overwrites nothing",
     async () => (await import("./commands/add.js")).add,
-  );
+  ).addOption(envFileOption());
   withSelectionFlags(
     command(
       "test [tool...]",
@@ -181,6 +188,7 @@ export async function runCommandLine(argv: string[]): Promise<number> {
     "write tools from an OpenAPI document; never overwrites an edit",
     async () => (await import("./commands/import.js")).importDocument,
   )
+    .addOption(envFileOption())
     .option("--name <name>", "the folder, and the prefix of tools and variables (default: from the title)")
     .option("--tag <tags>", "only operations with these tags (repeatable, or comma-separated)", names)
     .option("--method <methods>", "only these HTTP methods", names)

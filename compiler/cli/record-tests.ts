@@ -16,12 +16,12 @@ import { toolsBehind } from "../testing/stand-ins.js";
 import { mapScalars, type ScriptedReply, type TestCase } from "../testing/test-case.js";
 import { askYes, canAsk } from "./ask.js";
 import { projectEnvironment } from "./env-file.js";
+import type { EnvOptions } from "./options.js";
 import { readProjectFiles } from "./project-files.js";
 import { tell } from "./terminal.js";
 import { writeAtomically } from "./write-files.js";
 
-interface Recording {
-  directory: string;
+interface Recording extends EnvOptions {
   yes?: boolean;
   project: ProjectPlan;
   open: Opener;
@@ -62,7 +62,8 @@ function asWritten({ status, headers, body, open }: ScriptedReply): Fields {
 }
 
 /** The recording, or why there can be none. */
-async function recordOne(test: TestCase, { directory, yes, project, open }: Recording): Promise<Recorded | string> {
+async function recordOne(test: TestCase, recording: Recording): Promise<Recorded | string> {
+  const { yes, project, open } = recording;
   if (isLocal(test, project)) return "only HTTP replies are recorded. Write the response of a command yourself";
   const isRead =
     project.tools.find(({ name }) => name === test.tool.name)?.readOnly &&
@@ -72,7 +73,7 @@ async function recordOne(test: TestCase, { directory, yes, project, open }: Reco
     if (!(await askYes(`Recording "${test.name}" really runs ${test.tool.name}, which makes changes. Go ahead?`)))
       return "you said no";
   }
-  const { result, replies } = await recordReplies(test, project, projectEnvironment(directory), open);
+  const { result, replies } = await recordReplies(test, project, projectEnvironment(recording), open);
   if (
     !result.ok &&
     (replies.length === 0 ||

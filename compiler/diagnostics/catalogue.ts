@@ -63,6 +63,9 @@ export const CATALOGUE = {
   // Steps
   invalid_step: "error",
   step_cycle: "error",
+  // Faces
+  extends_cycle: "error",
+  confirm_kept: "warning",
   // Expressions
   jsonata_syntax: "error",
   unknown_function: "error",

@@ -29,7 +29,7 @@ const FACTORY_TYPE = "(options?: RegistryOptions): Registry<ToolArgs, ToolResult
 /** A parameter that a toolset pins or an override drops must be one that a call may leave out. */
 function argumentsMember(tool: ToolPlan, pinned: ReadonlySet<string>): string {
   const mayGo = (name: string) =>
-    pinned.has(`${tool.name}.${name}`) ||
+    [tool.name, ...(tool.bases ?? [])].some((owner) => pinned.has(`${owner}.${name}`)) ||
     tool.overrides?.some(({ parameters = {} }) => parameters[name] === null || parameters[name]?.required === false);
   const schema = { ...tool.parameters, required: tool.parameters.required?.filter((name) => !mayGo(name)) };
   return `${docComment(tool.description, "  ")}  ${tool.name}: ${printType(schema, "  ")};\n`;

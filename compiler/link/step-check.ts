@@ -23,7 +23,9 @@ function checkArguments(
       suggest(name, Object.keys(properties), "parameters"),
     );
   const missing = required.filter(
-    (name) => !args.some((given) => given.name === name) && !pinned.has(`${tool.name}.${name}`),
+    (name) =>
+      !args.some((given) => given.name === name) &&
+      ![tool.name, ...(target.plan.bases ?? [])].some((owner) => pinned.has(`${owner}.${name}`)),
   );
   if (missing.length > 0 && unknown.length === 0)
     report(

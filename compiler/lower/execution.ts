@@ -1,6 +1,6 @@
 import type { CheckPlan, ExecutionPlan } from "../../runtime/plan/project.js";
 import type { Report } from "../diagnostics/reporter.js";
-import { entryOf, field } from "../source/nodes.js";
+import { entryOf, field, type Mapping } from "../source/nodes.js";
 import type { Draft } from "./context/kind.js";
 import type { Settings } from "./context/tool-context.js";
 import {
@@ -13,17 +13,22 @@ import {
 } from "./context/tool-context.js";
 import { findStrayKey, kindOf, statedKind } from "./kinds/table.js";
 import { millisecondsOf } from "./literals/quantities.js";
-import { type LoweredCheck, lowerCheck, planCheck } from "./probe.js";
+import { lowerCheck, planCheck } from "./probe.js";
+import { serviceCheckSettings } from "./service-check.js";
 
 /** One of a tool's alternatives, before it is known which variables are secret. */
 export interface LoweredExecution extends Draft<ExecutionPlan> {
   settings: Settings;
-  check?: LoweredCheck;
+  check?(secrets: readonly string[]): CheckPlan;
   variables: VariableUse[];
 }
 
 /** `context` must be this execution's own. */
-export function lowerExecution(settings: Settings, context: ToolContext): LoweredExecution {
+export function lowerExecution(
+  settings: Settings,
+  context: ToolContext,
+  service: Mapping | undefined,
+): LoweredExecution {
   const { plan, finish } = statedKind(settings).lower(settings, context, findStrayKey(settings));
   const saveTo = plan.type === "http" ? undefined : entryOf(field(settings, "output"), "save_to");
   if (saveTo)
@@ -34,7 +39,12 @@ export function lowerExecution(settings: Settings, context: ToolContext): Lowere
       "Remove it. To write another result to a file, pass it to a file tool in a step.",
     );
   const probing = withoutParameters(context);
-  const check = lowerCheck(field(context.tool, "check"), settings, probing);
+  const stated = field(context.tool, "check");
+  const isShared = service && field(stated, "url") && stated === field(service, "check");
+  const asked = isShared ? serviceCheckSettings(settings, service) : settings;
+  const lowered = lowerCheck(stated, asked, probing);
+  const lender = isShared ? statedKind(asked).lower(asked, probing, undefined).plan : plan;
+  const check = lowered && ((secrets: readonly string[]) => planCheck(lowered, lender, asked, secrets));
   const variables = [...context.variables, ...probing.variables];
   const common = {
     requires: unlessEmpty(requiredVariables(variables)),
@@ -61,11 +71,11 @@ export function checkReachable(alternatives: readonly LoweredExecution[], report
 }
 
 export function finishExecution(
-  { plan, finish, settings, check }: LoweredExecution,
+  { plan, finish, check }: LoweredExecution,
   secrets: readonly string[],
 ): { execution: ExecutionPlan; check?: CheckPlan } {
   const execution = Object.assign({}, plan, finish?.(secrets));
-  return { execution, check: check && planCheck(check, plan, settings, secrets) };
+  return { execution, check: check?.(secrets) };
 }
 
 /** What a model wrote could print a secret in a form that redaction does not know. */

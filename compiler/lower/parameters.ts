@@ -7,7 +7,8 @@ import type { Parameters } from "./context/tool-context.js";
 import { kindOf } from "./kinds/table.js";
 import { lowerProperties } from "./values/parameter-schema.js";
 
-export function lowerParameters(tool: Mapping, report: Report): Parameters {
+/** By name, whether they were written as a map or as a list. */
+export function parameterEntries(tool: Mapping, report: Report): Omit<Parameters, "schema"> {
   const node = field(tool, "parameters");
   const entries = new Map(entriesOf(node).map((entry) => [entry.key.spelling, entry]));
   let uncertain = isDamaged(node) || (isDamaged(tool) && node?.kind !== "map");
@@ -28,6 +29,11 @@ export function lowerParameters(tool: Mapping, report: Report): Parameters {
         value: { ...item, entries: new Map([...item.entries].filter(([name]) => name !== "name")) },
       });
   }
+  return { entries, uncertain };
+}
+
+export function lowerParameters(tool: Mapping, report: Report): Parameters {
+  const { entries, uncertain } = parameterEntries(tool, report);
   const { properties, required } = lowerProperties([...entries.values()], report);
   const schema: ParametersSchema = {
     type: "object",

@@ -1,7 +1,6 @@
 // Merges services and a tool's own settings. Each value keeps its place, so a diagnostic points to the file that has it.
 
 import {
-  type Entry,
   entriesOf,
   entryOf,
   field,
@@ -10,6 +9,7 @@ import {
   itemsOf,
   type Mapping,
   type Node,
+  namesOf,
   textOf,
 } from "../source/nodes.js";
 import type { Settings } from "./context/tool-context.js";
@@ -19,6 +19,13 @@ import { statedKind } from "./kinds/table.js";
 const RIVALS: Record<string, string> = { per_second: "per_minute", per_minute: "per_second" };
 /** For these, `true` keeps the settings from above. */
 const SWITCHED = new Set(["pagination", "retry"]);
+const VARIABLE_LISTS = ["requires_env", "secrets", "public"];
+const OPPOSITES = [
+  ["secrets", "public"],
+  ["public", "secrets"],
+] as const;
+/** A service's keys that belong to a tool, and not to its execution. */
+const TOOL_KEYS = [...VARIABLE_LISTS, "check", "confirm", "max_result_size_chars"];
 
 function withoutEntry(node: Node, name: string): Node {
   return node.kind === "map"
@@ -70,28 +77,63 @@ export function mergeSettings(base: Mapping | undefined, over: Mapping, written:
 }
 
 function inheritedBy(execution: Mapping, service: Mapping | undefined): Mapping | undefined {
-  const applies = (name: string) => statedKind(execution).inherits(name, execution);
+  const applies = (name: string) => !TOOL_KEYS.includes(name) && statedKind(execution).inherits(name, execution);
   return service && { ...service, entries: new Map([...service.entries].filter(([name]) => applies(name))) };
 }
 
-const only = (node: Mapping, entry: Entry | undefined): Mapping => ({
-  ...node,
-  damaged: false,
-  entries: new Map(entry ? [[entry.key.spelling, entry]] : []),
-});
+export function picked(node: Mapping, names: readonly string[]): Mapping {
+  return { ...node, damaged: false, entries: new Map([...node.entries].filter(([name]) => names.includes(name))) };
+}
+
+export function without(node: Mapping, names: readonly string[]): Mapping {
+  return { ...node, entries: new Map([...node.entries].filter(([name]) => !names.includes(name))) };
+}
+
+export function joinLists(first: Node | undefined, second: Node | undefined): Node | undefined {
+  return first && second
+    ? { ...second, kind: "list", items: [...itemsOf(first), ...itemsOf(second)] }
+    : (first ?? second);
+}
+
+/** For the keys at a tool's top level. Lists of variables add up, since naming one secret must not reveal another. */
+export function mergeToolKeys(base: Mapping, over: Mapping, written: Node | undefined): Mapping {
+  const entries = new Map(base.entries);
+  for (const { key, value } of entriesOf(written)) if (isNull(value)) entries.delete(key.spelling);
+  for (const [name, opposite] of OPPOSITES) {
+    const [entry, moved] = [entries.get(name), namesOf(field(over, opposite))];
+    if (!entry || !moved) continue;
+    const items = itemsOf(entry.value).filter((item) => !moved.includes(textOf(item) ?? ""));
+    entries.set(name, { ...entry, value: { ...entry.value, kind: "list", items } });
+  }
+  for (const [name, { key, value }] of over.entries) {
+    const earlier = VARIABLE_LISTS.includes(name) ? entries.get(name)?.value : undefined;
+    entries.set(name, { key, value: joinLists(earlier, value) ?? value });
+  }
+  return { ...over, entries };
+}
+
+export function mergeServices(above: Mapping | undefined, own: Mapping, written: Node | undefined): Mapping {
+  if (!above) return own;
+  const settings = mergeSettings(without(above, TOOL_KEYS), without(own, TOOL_KEYS), written);
+  const { entries } = mergeToolKeys(picked(above, TOOL_KEYS), picked(own, TOOL_KEYS), written);
+  return { ...settings, entries: new Map([...settings.entries, ...entries]) };
+}
+
+export function withServiceKeys(tool: Mapping, written: Node, service: Mapping | undefined): Mapping {
+  if (!service || !TOOL_KEYS.some((name) => service.entries.has(name))) return tool;
+  // The check needs a session, so the tool that logs in cannot wait for it.
+  const logsIn = textOf(field(field(service, "auth"), "tool")) === textOf(field(tool, "name"));
+  return mergeToolKeys(without(picked(service, TOOL_KEYS), logsIn ? ["check"] : []), tool, written);
+}
 
 /** The settings of each of a tool's alternatives. */
 export function settingsOf(tool: Mapping, written: Node, service: Mapping | undefined): Settings[] {
   const entry = entryOf(tool, "execution");
   const writtenAlternatives = itemsOf(field(written, "execution"));
-  const writtenOutput = only(tool, entryOf(written, "output"));
+  const writtenOutput = written.kind === "map" ? picked(written, ["output"]) : undefined;
   return itemsOf(entry?.value).flatMap((execution, index) => {
     if (!entry || execution.kind !== "map") return [];
-    const withOutput = mergeSettings(
-      inheritedBy(execution, service),
-      only(tool, entryOf(tool, "output")),
-      writtenOutput,
-    );
+    const withOutput = mergeSettings(inheritedBy(execution, service), picked(tool, ["output"]), writtenOutput);
     return {
       ...mergeSettings(withOutput, execution, writtenAlternatives[index]),
       index,

@@ -28,21 +28,13 @@ import {
   type VariableUse,
 } from "./context/tool-context.js";
 import { checkReachable, checkSandboxSecrets, finishExecution, lowerExecution } from "./execution.js";
+import { asFace, checkFaceParameters } from "./face.js";
 import { hintsOf, statedHintsOf } from "./hints.js";
 import { lowerOverride } from "./overrides.js";
 import { lowerParameters, withCursorParameter } from "./parameters.js";
-import { settingsOf } from "./service.js";
 import { lowerTemplate } from "./template/lowering.js";
+import { alternativesOf, type ToolSource } from "./tool-source.js";
 import { lowerOutputSchema } from "./values/output.js";
-
-export interface ToolSource {
-  /** Validated, and in its normal spelling. */
-  node: Mapping;
-  /** As it was written, which still has its nulls. */
-  written: Node;
-  /** The settings of the services above it, merged. */
-  service: Mapping | undefined;
-}
 
 /** A tool's plan, with what the checks across files need to know about it. */
 export interface LoweredTool {
@@ -108,10 +100,11 @@ function checkContradictions(node: Mapping, written: Node, report: Report): void
 }
 
 function lowerPlan(
-  { node, written, service }: ToolSource,
+  source: ToolSource,
   context: ToolContext,
   hasErrors: () => boolean,
 ): Pick<LoweredTool, "plan" | "describedVariables" | "certainSecrets"> {
+  const { node, written, service, face } = source;
   const { report, parameters } = context;
   const describing = partOf(context);
   const text = scalarOf(field(node, "description"));
@@ -119,7 +112,7 @@ function lowerPlan(
     ? lowerTemplate({ ...text, spelling: text.spelling.trim() }, "plain", describing).template
     : [];
   const overrides = itemsOf(field(node, "overrides")).map((override) => lowerOverride(override, describing));
-  const alternatives = settingsOf(node, written, service).map((settings) => lowerExecution(settings, partOf(context)));
+  const alternatives = alternativesOf(source).map((settings) => lowerExecution(settings, partOf(context), service));
   if (!hasErrors() && !isDamaged(service)) checkReachable(alternatives, report);
   const uses = [describing, ...alternatives].flatMap(({ variables }) => variables);
   const secrets = secretsOf(node, uses, hasSecretName);
@@ -153,7 +146,7 @@ function lowerPlan(
     overrides: unlessEmpty(overrides),
     executions,
   };
-  return { plan, describedVariables: describing.variables, certainSecrets };
+  return { plan: face ? asFace(plan, face, context) : plan, describedVariables: describing.variables, certainSecrets };
 }
 
 /** `hasErrors` says whether anything about this tool has been an error so far. */
@@ -171,8 +164,9 @@ export function lowerTool(source: ToolSource, report: Report, hasErrors: () => b
   };
   checkContradictions(node, written, report);
   const lowered = lowerPlan(source, context, hasErrors);
+  if (source.face && !hasErrors()) checkFaceParameters(source.face, context);
   const broken = hasErrors() || isDamaged(source.service);
-  for (const [name, { key }] of broken ? [] : context.parameters.entries) {
+  for (const [name, { key }] of broken || source.face ? [] : context.parameters.entries) {
     if (!context.used.has(name))
       report(
         "unused_parameter",

@@ -1,13 +1,22 @@
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { Reporter } from "../diagnostics/reporter.js";
 import type { Presumed } from "../lower/layout.js";
+import { withServiceKeys } from "../lower/service.js";
 import { type LoweredTool, lowerTool } from "../lower/tool.js";
-import type { Mapping } from "../source/nodes.js";
+import type { ToolSource } from "../lower/tool-source.js";
+import { entryOf, field, type Mapping } from "../source/nodes.js";
 import { readYaml } from "../source/read-yaml.js";
 import { validateDocument } from "../validate/validate.js";
 
+/** A tool that extends another, and so cannot be lowered until every file is read. */
+export interface PendingFace {
+  source: ToolSource;
+  hasErrors: boolean;
+}
+
 export interface DefinitionFile {
   tools: LoweredTool[];
+  faces?: PendingFace[];
   presumed: Presumed;
   diagnostics: Diagnostic[];
 }
@@ -26,17 +35,31 @@ export function compileDefinitionFile(
   const { report, diagnostics } = reporter;
   const { file, documents, complete } = readYaml(path, content, report);
   const readingErrors = reporter.errorCount;
-  const tools = documents.flatMap((document) => {
+  const faces: PendingFace[] = [];
+  const tools = documents.flatMap((written) => {
     const errorsBefore = reporter.errorCount;
-    const node = validateDocument(document, "tool", report);
-    return node
-      ? lowerTool(
-          { node, written: document, service },
-          report,
-          () => readingErrors > 0 || reporter.errorCount > errorsBefore,
-        )
-      : [];
+    const hasErrors = () => readingErrors > 0 || reporter.errorCount > errorsBefore;
+    const node = validateDocument(written, "tool", report);
+    if (!node) return [];
+    if (field(node, "extends") || (field(written, "extends") && hasErrors())) {
+      faces.push({ source: { node, written, service }, hasErrors: hasErrors() });
+      return [];
+    }
+    const args = entryOf(node, "args")?.key;
+    if (args)
+      report(
+        "unknown_key",
+        args,
+        '"args" pins the arguments of the tool that "extends" names, and this tool extends none.',
+        'Its own arguments go under "parameters".',
+      );
+    return lowerTool({ node: withServiceKeys(node, written, service), written, service }, report, hasErrors);
   });
   const text = complete && reporter.errorCount === 0 ? "" : file.text;
-  return { tools, presumed: { tools: valuesOf("name", text), toolsets: valuesOf("toolset", text) }, diagnostics };
+  return {
+    tools,
+    faces,
+    presumed: { tools: valuesOf("name", text), toolsets: valuesOf("toolset", text) },
+    diagnostics,
+  };
 }

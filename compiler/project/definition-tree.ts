@@ -2,11 +2,12 @@
 import { posix } from "node:path";
 import { Reporter } from "../diagnostics/reporter.js";
 import { wholeFile } from "../diagnostics/source-file.js";
-import { mergeSettings } from "../lower/service.js";
+import { mergeServices } from "../lower/service.js";
 import type { Mapping } from "../source/nodes.js";
 import { readYaml } from "../source/read-yaml.js";
 import { validateDocument } from "../validate/validate.js";
 import { compileDefinitionFile, type DefinitionFile, valuesOf } from "./definition-file.js";
+import { withFaces } from "./faces.js";
 
 export type Content = string | Uint8Array;
 export type Sources = Readonly<Record<string, Content>>;
@@ -48,7 +49,7 @@ function compileServiceFile(path: string, content: Content, above: Mapping | und
     start: 0,
     end: 0,
   };
-  const settings = { ...mergeSettings(above, own, written), damaged: reporter.errorCount > 0 || above?.damaged };
+  const settings = { ...mergeServices(above, own, written), damaged: reporter.errorCount > 0 || above?.damaged };
   return {
     tools: [],
     presumed: { tools: [], toolsets: settings.damaged ? valuesOf("toolset", file.text) : [] },
@@ -96,8 +97,8 @@ export function compileFiles(sources: Sources, cache?: FileCache): DefinitionFil
     services.set(posix.dirname(path), { path, settings: compiled.settings });
     return compiled;
   });
-  return [
+  return withFaces([
     ...serviceFiles,
     ...paths.filter((path) => !isServicePath(path)).map((path) => compileOnce(path, compileDefinitionFile)),
-  ];
+  ]);
 }

@@ -16,6 +16,9 @@ export interface MetaSchema {
   properties?: Record<string, MetaSchema>;
   additionalProperties?: MetaSchema | boolean;
   items?: MetaSchema;
+  required?: string[];
+  allOf?: MetaSchema[];
+  propertyNames?: { enum?: string[] };
   if?: MetaSchema;
   then?: MetaSchema;
   else?: MetaSchema;
@@ -37,6 +40,12 @@ export function metaValidator(kind: FileKind): ValidateFunction {
     ValidateFunction
   >;
   return validators[kind];
+}
+
+/** The keys that an `execution` of this type takes, if the schema narrows them. */
+export function keysOfExecution(type: string): string[] | undefined {
+  const rules = metaSchema("tool").$defs?.execution?.allOf;
+  return rules?.find((rule) => rule.if?.properties?.type?.enum?.includes(type))?.then?.propertyNames?.enum;
 }
 
 /** Follows `$ref`. The names under `$defs` are unique across the files. */

@@ -44,7 +44,8 @@ export function normalize(node: Node, stated: MetaSchema, keepsNull = false): No
   }
   const others = typeof schema.additionalProperties === "object" ? schema.additionalProperties : undefined;
   // An empty value counts as absent, except where null means something or the key must be there.
-  const mayBeNull = ["default", "const", ...((schema as { required?: string[] }).required ?? [])];
+  const otherwise = schema.if?.required?.some((name) => !node.entries.has(name)) ? schema.else : undefined;
+  const mayBeNull = ["default", "const", ...(schema.required ?? []), ...(otherwise?.required ?? [])];
   const entries = new Map<string, Entry>();
   for (const [name, { key, value }] of node.entries) {
     const known = getOwn(schema.properties, name);

@@ -180,6 +180,8 @@ function reportMissing(name: string, site: Site, valid: string[], root: MetaSche
     .filter((key) => !valid.includes(key));
   // A misspelling of it has its own report, and so has a key that belongs under it.
   if (strays.some((stray) => (synonymOf(stray, valid) ?? nearMisses(stray, valid)[0]) === name)) return;
+  if (site.trail.length === 0 && name !== "name" && strays.some((stray) => nearMisses(stray, valid)[0] === "extends"))
+    return;
   if (site.trail.length === 0 && strays.some((stray) => homeOf(stray, root, site) === `under "${name}"`)) return;
   if (
     name === "name" &&
@@ -198,7 +200,7 @@ function reportMissing(name: string, site: Site, valid: string[], root: MetaSche
 }
 
 /** The keys of a schema, or those that one `type` is limited to. */
-function keysBeside({ properties, propertyNames }: MetaSchema & { propertyNames?: { enum?: string[] } }): string[] {
+function keysBeside({ properties, propertyNames }: MetaSchema): string[] {
   return propertyNames?.enum ?? Object.keys(properties ?? {});
 }
 
@@ -216,7 +218,8 @@ export function reportSchemaError(error: ErrorObject, site: Site, root: MetaSche
       `Unknown key "${cutText(name, 80)}"${where}.`,
       unknownKeyHint(name, valid, root, site),
     );
-  } else if (keyword === "required") reportMissing(params.missingProperty, site, keysBeside(schema), root, report);
+  } else if (keyword === "required")
+    reportMissing(params.missingProperty, site, keysBeside(site.trail.length === 0 ? root : schema), root, report);
   else if (keyword === "type") reportType(site, schema, report);
   else if (keyword === "enum") reportEnum(site, params.allowedValues, report);
   else if (keyword.endsWith("Properties")) {

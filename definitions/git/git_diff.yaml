@@ -1,7 +1,6 @@
 name: git_diff
 description: Show uncommitted Git changes, staged or not, or those since a revision. Untracked files are left out.
 read_only: true
-check: { command: git }
 parameters:
   # No ":", with which a revision could name a denied file's content.
   revision: { type: string, pattern: "^[^:]+$", description: A commit or a range to compare with. By default HEAD }

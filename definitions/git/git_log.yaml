@@ -1,7 +1,6 @@
 name: git_log
 description: List recent Git commits, newest first.
 read_only: true
-check: { command: git }
 parameters:
   revision: { type: string, description: "A branch, a commit or a range. By default HEAD" }
   path: { type: string, description: Only commits that touch this path }

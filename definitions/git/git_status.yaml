@@ -4,7 +4,6 @@ description: >-
   Each says what is staged and what is unstaged, or that it is untracked or in conflict.
   hidden_changes are changed files, such as .env, that can be neither read nor committed here.
 read_only: true
-check: { command: git }
 execution:
   type: command
   sandbox: true

@@ -34,6 +34,11 @@ export function aliasOf(tool: Tool | undefined): AliasExecution | undefined {
   return execution?.type === "alias" ? execution : undefined;
 }
 
+/** Its name, and those of the tools that it extends, nearest first. */
+export function lineageOf({ name, bases = [] }: Tool): string[] {
+  return [name, ...bases];
+}
+
 export function isCodeTool(tool: Tool | undefined): boolean {
   return tool?.executions[0]?.type === "handler";
 }

@@ -4,7 +4,7 @@ import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "nod
 import type { Host } from "../context/host.js";
 import { readVariable } from "../core/environment.js";
 import { ToolFailure } from "../core/failure.js";
-import { LOCAL_SETTINGS, STORE_FOLDER } from "./settings.js";
+import { ENV_FILES, LOCAL_SETTINGS, STORE_FOLDER } from "./settings.js";
 
 const PROJECT_FILES = ["definitions", "toolsets.yaml", "toolsets.yml", "generated", ".git"];
 const MOST_LINKS = 40;
@@ -59,7 +59,9 @@ export class PathPolicy {
   readonly cwd: string;
   readonly allowed: string[];
   readonly denied: string[];
-  /** Files that a `.env*` beside the project links to, which are as secret as it is. */
+  /** The files of `--env-file`. */
+  readonly envFiles: readonly string[];
+  /** Where those and each `.env*` beside the project really are. */
   readonly envTargets: string[];
   /** Where the token stores of the working directory and the allowed paths are, or would be. */
   readonly stores: string[];
@@ -76,18 +78,22 @@ export class PathPolicy {
     const real = (path: string) => realPathOf(this.absolute(path));
     this.allowed = [...new Set(local.allowedPaths.map(real))];
     this.denied = local.deniedPaths.map(real);
-    this.named = [...local.allowedPaths, ...local.deniedPaths, ...PROJECT_FILES, ".env", STORE_FOLDER].map((path) =>
-      this.absolute(path),
-    );
+    this.envFiles = host.resource(ENV_FILES);
+    this.named = [
+      ...local.allowedPaths,
+      ...local.deniedPaths,
+      ...this.envFiles,
+      ...PROJECT_FILES,
+      ".env",
+      STORE_FOLDER,
+    ].map((path) => this.absolute(path));
     const roots = [...new Set([this.cwd, ...this.allowed])];
     const unnamed = (paths: string[]) => [...new Set(paths.map(real))].filter((path) => !this.allowed.includes(path));
-    this.envTargets = unnamed(
-      roots.flatMap((root) =>
-        namesIn(root)
-          .filter(isEnvName)
-          .map((name) => join(root, name)),
-      ),
-    );
+    const envsIn = (root: string) =>
+      namesIn(root)
+        .filter(isEnvName)
+        .map((name) => join(root, name));
+    this.envTargets = unnamed([...roots.flatMap(envsIn), ...this.envFiles]);
     this.stores = unnamed(roots.map((root) => join(root, STORE_FOLDER)));
     this.readOnly = unnamed(roots.flatMap((root) => PROJECT_FILES.map((name) => join(root, name))));
   }
@@ -134,6 +140,8 @@ export class PathPolicy {
   /** A link on the way may be protected by its own name, whatever it leads to. */
   #refusalByLinkName(path: string, access: Access): string | undefined {
     for (let at = path; at !== dirname(at); at = dirname(at)) {
+      if (this.envFiles.some((file) => basename(file) === basename(at) && unfollowed(file) === unfollowed(at)))
+        return this.refusal(realPathOf(at), access);
       if (!isSecretName(basename(at))) continue;
       const [itself, real] = [unfollowed(at), realPathOf(at)];
       const isNamed = this.allowed.some((root) => isWithin(root, real) && isWithin(realPathOf(path), root));

@@ -49,6 +49,9 @@ export const LOCAL_SETTINGS: Resource<LocalSettings> = {
   open: ({ policy, cwd }) => localSettings(policy, cwd),
 };
 
+/** The files that the command line read in place of `.env`. They are protected like it, whatever their names. */
+export const ENV_FILES: Resource<readonly string[]> = { open: () => [] };
+
 /** A toolset's setting as a list of names; undefined if it is not set. */
 export function listSetting(value: unknown): string[] | undefined {
   return value === undefined || value === null ? undefined : [value].flat().map(String);

@@ -34,7 +34,16 @@ function configReasons({ host, selection }: Scope, tool: string): Reason[] {
 }
 
 function offerReasons(scope: Scope, name: string): Reason[] {
-  const reasons = [...selectedReasons(scope.selection, name), ...configReasons(scope, name)];
+  const { bases = [], pinned } = scope.host.catalog.get(name) ?? {};
+  const reasons = [
+    ...bases.slice(0, 1).map((base) => ({
+      code: "extends",
+      message: `${name} extends ${base}${pinned ? `, with ${JSON.stringify(pinned.args)}` : ""}.`,
+      hint: `Disabling ${base} disables it too.`,
+    })),
+    ...selectedReasons(scope.selection, name),
+    ...[name, ...bases].flatMap((tool) => configReasons(scope, tool)),
+  ];
   const original = scope.host.catalog.originalOf(name);
   if (original === undefined) return reasons;
   const hint = `To drop it, call deregister("${name}") or disable ${original}.`;

@@ -1,5 +1,5 @@
 import type { Face, Offer } from "../catalog/offer.js";
-import type { AliasExecution, Execution, Tool } from "../catalog/tool.js";
+import { type AliasExecution, type Execution, lineageOf, type Tool } from "../catalog/tool.js";
 import type { ToolsetConfig } from "../catalog/toolset-config.js";
 import type { Arguments, Reason } from "../core/api.js";
 import { withPlainNumbers } from "../core/json/exact-numbers.js";
@@ -21,15 +21,24 @@ export function makeOffer(tool: Tool, execution: Execution, face: Face, config: 
     pins: NOTHING,
     config: NOTHING,
   };
-  const settings = config.settings.get(tool.name);
-  if (!settings) return offer;
-  const conflict = config.conflicts.find((candidate) => candidate.tool === tool.name);
+  if (!tool.bases && !config.settings.has(tool.name)) return offer;
+  const names = lineageOf(tool);
+  const conflict = config.conflicts.find((candidate) => names.includes(candidate.tool));
   if (conflict) return pinConflictReason(conflict.message);
-  const pins: Arguments = {};
+  const pins: Arguments = cloneJson(tool.pinned?.args ?? {});
   const others: Fields = {};
-  for (const [key, { value }] of settings) {
-    const isParameter = Object.hasOwn(tool.parameters.properties, key) || Object.hasOwn(parameters.properties, key);
-    setOwn(isParameter ? pins : others, key, cloneJson(value));
+  for (const name of names) {
+    for (const [key, { value, toolset }] of config.settings.get(name) ?? []) {
+      const isParameter =
+        Object.hasOwn(pins, key) ||
+        Object.hasOwn(tool.parameters.properties, key) ||
+        Object.hasOwn(parameters.properties, key) ||
+        tool.dropped?.includes(key);
+      const into = isParameter ? pins : others;
+      if (!Object.hasOwn(into, key)) setOwn(into, key, cloneJson(value));
+      else if (isParameter && !sameJson(pins[key], value))
+        return pinConflictReason(`${tool.name} and toolset "${toolset}" pin ${name}.${key} differently.`);
+    }
   }
   return { ...offer, pins, config: others };
 }

@@ -54,7 +54,8 @@ function shownVariables(tool: Tool, description: Template, env: Environment): En
 
 /** The face after the definition's own overrides, or why the tool has none. */
 export function applyPlannedOverrides(tool: Tool, surroundings: Surroundings): Face | Reason {
-  let { parameters, descriptionTemplate } = tool;
+  let { descriptionTemplate } = tool;
+  let { parameters } = tool.pinned ?? tool;
   let hidden: Reason | undefined;
   let missing: string[] = [];
   for (const [index, override] of tool.overrides?.entries() ?? []) {

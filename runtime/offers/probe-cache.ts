@@ -22,6 +22,7 @@ class ProbeCache {
   readonly #now: () => number;
   readonly #entries = new BoundedCache<string, Entry>(MOST_ENTRIES);
   readonly #identities = new WeakMap<object, number>();
+  readonly #contents = new BoundedCache<string, number>(MOST_ENTRIES);
   #identityCount = 0;
 
   constructor(ttlMs: number, now: () => number) {
@@ -33,6 +34,16 @@ class ProbeCache {
   identify(object: object): number {
     const identity = this.#identities.get(object) ?? ++this.#identityCount;
     this.#identities.set(object, identity);
+    return identity;
+  }
+
+  /** Equal plans are one probe, as when a service gives its check to each of its tools. */
+  identifyByContent(plan: object): number {
+    let identity = this.#identities.get(plan);
+    if (identity === undefined) {
+      identity = this.#contents.obtain(JSON.stringify(plan), () => ++this.#identityCount);
+      this.#identities.set(plan, identity);
+    }
     return identity;
   }
 

@@ -1,5 +1,5 @@
 import type { Offer } from "../catalog/offer.js";
-import type { Execution, Tool } from "../catalog/tool.js";
+import { type Execution, lineageOf, type Tool } from "../catalog/tool.js";
 import { createContext } from "../context/call-context.js";
 import type { Attempt, Fault, KindProbe } from "../context/kind.js";
 import { Secrets } from "../context/secrets.js";
@@ -53,7 +53,7 @@ function plannedProbe(scope: Scope, tool: Tool, check: CheckPlan): Probe {
   const values: unknown[] = check.variables.map((name) => readVariable(env, name));
   if (check.request.login) values.push(loginInputs(scope, check.request.login).values);
   return {
-    key: JSON.stringify([host.resource(PROBE_CACHE).identify(check), values]),
+    key: JSON.stringify([host.resource(PROBE_CACHE).identifyByContent(check), values]),
     hint: `Make sure that the service is up and the credentials are right, or change "check" in the definition.`,
     run: () => runProbe(scope, tool, attempt),
   };
@@ -88,14 +88,18 @@ export async function faultsOf(scope: Scope, { tool, execution }: Offer): Promis
 
 export function probesOf(scope: Scope, tool: Tool, execution: Execution): Probe[] {
   const { host, env, selection } = scope;
-  const setting = (name: string) => selection.config().settings.get(tool.name)?.get(name)?.value;
+  const names = lineageOf(tool);
+  const setting = (key: string) =>
+    names.map((name) => selection.config().settings.get(name)?.get(key)).find(Boolean)?.value;
   const needed = host.kindOf(execution).probes?.(execution, { tool, host, env }, setting) ?? [];
   const probes = needed.map((probe) => kindProbe(scope, tool, probe));
   const { checks, codeCheck } = tool;
   const check = checks && (checks[tool.executions.indexOf(execution)] ?? checks[0]);
-  const optionCheck = getOwn(scope.host.options.checks ?? undefined, tool.name);
   if (check) probes.push(plannedProbe(scope, tool, check));
   if (codeCheck) probes.push(codeProbe(scope, tool, codeCheck.run, codeCheck.identity, "its checkFn"));
-  if (optionCheck) probes.push(codeProbe(scope, tool, optionCheck, optionCheck, `the option checks.${tool.name}`));
+  for (const name of names) {
+    const optionCheck = getOwn(host.options.checks ?? undefined, name);
+    if (optionCheck) probes.push(codeProbe(scope, tool, optionCheck, optionCheck, `the option checks.${name}`));
+  }
   return probes;
 }

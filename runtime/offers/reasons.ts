@@ -28,8 +28,8 @@ export function notRegisteredReason(tool: string): Reason {
   };
 }
 
-export function dependencyReason(tool: string, needed: string, cause: Reason): Reason {
-  return { code: "dependency_unavailable", message: `${tool} uses ${needed}. ${cause.message}`, hint: cause.hint };
+export function dependencyReason(tool: string, needed: string, cause: Reason, verb = "uses"): Reason {
+  return { code: "dependency_unavailable", message: `${tool} ${verb} ${needed}. ${cause.message}`, hint: cause.hint };
 }
 
 export function pinConflictReason(message: string): Reason {

@@ -145,6 +145,7 @@ export class Resolver {
   #obstacles(tool: Tool, indirect: boolean): Reason[] {
     if (tool.internal && !indirect) return [internalReason(tool.name)];
     const reasons = this.#selection.whyDisabled(tool.name);
+    if (tool.bases) reasons.push(...this.#lostBases(tool.name, tool.bases));
     if (!indirect) this.#selection.whyNotEnabled(tool.name, reasons);
     const execution = this.#executionOf(tool);
     const { host, env } = this.#scope;
@@ -158,6 +159,16 @@ export class Resolver {
     // A check would only fail to log in, and hide the cause, which is reported with the tools that this one uses.
     const lacksLogin = "login" in execution && execution.login && Array.isArray(this.#used(tool, execution.login));
     return lacksLogin ? reasons : this.#failedProbes(tool);
+  }
+
+  /** A base need not be enabled, but whoever takes it away must not find it back under another name. */
+  #lostBases(name: string, bases: readonly string[]): Reason[] {
+    return bases.flatMap((base) => {
+      const causes = this.#scope.host.catalog.get(base)
+        ? this.#selection.whyDisabled(base)
+        : [notRegisteredReason(base)];
+      return causes.map((cause) => dependencyReason(name, base, cause, "extends"));
+    });
   }
 
   #failedProbes(tool: Tool): Reason[] {
@@ -206,7 +217,7 @@ export class Resolver {
   }
 
   #plannedFace(tool: Tool): Face | Reason {
-    if (!tool.overrides && !tool.descriptionTemplate) return tool;
+    if (!tool.overrides && !tool.descriptionTemplate && !tool.pinned) return tool;
     const { parent } = this.#selection;
     if (parent && tool.overrides?.some((override) => override.hide)) {
       // A narrower view could otherwise show a tool that its parent hides.

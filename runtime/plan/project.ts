@@ -160,6 +160,12 @@ export interface ToolPlan {
   /** One for each execution, as each has its own credentials; or one for all. */
   checks?: CheckPlan[];
   overrides?: OverridePlan[];
+  /** The tools that it extends, nearest first. Disabling one disables it, and their toolsets' `config` applies to it. */
+  bases?: string[];
+  /** What it fixes of their arguments, and its `parameters` with those still in them. */
+  pinned?: { args: Record<string, Json>; parameters: ParametersSchema };
+  /** Their parameters that it leaves out. */
+  dropped?: string[];
   /** The first whose variables are present is used. */
   executions: ExecutionPlan[];
 }

@@ -11,6 +11,7 @@ import type { Command, Finished } from "../kinds/command/launch.js";
 import { COMMAND_STAND_IN } from "../kinds/command/stand-in.js";
 import type { HttpReply } from "../kinds/http/message.js";
 import { HOST_LOOKUP, REPLY_OBSERVER, TOKEN_STAND_IN } from "../kinds/http/stand-ins.js";
+import { ENV_FILES } from "../local/settings.js";
 import { listOffers } from "../offers/listing.js";
 import { faultsOf } from "../offers/probes.js";
 import type { Scope } from "../offers/scope.js";
@@ -46,12 +47,13 @@ export class OpenRegistry {
   readonly selection: Selection;
   readonly #scope: Scope;
 
-  constructor(project: ProjectPlan, options: RegistryOptions, standIns: StandIns = {}) {
+  constructor(project: ProjectPlan, options: RegistryOptions, standIns: StandIns = {}, envFiles: string[] = []) {
     const scope = openScope(project, ALL_PARTS, options, standIns.clock);
     scope.host.seed(COMMAND_STAND_IN, standIns.runCommand);
     scope.host.seed(HOST_LOOKUP, standIns.lookUpHost);
     scope.host.seed(REPLY_OBSERVER, standIns.observeReply);
     scope.host.seed(TOKEN_STAND_IN, standIns.issueToken);
+    scope.host.seed(ENV_FILES, envFiles);
     this.#scope = scope;
     this.registry = registryOver(scope);
     this.env = scope.env;

@@ -1,4 +1,5 @@
 import { join, posix } from "node:path";
+import type { Environment } from "../../../runtime/core/api.js";
 import { missingVariables } from "../../../runtime/core/environment.js";
 import { suggest } from "../../../runtime/core/names.js";
 import { worksOnMachine } from "../../../runtime/tooling/index.js";
@@ -10,7 +11,7 @@ import { compileFiles, isServicePath } from "../../project/definition-tree.js";
 import { toolsBehind } from "../../testing/stand-ins.js";
 import { schemaComment } from "../editor-schemas.js";
 import { projectEnvironment } from "../env-file.js";
-import type { ProjectOptions } from "../options.js";
+import type { EnvOptions } from "../options.js";
 import { readProjectFiles } from "../project-files.js";
 import { shownPath } from "../show-diagnostics.js";
 import { print, table, tell, UserError, warn } from "../terminal.js";
@@ -18,7 +19,7 @@ import { writeIfAbsent } from "../write-files.js";
 
 const serviceOf = (tool: LoweredTool) => tool.place.file.path.split("/")[1] ?? "";
 
-/** The tools of a stock service, or one stock tool, with those that their steps or scripts call. */
+/** The tools of a stock service, or one stock tool, with those that their steps or scripts call, or that they extend. */
 function toolsNamed(name: string, stock: LoweredTool[]): LoweredTool[] {
   const named = stock.filter((tool) => serviceOf(tool) === name || tool.plan.name === name);
   if (named.length === 0) {
@@ -29,6 +30,11 @@ function toolsNamed(name: string, stock: LoweredTool[]): LoweredTool[] {
   }
   const project = { tools: stock.map(({ plan }) => plan), layout: {} };
   const needed = new Set(named.flatMap(({ plan }) => toolsBehind(plan, project)));
+  for (const { bases } of needed) {
+    for (const base of project.tools.filter((tool) => bases?.includes(tool.name))) {
+      for (const plan of toolsBehind(base, project)) needed.add(plan);
+    }
+  }
   return stock.filter(({ plan }) => needed.has(plan));
 }
 
@@ -42,8 +48,7 @@ function warnOfLocalTools(tools: LoweredTool[]): void {
   );
 }
 
-function tellVariables(tools: LoweredTool[], directory: string): void {
-  const env = projectEnvironment(directory);
+function tellVariables(tools: LoweredTool[], env: Environment, file = ".env"): void {
   const needs = tools.map(({ plan }) =>
     plan.executions.map(({ requires = [] }) => missingVariables(env, [...(plan.requires ?? []), ...requires])),
   );
@@ -51,11 +56,13 @@ function tellVariables(tools: LoweredTool[], directory: string): void {
   for (const need of new Set(
     unmet.map((alternatives) => alternatives.map((missing) => missing.join(" and ")).join(", or ")),
   ))
-    tell(`Set ${need} in .env.`);
+    tell(`Set ${need} in ${file}.`);
   tell('The files are now yours to edit. "hermes-compile doctor" says what is still missing.');
 }
 
-export function add({ directory }: ProjectOptions, names: string[]): number {
+export function add(options: EnvOptions, names: string[]): number {
+  const { directory, envFile } = options;
+  const env = projectEnvironment(options);
   const { sources } = readProjectFiles(packageFile(""));
   const stock = [...(analyze(sources).tools?.values() ?? [])];
   if (names.length === 0) {
@@ -102,6 +109,6 @@ export function add({ directory }: ProjectOptions, names: string[]): number {
     );
   warnOfLocalTools(tools.filter(({ place }) => toolPaths.includes(place.file.path)));
   tell("");
-  tellVariables(tools, directory);
+  tellVariables(tools, env, envFile?.at(-1));
   return 0;
 }

@@ -21,13 +21,13 @@ import { schemaComment } from "../editor-schemas.js";
 import { projectEnvironment } from "../env-file.js";
 import { importSummary } from "../import-summary.js";
 import { credentialWarnings, toolWarnings } from "../import-warnings.js";
-import type { ProjectOptions } from "../options.js";
+import type { EnvOptions } from "../options.js";
 import { readProjectFiles } from "../project-files.js";
 import { addressOf, withReader } from "../read-document.js";
 import { print, UserError, warn } from "../terminal.js";
 import { holds, removeLeftovers, writeAtomically } from "../write-files.js";
 
-interface ImportOptions extends ProjectOptions, Filters {
+interface ImportOptions extends EnvOptions, Filters {
   name?: string;
   auth?: string;
   dryRun?: boolean;
@@ -76,6 +76,7 @@ function write({ files, record }: ProjectUpdate, project: Project, directory: st
 
 async function run(options: ImportOptions, source: string): Promise<void> {
   const { directory, dryRun } = options;
+  const env = projectEnvironment(options);
   showProgress("Reading the document");
   const document = await withReader((read) =>
     loadDocument(addressOf(source, directory), { read, allowRemote: options.remoteRefs }),
@@ -94,7 +95,6 @@ async function run(options: ImportOptions, source: string): Promise<void> {
   });
   const isNamedByUser = options.name !== undefined;
   const update = updateProject(project, definitions, document, { name, isNamedByUser, restore: options.restore });
-  const env = projectEnvironment(directory);
   const summary = importSummary(update, definitions, { directory, folder, env, dryRun });
   if (!dryRun) write(update, project, directory, folder);
   showProgress("");

@@ -63,7 +63,7 @@ export async function serve(flags: ServeFlags): Promise<number> {
   const address = readAddress(flags);
   const maxBodyBytes = readBodyLimit(flags);
   if (!address) dropUnfilledVariables();
-  const env = projectEnvironment(flags.directory);
+  const env = projectEnvironment(flags);
   const redis = readRedisUrl(flags, env);
   const grants = readGrants(flags, env);
 

@@ -52,10 +52,10 @@ function show({ tool, name, file, line, problems }: TestOutcome, directory: stri
 }
 
 export async function test(flags: TestOptions, names: string[]): Promise<number> {
-  const { directory, plugin, yes } = flags;
-  const open: Opener = (project, ...rest) => openRegistry(project, { directory, plugin }, ...rest);
+  const { directory, envFile, plugin, yes } = flags;
+  const open: Opener = (project, ...rest) => openRegistry(project, { directory, envFile, plugin }, ...rest);
   let { project, tests } = await collectTests(flags, names);
-  const unrecorded = flags.record ? await recordTests(tests, { directory, yes, project, open }) : 0;
+  const unrecorded = flags.record ? await recordTests(tests, { directory, envFile, yes, project, open }) : 0;
   if (flags.record) ({ project, tests } = await collectTests(flags, names));
 
   const outcomes: TestOutcome[] = [];

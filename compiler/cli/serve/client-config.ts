@@ -4,6 +4,7 @@ import { stringify } from "yaml";
 import { bracketed, isLoopback } from "../../../runtime/integrations/mcp/http-access.js";
 import type { OpenRegistry } from "../../../runtime/tooling/index.js";
 import { packageFile } from "../../package-files.js";
+import { envFilePaths } from "../env-file.js";
 import { type Address, REDIS_VARIABLE, type ServeFlags } from "./flags.js";
 import { neededVariables, networkVariables } from "./needed-variables.js";
 import { type Grant, TOKEN_VARIABLE } from "./tokens.js";
@@ -47,6 +48,7 @@ function commandArguments(flags: ServeFlags): string[] {
   const located = (file: string) => [resolve(directory, file)].find(existsSync) ?? resolve(file);
   return [
     ...[packageFile("dist/compiler/cli/main.js"), "serve", "-C", directory],
+    ...envFilePaths(flags).flatMap((path) => ["--env-file", path]),
     ...valued("--toolset", flags.toolset),
     ...valued("--disable-toolset", flags.disableToolset),
     ...valued("--disable-tool", flags.disableTool),
@@ -87,11 +89,12 @@ export function clientConfig(
   const settings = { [client.key]: { [SERVER_NAME]: entry } };
   const names = Object.keys(env).join(", ");
   const where = address ? "the server's" : "the client's";
+  const files = flags.envFile?.join(" and ") ?? "the project's .env";
   const network = passesNetwork
     ? " Proxy and certificate variables reach the server only if they are under env; it has those that are set here."
     : "";
   return {
     snippet: name === "hermes" ? stringify(settings, { lineWidth: 0 }) : `${JSON.stringify(settings, null, 2)}\n`,
-    note: `Add this to ${client.file}.${names && ` The tools read these from ${where} environment or the project's .env: ${names}.`}${network}`,
+    note: `Add this to ${client.file}.${names && ` The tools read these from ${where} environment or ${files}: ${names}.`}${network}`,
   };
 }

@@ -1,8 +1,8 @@
 // One schema that a provider rejects fails the whole request, so it is looked for at build time.
 import type { ToolsetGraph } from "../../../runtime/catalog/toolset-graph.js";
 import type { Report } from "../../diagnostics/reporter.js";
-import { settingsOf } from "../../lower/service.js";
 import type { LoweredTool } from "../../lower/tool.js";
+import { alternativesOf } from "../../lower/tool-source.js";
 import { lowerOutputSchema } from "../../lower/values/output.js";
 import { entryOf, field, itemsOf, type Mapping, scalarOf } from "../../source/nodes.js";
 import type { Target } from "./names.js";
@@ -45,7 +45,7 @@ function checkDescriptionLengths({ source }: LoweredTool, report: Report): void 
 
 function checkOutput({ plan, source, place }: LoweredTool, report: Report): void {
   if (!plan.outputSchema) return;
-  const outputs = settingsOf(source.node, source.written, source.service).map((settings) => field(settings, "output"));
+  const outputs = alternativesOf(source).map((settings) => field(settings, "output"));
   const findings = outputs.flatMap((output, index) => {
     const written = entryOf(output, "schema");
     const schema = lowerOutputSchema([output], report);

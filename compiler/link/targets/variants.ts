@@ -21,13 +21,14 @@ function excludes(a: OverridePlan, b: OverridePlan): boolean {
 }
 
 /** The schemas that a provider may be sent for this tool. */
-export function variantsOf({ parameters, overrides = [] }: ToolPlan): Variant[] {
+export function variantsOf({ parameters, pinned, overrides = [] }: ToolPlan): Variant[] {
   let variants: Variant[] = [{ parameters, applied: [] }];
+  const hidden = Object.fromEntries(Object.keys(pinned?.args ?? {}).map((name) => [name, null]));
   for (const [index, override] of overrides.entries()) {
     const patches = override.parameters;
     if (!patches) continue;
     const apply = (variant: Variant) => ({
-      parameters: patchParameters(variant.parameters, patches),
+      parameters: patchParameters(variant.parameters, { ...patches, ...hidden }),
       applied: [...variant.applied, index],
     });
     const isConditional = override.env ?? override.notEnv ?? override.tools ?? override.notTools;

@@ -16,6 +16,15 @@ export interface Settings extends Mapping {
   key: Scalar | Mapping;
   /** Its place among the alternatives. */
   index: number;
+  /** For a face: the files whose values count as the tool's own. */
+  ownFiles?: Place["file"][];
+  /** For a face: the tool whose own `rate_limit` it has. */
+  limitOwner?: string;
+}
+
+/** Whether the tool states this itself, and does not inherit it. */
+export function isOwn({ file }: Place, settings: Settings): boolean {
+  return settings.ownFiles?.includes(file) ?? file === settings.file;
 }
 
 export interface Mention {

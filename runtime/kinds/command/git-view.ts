@@ -130,7 +130,9 @@ export async function fitToGit(
   const asked = repositories.filter((repository) => needsSurvey(repository, policy));
   const surveys = await survey(asked, look);
   const mounts = new Map(planned.map((mount) => [mount.path, mount]));
-  const loaded = [policy.cwd, ...policy.allowed].map((root) => realPathOf(join(root, ".env")));
+  const loaded = [...[policy.cwd, ...policy.allowed].map((root) => join(root, ".env")), ...policy.envFiles].map(
+    (path) => realPathOf(path),
+  );
   const [disguises, changes, locks]: [Disguise[], string[], string[]] = [[], [], []];
   let room = MOST_STAND_INS;
   for (const repository of repositories) {

@@ -3,7 +3,7 @@ import { isArgumentUrl } from "../../../../runtime/plan/http.js";
 import type { EntryPlan } from "../../../../runtime/plan/project.js";
 import { entriesOf, field, type Node } from "../../../source/nodes.js";
 import type { Settings } from "../../context/tool-context.js";
-import { unlessEmpty, variablesOf } from "../../context/tool-context.js";
+import { isOwn, unlessEmpty, variablesOf } from "../../context/tool-context.js";
 import type { LoweredUrl } from "./url.js";
 
 const CREDENTIAL_NAME = /auth|cookie|key|token|secret|password|signature/i;
@@ -20,7 +20,7 @@ export function confinementOf(
 ): ConfinementPlan | undefined {
   const fromArgument = isArgumentUrl(plan.url);
   if (!fromArgument && (isRelative || !home)) return undefined;
-  const isInherited = (node: Node | undefined) => node !== undefined && node.file !== settings.file;
+  const isInherited = (node: Node | undefined) => node !== undefined && !isOwn(node, settings);
   const readsSecret = (part: unknown) => variablesOf(part).some((name) => secrets.includes(name));
   const confined = (entries: EntryPlan[] = [], section: string) => {
     const inherited = entriesOf(field(settings, section))

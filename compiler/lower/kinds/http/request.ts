@@ -14,7 +14,7 @@ import {
   textOf,
 } from "../../../source/nodes.js";
 import type { Settings } from "../../context/tool-context.js";
-import { type ToolContext, unlessEmpty } from "../../context/tool-context.js";
+import { isOwn, type ToolContext, unlessEmpty } from "../../context/tool-context.js";
 import { bytesOf, millisecondsOf } from "../../literals/quantities.js";
 import { lowerOutput } from "../../values/output.js";
 import { lowerEntries } from "../../values/value-tree.js";
@@ -55,7 +55,8 @@ function lowerRateLimit(settings: Settings, tool: string, { report }: ToolContex
       "Keep the stricter one.",
     );
   const rate = perSecond ? rateOf(perSecond, 1_000) : perMinute ? rateOf(perMinute, 60_000) : {};
-  const key = node.file === settings.file ? `${tool}:${settings.index}` : node.file.path.replace(/\/[^/]*$/, "/");
+  const owner = settings.limitOwner ?? (node.file === settings.file ? tool : undefined);
+  const key = owner !== undefined ? `${owner}:${settings.index}` : node.file.path.replace(/\/[^/]*$/, "/");
   return { key, ...rate, concurrency: numberOf(field(node, "concurrency")) };
 }
 
@@ -63,7 +64,7 @@ function lowerRateLimit(settings: Settings, tool: string, { report }: ToolContex
 function lowerParams(settings: Settings, { params = [] }: LoweredUrl, context: ToolContext): EntryPlan[] {
   const inUrl = new Set(params.map(([name]) => name));
   const stated = entriesOf(field(settings, "params")).filter(
-    ({ key }) => key.file === settings.file || !inUrl.has(key.spelling),
+    ({ key }) => isOwn(key, settings) || !inUrl.has(key.spelling),
   );
   return [...params, ...lowerEntries(stated, { position: "query", asText: true }, context)];
 }
