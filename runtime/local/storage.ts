@@ -33,6 +33,8 @@ const CAUSES: Record<string, string> = {
   EPERM: "may not be used by this process",
   EROFS: "is on a read-only file system",
   ENOSPC: "does not fit on the disk",
+  EDQUOT: "does not fit in the disk quota",
+  EFBIG: "is larger than this system allows a file to be",
   ENAMETOOLONG: "is too long a name",
 };
 

@@ -7,6 +7,8 @@ import type { Settings, ToolContext } from "../../context/tool-context.js";
 import { millisecondsOf, quantityOf } from "../../literals/quantities.js";
 import { AS_LOCAL_TEXT, lowerValue } from "../../values/value-tree.js";
 
+const CONNECTING_MS = 10_000;
+
 function lowerStream(node: Node, settings: Settings, isPaged: boolean, context: ToolContext): StreamPlan {
   const { report } = context;
   const key = entryOf(settings, "stream")?.key ?? node;
@@ -74,10 +76,10 @@ export function lowerFlowing(
       maxResponseBytes: parseBytes(quantityOf(field(settings, "max_response_size"))),
     };
   if (!stream) return {};
-  const forMs = millisecondsOf(field(stream, "for"));
+  const neededMs = (millisecondsOf(field(stream, "for")) ?? 0) + CONNECTING_MS;
   return {
     stream: lowerStream(stream, settings, isPaged, context),
-    // Where no timeout is stated, the usual one comes on top of the reading.
-    timeoutMs: forMs && forMs + LIMITS.callMs,
+    // Only for a tool that states no timeout.
+    timeoutMs: neededMs > LIMITS.callMs ? neededMs : undefined,
   };
 }

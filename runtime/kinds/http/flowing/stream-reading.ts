@@ -4,7 +4,7 @@ import { decoderFor } from "../../../core/text.js";
 import { evaluateEach } from "../../../jsonata/evaluate.js";
 import { realOf, shownOf } from "../../../jsonata/masked.js";
 import { evaluateMasked } from "../../../jsonata/masking.js";
-import { checkForApiError } from "../../../jsonata/output.js";
+import { checkForApiError, isTrue } from "../../../jsonata/output.js";
 import type { OutputPlan } from "../../../plan/project.js";
 import { charsetOf } from "../../../readers/decode.js";
 import { ItemReader, type LineFormat } from "../../../readers/lines/line-format.js";
@@ -59,12 +59,11 @@ export class StreamReading {
     while (taken < waiting.length && this.#room > 0) {
       const body = waiting.slice(taken, taken + this.#room);
       taken += body.length;
-      if (!errorWhen) this.passed += body.length;
-      else
-        for (const item of body) {
-          await checkForApiError(output, { body: item, status, headers }, context);
-          this.passed++;
-        }
+      const verdicts =
+        errorWhen && (await evaluateEach(errorWhen, "error_when", body, { body, status, headers }, context));
+      const failed = verdicts?.findIndex(isTrue) ?? -1;
+      this.passed += failed < 0 ? body.length : failed;
+      if (failed >= 0) await checkForApiError(output, { body: body[failed], status, headers }, context);
       const shaped = transform
         ? await evaluateMasked([transform], { body, status, headers }, context, (subject, seen) =>
             evaluateEach(transform, "transform", subject.body as unknown[], subject, seen),

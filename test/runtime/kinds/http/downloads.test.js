@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test, vi } from "vitest";
 import { webRegistryOf } from "../../../support/bundle.js";
-import { cli, diagnosticsOf, toolFiles, writeProject } from "../../../support/project.js";
+import { cli, cliPath, diagnosticsOf, run, toolFiles, writeProject } from "../../../support/project.js";
 import { dataOf, expectError, httpTool } from "../../../support/runtime.js";
 import { startServer } from "../../../support/server.js";
 import { openedWith, quickRetry } from "../../../support/services.js";
@@ -95,6 +95,15 @@ test("a GET starts again after a break, unless it is stated to be a write", asyn
   await dataOf(call({ name: "new/b.txt" }));
   expect([String(read("new/b.txt")), names()]).toEqual(["whole", ["a.bin", "new"]]);
   await expectError((await saving({ read_only: false }, { replies })).call(), "outcome_unknown");
+});
+
+test.skipIf(process.platform === "win32")("a write that the system refuses leaves the older file", async () => {
+  const api = await startServer({ body: large });
+  const cwd = writeProject({ ...toolFiles(saver()), "out/a.bin": "older" });
+  const limited = ["-c", 'ulimit -f 2048 && exec "$@"', "sh", process.execPath, cliPath, "call", "t"];
+  const { stdout, stderr } = await run("sh", limited, { cwd, env: { API: api.url } });
+  expect(stdout + stderr).toContain("file_error");
+  expect([readdirSync(join(cwd, "out")), readFileSync(join(cwd, "out/a.bin"), "utf8")]).toEqual([["a.bin"], "older"]);
 });
 
 test("the path is judged before anything is sent", async () => {

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { constants, createBrotliCompress, createDeflate, createGzip } from "node:zlib";
+import { constants, createBrotliCompress, createDeflate, createGzip, gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { webRegistryOf } from "../../../support/bundle.js";
@@ -137,9 +137,9 @@ test("the time starts with the headers, and ends before the timeout", async () =
   const { registry } = openedWith(tools, { env: { API: api.url } }, {}, { clock });
   const pending = registry.call("t");
   await arrival(api);
-  clock.turn(10_000);
+  clock.turn(5_000);
   answer.open();
-  await vi.waitFor(() => expect(clock.waits()).toEqual([40_000, 60_000]));
+  await vi.waitFor(() => expect(clock.waits()).toEqual([40_000, 45_000]));
   clock.turn(40_000);
   expect(await dataOf(pending)).toEqual({ items: [1], complete: false });
   const second = registry.call("u");
@@ -218,6 +218,14 @@ test("the web build reads a stream", async () => {
   const api = await startServer(open("data: 1\n\ndata: 2"));
   const registry = await webRegistryOf(watch({ for: "50ms" }, { format: "sse" }), { env: { API: api.url } });
   expect(await dataOf(registry.call("t"))).toEqual({ items: [{ data: 1 }], complete: false });
+});
+
+test("the web build undoes what fetch has left compressed", async () => {
+  const bodies = [gzipSync("1\n2\n"), gzipSync("1\n2\n").subarray(0, 12)];
+  const send = async () => new Response(bodies.shift(), { headers: { "content-encoding": "identity, gzip" } });
+  const registry = await webRegistryOf(watch({ for: 5 }), { env: { API: "http://127.0.0.1" }, fetch: send });
+  expect(await dataOf(registry.call("t"))).toEqual({ items: [1, 2], complete: true });
+  await expectError(registry.call("t"), "invalid_response", "gzip");
 });
 
 test.each([
