@@ -38,6 +38,14 @@ export function lowerExecution(
       '"save_to" applies only to the reply of an HTTP request.',
       "Remove it. To write another result to a file, pass it to a file tool in a step.",
     );
+  const accepted = entryOf(field(settings, "output"), "accept_status");
+  if (accepted && plan.type !== "http")
+    context.report(
+      "conflicting_keys",
+      accepted.key,
+      '"accept_status" applies only to type http.',
+      "Remove it, or state it on the tool that makes the request.",
+    );
   const probing = withoutParameters(context);
   const stated = field(context.tool, "check");
   const isShared = service && field(stated, "url") && stated === field(service, "check");

@@ -15,6 +15,9 @@ export class Write {
   #faulted = 0;
   #isAccepted = false;
   #lead = "";
+  /** The counts as they stood when the last try left. */
+  #refusedBefore = 0;
+  #faultedBefore = 0;
 
   get fate(): Fate {
     if (this.#isAccepted) return "applied";
@@ -23,6 +26,8 @@ export class Write {
 
   sent(): void {
     this.#sent++;
+    this.#refusedBefore = this.#refused;
+    this.#faultedBefore = this.#faulted;
     this.#lead = "";
   }
 
@@ -39,6 +44,13 @@ export class Write {
   refused(): void {
     this.#refused++;
     this.unclear("An earlier try got no clear answer, and then:");
+  }
+
+  /** The last try changed nothing, whatever its status was taken to mean. */
+  turnedAway(): void {
+    this.#refused = this.#refusedBefore;
+    this.#faulted = this.#faultedBefore;
+    this.refused();
   }
 
   /** The server owned up to a fault of its own, which may have come before the change or after it. */

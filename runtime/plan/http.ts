@@ -69,6 +69,10 @@ export interface RetryPlan {
   attempts?: number;
   backoffMs?: number;
   idempotencyHeader?: string;
+  /** True of a reply that was throttled and not applied. */
+  when?: ExpressionPlan;
+  /** The seconds to wait. */
+  after?: ExpressionPlan;
 }
 
 export interface RateLimitPlan {
@@ -87,6 +91,10 @@ export interface PaginationPlan {
   param?: string;
   /** The parameters go in the body, and a dot in their names nests. */
   inBody?: boolean;
+  /** The parameters are headers, named in lower case. */
+  inHeader?: boolean;
+  /** The server keeps the position, so the same token gives the next page. */
+  repeats?: boolean;
   start?: string | number;
   size?: number;
   sizeParam?: string;

@@ -78,6 +78,8 @@ export interface OutputPlan {
   list?: boolean;
   errorWhen?: ExpressionPlan;
   errorMessage?: ExpressionPlan;
+  /** Statuses that are data. */
+  acceptStatus?: number[];
 }
 
 export interface ExecutionBase {

@@ -4,10 +4,20 @@ import type { JsonSchema } from "../../../runtime/core/api.js";
 import { compact, isRecord } from "../../../runtime/core/json/value.js";
 import type { OutputPlan } from "../../../runtime/plan/project.js";
 import type { Report } from "../../diagnostics/reporter.js";
-import { entryOf, field, flagOf, isDamaged, type Node, scalarOf, textOf } from "../../source/nodes.js";
+import {
+  entryOf,
+  field,
+  flagOf,
+  isDamaged,
+  itemsOf,
+  type Node,
+  numberOf,
+  scalarOf,
+  textOf,
+} from "../../source/nodes.js";
 import { PlaceWithin } from "../../source/scalar-place.js";
 import type { Ast } from "../checks/jsonata-names.js";
-import type { ToolContext } from "../context/tool-context.js";
+import { type ToolContext, unlessEmpty } from "../context/tool-context.js";
 import { typedValue } from "../literals/typed-value.js";
 import { lowerExpression, lowerTransform, type Subject } from "./expression.js";
 import { canonicalType } from "./parameter-schema.js";
@@ -57,6 +67,7 @@ export function lowerOutput(
     list: list || undefined,
     errorWhen: expressionAt("error_when"),
     errorMessage: expressionAt("error_message"),
+    acceptStatus: unlessEmpty(itemsOf(field(node, "accept_status")).flatMap((item) => numberOf(item) ?? [])),
   });
   return Object.keys(plan).length > 0 ? plan : undefined;
 }

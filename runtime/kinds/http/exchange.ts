@@ -9,7 +9,7 @@ import type { HttpPlan } from "../../plan/project.js";
 import type { RenderInput } from "../../templates/template.js";
 import { sendRequest } from "./layers/chain.js";
 import type { HttpCall } from "./layers/layer.js";
-import { type HttpReply, type HttpRequest, isSafeMethod, isWriteMethod } from "./message.js";
+import { type HttpReply, type HttpRequest, isAccepted, isSafeMethod, isWriteMethod } from "./message.js";
 import { SERVICES, type Services } from "./services.js";
 import { statusFailure } from "./status-error.js";
 
@@ -34,6 +34,7 @@ export class Exchange implements HttpCall {
   readonly control: CallControl;
   readonly maxBytes: number;
   readonly defaultHeaders: Record<string, string>;
+  readonly acceptedStatuses: readonly number[] | undefined;
   readonly services: Services;
 
   constructor(
@@ -43,14 +44,16 @@ export class Exchange implements HttpCall {
   ) {
     this.services = context.host.resource(SERVICES);
     this.control = context.control;
+    this.acceptedStatuses = plan.output?.acceptStatus;
     this.maxBytes = plan.maxResponseBytes ?? LIMITS.responseBytes;
     this.defaultHeaders = this.services.policy.defaultHeaders(plan.output?.format);
   }
 
-  /** Sends a request, with its retries and redirects. Throws unless it ends in a 2xx status. */
+  /** Sends a request, with its retries and redirects. Throws unless it ends in a 2xx or an accepted status. */
   async fetch(request: HttpRequest): Promise<HttpReply> {
     const reply = await sendRequest(request, this);
-    if (reply.status >= 300) throw await statusFailure(reply, this.control.clock);
+    if (reply.status >= 300 && !isAccepted(reply, this.acceptedStatuses))
+      throw await statusFailure(reply, this.control.clock);
     return reply;
   }
 

@@ -1,5 +1,5 @@
 import { ToolFailure } from "../../core/failure.js";
-import { setOwn } from "../../core/json/value.js";
+import { type Fields, setOwn } from "../../core/json/value.js";
 import type { EntryPlan, ValuePlan } from "../../plan/project.js";
 import { toText } from "../../templates/helpers.js";
 import type { RenderInput, TextRule } from "../../templates/template.js";
@@ -59,4 +59,15 @@ export function renderHeaders(entries: readonly EntryPlan[] | undefined, input: 
     if (value !== undefined) setOwn(headers, name, value);
   }
   return headers;
+}
+
+/** The values that choose a page. A token is the server's own text, which may be anything. */
+export function pagingHeaders(values: Fields): Record<string, string> {
+  const entries = Object.entries(values).map(([name, value]) => {
+    const text = typeof value === "object" ? JSON.stringify(value) : String(value);
+    const problem = headerRule(text);
+    if (problem) throw new ToolFailure("invalid_response", `The token for ${name} ${problem}.`);
+    return [name, text];
+  });
+  return Object.fromEntries(entries);
 }

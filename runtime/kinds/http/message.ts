@@ -1,6 +1,7 @@
 import type { Write } from "../../call/writes.js";
 import type { Clock } from "../../core/clock.js";
 import type { ToolFailure } from "../../core/failure.js";
+import type { Subject } from "../../jsonata/evaluate.js";
 import type { Flow, ReplyHeaders } from "../../platform/network.js";
 
 export interface Intake {
@@ -47,6 +48,22 @@ export interface HttpReply {
   body: Uint8Array;
   /** A stream that had not ended when it was left. */
   isOpen?: boolean;
+  /** Its value in the tool's format, if a layer has had to read it already. */
+  read?: ReadReply;
+  /** The status that the server sent, if `retry.when` has made a 429 of it. */
+  sentStatus?: number;
+  /** The wait that `retry.after` found in it. */
+  waitMs?: number | undefined;
+}
+
+export interface ReadReply extends Subject {
+  /** In bytes, decompressed. */
+  size: number;
+}
+
+/** Whether `accept_status` makes data of it. */
+export function isAccepted({ status, sentStatus }: HttpReply, accepted: readonly number[] | undefined): boolean {
+  return accepted !== undefined && sentStatus === undefined && accepted.includes(status);
 }
 
 export const REDIRECTS: ReadonlySet<number> = new Set([301, 302, 303, 307, 308]);
@@ -58,6 +75,7 @@ export function headerOf({ headers }: HttpReply, name: string): string | undefin
 
 /** `Retry-After` holds seconds or a date. Some servers send a Unix time, in seconds or milliseconds. */
 export function retryAfterMs(reply: HttpReply, clock: Clock): number | undefined {
+  if (reply.waitMs !== undefined) return reply.waitMs;
   const value = headerOf(reply, "retry-after")?.trim() ?? "";
   const count = /^\d+(?:\.\d+)?$/.test(value) ? Number(value) : Number.NaN;
   if (count < 1e9) return count * 1000;

@@ -11,7 +11,7 @@ import { type RenderInput, type TextRule, variablesOnly } from "../../templates/
 import { blameFor, renderDocument, renderValue } from "../../templates/value-tree.js";
 import { applyStaticAuth, basicAuthorization } from "./auth/static-auth.js";
 import { encodeBody } from "./body.js";
-import { renderHeaders } from "./headers.js";
+import { pagingHeaders, renderHeaders } from "./headers.js";
 import type { HttpRequest } from "./message.js";
 import { appendPairs, joinPath } from "./query.js";
 import { renderUrl } from "./url.js";
@@ -114,13 +114,14 @@ export function renderRequest(plan: HttpPlan, input: RenderInput, secrets: Secre
 
   let pairs = query;
   renderQuery(plan, input, pairs, withheld?.params);
-  if (paging && !plan.pagination?.inBody) {
+  if (paging && !plan.pagination?.inBody && !plan.pagination?.inHeader) {
     pairs = pairs.flatMap((pair) => pair.split("&")).filter((pair) => !Object.hasOwn(paging, decodePair(pair)[0]));
     for (const [key, value] of Object.entries(paging)) appendPairs(pairs, key, value);
   }
   const sent =
     (withheld ? undefined : fixedCredentials(plan)?.get(input.env)) ?? renderCredentials(plan, input, withheld);
   const headers = { ...sent.headers };
+  if (paging && plan.pagination?.inHeader) Object.assign(headers, pagingHeaders(paging));
   if (sent.pairs.length > 0) pairs = pairs.concat(sent.pairs);
   secrets.add(sent.basic);
   if (credentials && !headers.authorization) {

@@ -15,6 +15,7 @@ import { type HttpReply, type HttpRequest, type Intake, REDIRECTS } from "./mess
 /** Enough of a failed reply to explain it. Its size is not the caller's problem. */
 export const MOST_ERROR_BYTES = 256 * 1024;
 
+const NOT_MODIFIED = 304;
 const NOT_IMPLEMENTED = 501;
 
 const NETWORK_CAUSES: Record<string, string> = {
@@ -56,6 +57,8 @@ export interface Sending {
   maxBytes: number;
   /** Sent with every request, unless the tool sets the same header. */
   defaultHeaders: Record<string, string>;
+  /** Statuses whose body is data, and so is needed whole. */
+  acceptedStatuses?: readonly number[] | undefined;
 }
 
 class ReplyCollector implements ReplyHandler {
@@ -66,6 +69,8 @@ class ReplyCollector implements ReplyHandler {
   #size = 0;
   #settled = false;
   #inflow: Intake["inflow"] | undefined;
+  /** Its body only explains an error or a redirect. */
+  #isError = false;
 
   constructor(
     readonly request: HttpRequest,
@@ -100,11 +105,12 @@ class ReplyCollector implements ReplyHandler {
   onResponseStart(flow: Flow, status: number, headers: ReplyHeaders): void {
     this.#status = status;
     this.#headers = headers;
-    const { maxBytes } = this.sending;
+    const { maxBytes, acceptedStatuses } = this.sending;
+    this.#isError = status >= 300 && !acceptedStatuses?.includes(status);
     const announcesTooMuch = Number(headers["content-length"]) > maxBytes && this.request.method !== "HEAD";
     if (status >= 300) this.#judgeWrite();
-    else if (this.request.take) this.#handOver(flow);
-    else if (announcesTooMuch) this.#refuseSize();
+    if (status < 300 && this.request.take) this.#handOver(flow);
+    else if (announcesTooMuch && !this.#isError && status !== NOT_MODIFIED) this.#refuseSize();
   }
 
   #handOver(flow: Flow): void {
@@ -134,7 +140,7 @@ class ReplyCollector implements ReplyHandler {
   }
 
   #refuseSize(): void {
-    this.#judgeWrite();
+    if (this.#status < 300) this.#judgeWrite();
     this.fail(tooLarge(this.sending.maxBytes));
   }
 
@@ -154,7 +160,7 @@ class ReplyCollector implements ReplyHandler {
     }
     this.#chunks.push(chunk);
     this.#size += chunk.length;
-    if (this.#status < 300) {
+    if (!this.#isError) {
       if (this.#size > this.sending.maxBytes) this.#refuseSize();
     } else if (this.#size > MOST_ERROR_BYTES) {
       this.onResponseEnd();
@@ -179,9 +185,9 @@ class ReplyCollector implements ReplyHandler {
       return;
     }
     // The status is the news, and the start of the body will do to explain it.
-    if (this.#status >= 300) this.onResponseEnd();
+    if (this.#isError) this.onResponseEnd();
     if (!this.#settle()) return;
-    if (this.#status >= 200) this.#doubtWrite();
+    if (this.#status >= 200 && this.#status < 300) this.#doubtWrite();
     // The guard refuses an address from inside the connector.
     const refusal = error.cause instanceof ToolFailure ? error.cause : undefined;
     const hadStarted = this.#controller !== undefined;

@@ -23,12 +23,13 @@ async function explanationIn(reply: HttpReply): Promise<string> {
 
 /** The failure for a status that is neither a success nor a redirect. It is `retryable` as it would be for a read. */
 export async function statusFailure(reply: HttpReply, clock: Clock): Promise<ToolFailure> {
-  const { status } = reply;
+  const status = reply.sentStatus ?? reply.status;
   const waitMs = retryAfterMs(reply, clock);
   const wait = waitMs === undefined ? "" : ` (retry after ${Math.ceil(waitMs / 1000)} s)`;
   const explanation = await explanationIn(reply);
-  const message = `${`HTTP ${status} ${statuses.message[status] ?? ""}`.trim()}${wait}${explanation && `: ${explanation}`}`;
-  if (status === 429) return new ToolFailure("rate_limited", message, { status, retryable: true });
+  const named = `HTTP ${status} ${statuses.message[status] ?? ""}`.trim();
+  const message = `${reply.sentStatus ? `Throttled, with ${named}` : named}${wait}${explanation && `: ${explanation}`}`;
+  if (reply.status === 429) return new ToolFailure("rate_limited", message, { status, retryable: true });
   const isAskedBack = status < 500 && reply.headers["retry-after"] !== undefined;
   return new ToolFailure("http_error", message, {
     status,

@@ -1,6 +1,6 @@
 import type { HttpPlan } from "../../../../runtime/plan/http.js";
 import { field, isDamaged, textOf } from "../../../source/nodes.js";
-import type { Draft, Kind, StrayKey } from "../../context/kind.js";
+import type { Draft, Kind, NamedExpression, StrayKey } from "../../context/kind.js";
 import type { Settings, ToolContext } from "../../context/tool-context.js";
 import { confinementOf } from "./confinement.js";
 import { lowerHttp } from "./request.js";
@@ -51,6 +51,9 @@ export const http: Kind<HttpPlan> = {
     ...(stream ? (["httpStreams"] as const) : []),
     ...(download ? (["httpDownloads"] as const) : []),
   ],
-  expressions: ({ pagination }) =>
-    (["items", "next", "total"] as const).map((key) => [`pagination.${key}`, pagination?.[key]]),
+  expressions: ({ pagination, retry }) => [
+    ...(["items", "next", "total"] as const).map((key): NamedExpression => [`pagination.${key}`, pagination?.[key]]),
+    ["retry.when", retry?.when],
+    ["retry.after", retry?.after],
+  ],
 };

@@ -1,10 +1,22 @@
 import { typesOf } from "../../../../runtime/arguments/schema-shape.js";
 import { getOwn } from "../../../../runtime/core/json/value.js";
 import type { HttpPlan, PaginationPlan } from "../../../../runtime/plan/http.js";
-import { type Entry, entryOf, field, isDamaged, type Node, numberOf, scalarOf, textOf } from "../../../source/nodes.js";
+import {
+  type Entry,
+  entryOf,
+  field,
+  flagOf,
+  isDamaged,
+  type Node,
+  numberOf,
+  scalarOf,
+  textOf,
+} from "../../../source/nodes.js";
 import type { Settings, ToolContext } from "../../context/tool-context.js";
 import { lowerExpression } from "../../values/expression.js";
 import { lowerValue } from "../../values/value-tree.js";
+
+const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 
 function lowerMaxItems(
   node: Node | undefined,
@@ -45,6 +57,11 @@ function problemWith(node: Node, plan: HttpPlan): [key: string | undefined, mess
       'Cursor pagination needs "next" and "param".',
       "Say where the token is in a reply and which parameter takes it, as in next: meta.next_cursor and param: cursor.",
     ];
+  if (flagOf(field(node, "repeats")) && type !== "cursor" && type !== "link")
+    return ["repeats", `A ${type} is counted, so it cannot repeat.`, 'Remove "repeats", or use "type: cursor".'];
+  const badName = ["param", "size_param"].find((key) => !HEADER_NAME.test(textOf(field(node, key)) ?? "name"));
+  if (textOf(field(node, "in")) === "header" && badName)
+    return [badName, "This is not the name of a header.", "Give the bare name, such as X-Page-Token."];
   if (has("size_param") && !has("size"))
     return ["size_param", '"size_param" has no "size" to send.', 'Add "size", the number of items on a page.'];
   if ((type === "page" || type === "offset") && has("start") && numberOf(field(node, "start")) === undefined)
@@ -73,8 +90,10 @@ export function lowerPagination(settings: Settings, plan: HttpPlan, context: Too
     const scalar = scalarOf(field(node, name));
     return scalar && lowerExpression(scalar, "reply", context).plan;
   };
-  const inVariables = plan.graphql && textOf(field(node, "in")) !== "query";
-  const parameter = (name: string | undefined) => (name && inVariables ? `variables.${name}` : name);
+  const inHeader = textOf(field(node, "in")) === "header";
+  const inVariables = plan.graphql && !inHeader && textOf(field(node, "in")) !== "query";
+  const parameter = (name: string | undefined) =>
+    name && inVariables ? `variables.${name}` : inHeader ? name?.toLowerCase() : name;
   const start = field(node, "start");
   return {
     type,
@@ -83,6 +102,8 @@ export function lowerPagination(settings: Settings, plan: HttpPlan, context: Too
     total: expression("total"),
     param: type === "link" ? undefined : parameter(textOf(field(node, "param")) ?? type),
     inBody: inVariables || textOf(field(node, "in")) === "body" || undefined,
+    inHeader: inHeader || undefined,
+    repeats: flagOf(field(node, "repeats")) || undefined,
     start: type === "link" ? undefined : (numberOf(start) ?? textOf(start)),
     size: numberOf(field(node, "size")),
     sizeParam: parameter(textOf(field(node, "size_param"))),

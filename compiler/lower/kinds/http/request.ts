@@ -16,6 +16,7 @@ import {
 import type { Settings } from "../../context/tool-context.js";
 import { isOwn, type ToolContext, unlessEmpty } from "../../context/tool-context.js";
 import { bytesOf, millisecondsOf } from "../../literals/quantities.js";
+import { lowerExpression } from "../../values/expression.js";
 import { lowerOutput } from "../../values/output.js";
 import { lowerEntries } from "../../values/value-tree.js";
 import { lowerAuth } from "./auth.js";
@@ -25,20 +26,26 @@ import { lowerHeaders } from "./headers.js";
 import { lowerPagination } from "./pagination.js";
 import { type LoweredUrl, lowerUrl } from "./url.js";
 
-function lowerRetry(node: Node | undefined, { report }: ToolContext): RetryPlan | undefined {
+function lowerRetry(node: Node | undefined, context: ToolContext): RetryPlan | undefined {
   if (node?.kind !== "map") return flagOf(node) === false ? { attempts: 1 } : undefined;
   const header = field(node, "idempotency_key");
   if (header && flagOf(header) !== undefined)
-    report(
+    context.report(
       "invalid_value",
       header,
       '"idempotency_key" is the name of a header.',
       "Write the one that the API reads, such as Idempotency-Key, or remove this.",
     );
+  const expression = (name: string) => {
+    const scalar = scalarOf(field(node, name));
+    return scalar && lowerExpression(scalar, "reply", context).plan;
+  };
   return {
     attempts: numberOf(field(node, "attempts")),
     backoffMs: millisecondsOf(field(node, "backoff")),
     idempotencyHeader: textOf(header)?.toLowerCase(),
+    when: expression("when"),
+    after: expression("after"),
   };
 }
 

@@ -1,23 +1,27 @@
 import { andThen } from "../../../core/soon.js";
 import { sendOnce } from "../send.js";
 import { guard } from "./guard.js";
-import { compose, type Send } from "./layer.js";
+import { compose, type Layer, type Send } from "./layer.js";
 import { limits } from "./limits.js";
 import { oauth } from "./oauth.js";
 import { observer } from "./observer.js";
 import { redirects } from "./redirects.js";
 import { retries } from "./retries.js";
 import { signature } from "./signature.js";
+import { throttling } from "./throttling.js";
 
 const dial: Send = (request, call) =>
   Promise.resolve(
     andThen(call.services.transport.dispatcher(request.isGuarded), (dispatcher) => sendOnce(dispatcher, request, call)),
   );
 
-const sendTokenRequest = compose([guard, retries], dial);
+/** What a tool accepts of its own replies is no answer to a request for a token. */
+const acceptingNoError: Layer = (next) => (request, call) => next(request, { ...call, acceptedStatuses: undefined });
+
+const sendTokenRequest = compose([acceptingNoError, guard, retries], dial);
 
 /** Sends one of a tool's requests. */
 export const sendRequest = compose(
-  [redirects, retries, oauth(sendTokenRequest), guard, limits, signature, observer],
+  [redirects, retries, oauth(sendTokenRequest), throttling, guard, limits, signature, observer],
   dial,
 );

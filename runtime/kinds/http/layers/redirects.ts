@@ -5,7 +5,7 @@ import { decodePair } from "../../../core/escapes.js";
 import { ToolFailure } from "../../../core/failure.js";
 import { LIMITS } from "../../../core/limits.js";
 import { textOf } from "../../../core/text.js";
-import { type HttpReply, type HttpRequest, headerOf, isSafeMethod, REDIRECTS } from "../message.js";
+import { type HttpReply, type HttpRequest, headerOf, isAccepted, isSafeMethod, REDIRECTS } from "../message.js";
 import { joinPath, splitPath } from "../query.js";
 import type { Layer } from "./layer.js";
 
@@ -104,15 +104,19 @@ function redirected(
   return { method, origin, path, headers: {}, foreign: true, untrusted: true, write, take: request.take };
 }
 
+function noteOnWrite(meaning: Meaning, { write }: HttpRequest): void {
+  if (meaning === "result") write?.accepted();
+  else if (meaning === "perhaps_result") write?.unclear(`It was answered with a redirect, and then:`);
+  else write?.refused();
+}
+
 /** The request that follows a redirect. What the redirect says of a write is noted even if it cannot be followed. */
 function nextRequest(reply: HttpReply, request: HttpRequest, context: CallContext): HttpRequest {
   const { status } = reply;
   const location = headerOf(reply, "location");
   const target = location ? targetOf(request, location) : undefined;
   const meaning = meaningOf(status, request, target);
-  if (meaning === "result") request.write?.accepted();
-  else if (meaning === "perhaps_result") request.write?.unclear(`It was answered with a redirect, and then:`);
-  else request.write?.refused();
+  noteOnWrite(meaning, request);
 
   if (!target) {
     const fault = location ? "redirects to an invalid address" : "is a redirect, but names no Location";
@@ -130,6 +134,10 @@ export const redirects: Layer = (send) => async (first, call) => {
     const reply = await send(request, call);
     const { status } = reply;
     if (!REDIRECTS.has(status)) return reply;
+    if (isAccepted(reply, call.acceptedStatuses)) {
+      noteOnWrite(meaningOf(status, request, targetOf(request, headerOf(reply, "location") ?? "")), request);
+      return reply;
+    }
     const next = nextRequest(reply, request, call.context);
     if (followed === LIMITS.redirects) {
       throw new ToolFailure("http_error", `HTTP ${status}: more redirects than the limit of ${LIMITS.redirects}.`, {

@@ -1,4 +1,4 @@
-import { type HttpReply, type HttpRequest, retryAfterMs } from "../message.js";
+import { type HttpReply, type HttpRequest, isAccepted, retryAfterMs } from "../message.js";
 import { NetworkFailure } from "../send.js";
 import { PASSING_FAULTS } from "../status-error.js";
 import type { HttpCall, Layer } from "./layer.js";
@@ -34,6 +34,7 @@ export const retries: Layer = (next) => async (request, call) => {
     const outcome = await next(request, call).catch(keepNetworkFailure);
     const isFault = outcome instanceof NetworkFailure;
     if (!isFault && outcome.status !== 429 && !PASSING_FAULTS.has(outcome.status)) return outcome;
+    if (!isFault && isAccepted(outcome, call.acceptedStatuses)) return outcome;
     const wasTurnedAway = isFault ? !outcome.wasSent : outcome.status === 429;
     const mayPass = !isFault || outcome.retryable;
     const delay = delayBefore(attempt + 1, outcome, call);

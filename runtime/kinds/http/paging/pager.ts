@@ -11,8 +11,8 @@ import type { HttpPlan } from "../../../plan/project.js";
 import { summarizeBody } from "../../../result/error-body.js";
 import type { RenderInput } from "../../../templates/template.js";
 import type { Exchange } from "../exchange.js";
-import { type HttpReply, type HttpRequest, headerOf } from "../message.js";
-import { type ReadReply, readReply } from "../reply.js";
+import { type HttpReply, type HttpRequest, headerOf, type ReadReply } from "../message.js";
+import { readReply } from "../reply.js";
 import { renderRequest } from "../request.js";
 import { LinkForms, nextInLinkHeader } from "./links.js";
 
@@ -90,7 +90,9 @@ export class Pager {
 
   requestFor(at: Json): HttpRequest {
     if (at === null) return this.first;
-    return this.paging.type === "link" ? { ...this.first, path: this.links.pathOf(at) } : this.#render(at);
+    const request = this.paging.type === "link" ? { ...this.first, path: this.links.pathOf(at) } : this.#render(at);
+    // The server may have moved on from a page whose reply was lost, so asking again could skip it.
+    return this.paging.repeats ? { ...request, isRepeatable: false } : request;
   }
 
   #checkIsPage({ body }: Subject): void {
@@ -118,10 +120,13 @@ export class Pager {
     { subject, items, total, isShort }: Omit<Page, "next">,
     reply: HttpReply,
   ): Promise<Json | undefined> {
-    const { type, next, size, sizeParam } = this.paging;
+    const { type, next, size, sizeParam, repeats } = this.paging;
     const token = next
       ? await evaluateExpression(next, "pagination.next", subject, this.context)
       : this.counts || nextInLinkHeader(headerOf(reply, "link"));
+    if (repeats && items.length === 0) return undefined;
+    // Some servers give the token only once.
+    if (repeats && token === undefined) return this.#position(at);
     if (endsWalk(token)) return undefined;
     if (!this.counts) return type === "link" ? this.links.compress(String(token), reply) : (token as Json);
     // A server may cap the size that is asked for, so until a longer page has been seen, a short one proves nothing.
@@ -145,7 +150,9 @@ export class Pager {
     const { plan, paging, context } = this;
     const subject = await readReply(plan, reply, context);
     if (plan.output) await checkForApiError(plan.output, subject, context);
-    this.#checkIsPage(subject);
+    // The body of an accepted error is no page, unless the author says where its items are.
+    if (reply.status >= 300 && !paging.items) return PAST_THE_END;
+    if (reply.status < 300) this.#checkIsPage(subject);
     const items = await this.itemsOf(subject, context);
     const stated = paging.total && (await evaluateExpression(paging.total, "pagination.total", subject, context));
     const total = /^\d+$/.test(String(stated)) ? Number(stated) : undefined;

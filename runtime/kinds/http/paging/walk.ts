@@ -43,6 +43,7 @@ class Walk {
   readonly #origins: { page: Bookmark; index: number }[] = [];
   #total: number | undefined;
   #pageNumber = 0;
+  #measured = { items: 0, chars: 0 };
 
   constructor(
     readonly pager: Pager,
@@ -69,12 +70,20 @@ class Walk {
     const shown = shownOf(shaped);
     for (const [offset, item] of (realOf(shaped) as unknown[]).entries()) {
       if (item === undefined) continue;
-      if (this.#items.length >= this.maxItems) return skip + offset;
+      // A page that repeats its token cannot be asked for again, so it is taken whole.
+      if (this.#items.length >= this.maxItems && !paging.repeats) return skip + offset;
       const safe = (Array.isArray(shown) ? shown[offset] : undefined) ?? REDACTED;
       this.#items.push(shaped instanceof Masked ? new Masked(safe, item) : item);
       this.#origins.push({ page: bookmark, index: skip + offset });
     }
     return undefined;
+  }
+
+  /** Whether another page like the last would leave little of the budget, when a cut could not be resumed from. */
+  #mayOutgrowBudget(): boolean {
+    const added = JSON.stringify(this.#items.slice(this.#measured.items).map(shownOf)).length;
+    this.#measured = { items: this.#items.length, chars: this.#measured.chars + added };
+    return this.#measured.chars + 2 * added > (this.pager.context.tool.maxResultChars ?? LIMITS.resultChars);
   }
 
   /** Gives the place to resume from, unless the end was reached. */
@@ -104,7 +113,8 @@ class Walk {
       this.#total = page.total ?? this.#total;
       const rest = count < 0 ? undefined : await this.#take(page, bookmark, count === 0 ? from.skip : 0);
       if (rest !== undefined) return { ...bookmark, skip: rest };
-      if (page.next === undefined || visited.has(this.pager.identityOf(page.next))) return undefined;
+      if (page.next === undefined || (!paging.repeats && visited.has(this.pager.identityOf(page.next))))
+        return undefined;
       at = page.next;
       visited.add(this.pager.identityOf(at));
       const before = counts && paging.total ? bookmark.before + page.items.length : 0;
@@ -114,6 +124,7 @@ class Walk {
         : { ...bookmark, hops: bookmark.hops + 1 };
       if (this.#items.length >= this.maxItems || count + 1 >= maxPages || (bytesLeft <= 0 && count >= 0))
         return bookmark;
+      if (paging.repeats && this.#mayOutgrowBudget()) return bookmark;
     }
   }
 
@@ -130,7 +141,7 @@ class Walk {
     };
     const resultOf = (items: unknown[]) => compact({ items, total: this.#total, next_cursor: nextCursor });
     const items = this.#items.map(shownOf);
-    context.notes.paged = { items: [...items], nextCursor, cursorAt };
+    if (!this.pager.paging.repeats) context.notes.paged = { items: [...items], nextCursor, cursorAt };
     const isMasked = this.#items.some((item) => item instanceof Masked);
     return isMasked ? new Masked(resultOf(items), resultOf(this.#items.map(realOf))) : resultOf(items);
   }
