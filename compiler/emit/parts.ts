@@ -1,6 +1,7 @@
 // What a generated module must import for its tools, and what those need of a platform.
 import type { ExecutionPlan, ExpressionPlan, Need, OutputPlan, ToolPlan } from "../../runtime/plan/project.js";
 import type { PartName } from "../lower/context/kind.js";
+import { needsOwnConnections } from "../lower/kinds/http/connection.js";
 import { expressionsOf, kindOf } from "../lower/kinds/table.js";
 
 const READERS: Record<NonNullable<OutputPlan["format"]>, PartName[]> = {
@@ -30,6 +31,7 @@ function partsOfExecution(execution: ExecutionPlan): PartName[] {
   return [
     ...kindOf(execution).parts(execution),
     ...(execution.type === "http" ? (AUTH_PARTS[execution.auth?.type ?? ""] ?? []) : []),
+    ...(execution.type === "http" && (execution.tls || execution.socket) ? (["connectionSettings"] as const) : []),
     ...(format ? READERS[format] : []),
     ...expressionsOf(execution).flatMap(([, plan]) => (plan ? [partOfExpression(plan)] : [])),
   ];
@@ -50,6 +52,7 @@ export function needsOf(execution: ExecutionPlan): Need[] {
   const isInterpreted = expressionsOf(execution).some(([, plan]) => plan && plan.lowered === undefined);
   return [
     ...(isInterpreted ? (["interpreter"] as const) : []),
+    ...(execution.type === "http" && needsOwnConnections(execution) ? (["connections"] as const) : []),
     ...(execution.output?.format === "html" ? (["html"] as const) : []),
   ];
 }

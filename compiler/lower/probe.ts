@@ -3,6 +3,7 @@ import { field, type Node, scalarOf } from "../source/nodes.js";
 import type { Settings } from "./context/tool-context.js";
 import { argumentsOf, type ToolContext, unlessEmpty, variablesOf } from "./context/tool-context.js";
 import { confinementOf } from "./kinds/http/confinement.js";
+import { originOf } from "./kinds/http/connection.js";
 import { type LoweredUrl, lowerUrl } from "./kinds/http/url.js";
 import { kindOf } from "./kinds/table.js";
 import { lowerTemplate } from "./template/lowering.js";
@@ -16,7 +17,7 @@ export function lowerCheck(node: Node | undefined, settings: Settings, context: 
   return address && { url: lowerUrl(address, settings, context) };
 }
 
-/** Gives a check the tool's credentials: its `auth`, its fixed headers, and any key that it sends in the query. */
+/** Gives a check the tool's credentials: its `auth`, `tls` and `socket`, its fixed headers, and any key that it sends in the query. */
 export function planCheck(
   check: LoweredCheck,
   execution: ExecutionPlan,
@@ -24,7 +25,7 @@ export function planCheck(
   secrets: readonly string[],
 ): CheckPlan {
   if ("command" in check) return check;
-  const { headers = [], params = [], auth } = kindOf(execution).credentials(execution);
+  const { headers = [], params = [], auth, tls, socket, url = [] } = kindOf(execution).credentials(execution);
   const isFixed = ([, plan]: EntryPlan) => ("const" in plan || "text" in plan) && argumentsOf(plan).length === 0;
   const request: HttpPlan = {
     type: "http",
@@ -35,6 +36,9 @@ export function planCheck(
     ),
     headers: unlessEmpty(headers.filter((entry) => entry[0] !== "content-type" && isFixed(entry))),
     auth: argumentsOf(auth).length === 0 ? auth : undefined,
+    tls,
+    socket,
+    toolOrigin: (tls || socket) && !check.url.isRelative && url.length > 0 ? originOf(url) : undefined,
     // A listing waits for it, and a passing fault is forgiven anyway.
     retry: { attempts: 1 },
   };

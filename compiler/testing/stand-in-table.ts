@@ -15,9 +15,11 @@ const LOCAL = { ...COMPUTED, isRecordable: false };
 
 const RULES: { [Plan in ExecutionPlan as Plan["type"]]: OfflineRules<Plan> } = {
   http: {
-    // Retries still happen, but nothing waits.
+    // Retries still happen, but nothing waits. No connection is made, so no certificate is read.
     underTest: (plan) => ({
       ...plan,
+      tls: undefined,
+      socket: undefined,
       rateLimit: undefined,
       retry: { ...plan.retry, backoffMs: 0 },
       stream: plan.stream && { ...plan.stream, duration: { const: "1ms" } },

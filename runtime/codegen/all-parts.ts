@@ -4,6 +4,7 @@ import { COMMAND } from "../kinds/command/kind.js";
 import { EXPRESSION } from "../kinds/expression/kind.js";
 import { FILE } from "../kinds/file/kind.js";
 import { SIGV4 } from "../kinds/http/auth/sigv4-part.js";
+import { CONNECTION } from "../kinds/http/connection/part.js";
 import { DOWNLOAD, STREAM } from "../kinds/http/flowing/parts.js";
 import { HTTP } from "../kinds/http/kind.js";
 import { STEPS } from "../kinds/steps/kind.js";
@@ -18,6 +19,7 @@ import { JWT, SESSION } from "./token-sources.js";
 export const ALL_PARTS: Required<Omit<Parts, "handler" | "alias">> = {
   http: HTTP,
   sigv4: SIGV4,
+  connection: CONNECTION,
   expression: EXPRESSION,
   steps: STEPS,
   command: COMMAND,

@@ -5,6 +5,7 @@ import { COMMAND } from "../kinds/command/kind.js";
 import { EXPRESSION } from "../kinds/expression/kind.js";
 import { FILE } from "../kinds/file/kind.js";
 import { SIGV4 } from "../kinds/http/auth/sigv4-part.js";
+import { CONNECTION } from "../kinds/http/connection/part.js";
 import { DOWNLOAD, STREAM } from "../kinds/http/flowing/parts.js";
 import { HTTP } from "../kinds/http/kind.js";
 import { STEPS } from "../kinds/steps/kind.js";
@@ -19,6 +20,7 @@ import { JWT, SESSION } from "./token-sources.js";
 export type Part = object;
 
 export const httpKind: Part = { http: HTTP } satisfies Parts;
+export const connectionSettings: Part = { connection: CONNECTION } satisfies Parts;
 export const sigv4Signer: Part = { sigv4: SIGV4 } satisfies Parts;
 export const expressionKind: Part = { expression: EXPRESSION } satisfies Parts;
 export const stepsKind: Part = { steps: STEPS } satisfies Parts;

@@ -33,6 +33,8 @@ export type ReplyTaker = (plan: HttpPlan, context: CallContext, input: RenderInp
 export interface Parts extends Partial<Kinds> {
   /** Loads the module that signs requests. */
   sigv4?: () => Promise<unknown>;
+  /** Loads the module that applies `tls` and `socket`. */
+  connection?: () => Promise<unknown>;
   jsonata?: Resource<JobRunner>;
   xml?: Resource<JobRunner>;
   csv?: DataReader;

@@ -1,5 +1,6 @@
 // The HTTP part of the plan format. As with `plan.ts`, it only ever grows.
 import type { EntryPlan, ExecutionBase, ExpressionPlan, Operand, Template, ValuePlan } from "./project.js";
+import type { TlsPlan } from "./tls.js";
 
 export type ArrayStyle = "comma" | "space" | "pipe" | "brackets";
 
@@ -115,6 +116,7 @@ export interface DownloadPlan {
   /** The file is why the tool is not read-only, so a GET is still a read. */
   isOnlyWrite?: boolean;
 }
+export type ConnectionSetting = "ca" | "cert" | "socket";
 
 /** Credentials that go to one origin only. Without `home`, they go nowhere. */
 export interface ConfinementPlan {
@@ -123,6 +125,7 @@ export interface ConfinementPlan {
   params?: string[];
   auth?: boolean;
   body?: boolean;
+  connection?: ConnectionSetting[];
 }
 
 export interface HttpPlan extends ExecutionBase {
@@ -143,6 +146,11 @@ export interface HttpPlan extends ExecutionBase {
   auth?: AuthPlan;
   /** The tool of a session, stated apart so that an outline has it too. */
   login?: string;
+  tls?: TlsPlan;
+  /** The path of a Unix socket. It reads variables only. */
+  socket?: Template;
+  /** Of a check with an address of its own: the origin that `tls` and `socket` were written for. */
+  toolOrigin?: Template;
   confinement?: ConfinementPlan;
   retry?: RetryPlan;
   rateLimit?: RateLimitPlan;

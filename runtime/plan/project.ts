@@ -93,7 +93,7 @@ export interface ExecutionBase {
   needs?: Need[];
 }
 
-export type Need = "interpreter" | "html" | "files";
+export type Need = "interpreter" | "html" | "files" | "connections";
 
 export interface ExpressionExecutionPlan extends ExecutionBase {
   type: "expression";

@@ -8,6 +8,10 @@ const OPT_IN = "To accept that, create the registry with allowUnboundedWork: tru
 const LACKS = {
   programs: ["runs a program, which the web platform cannot do", ELSEWHERE],
   files: ["needs files, which the web platform does not have", ELSEWHERE],
+  connections: [
+    "sets tls or socket, which cannot be applied on the web platform or with the fetch or dispatcher option",
+    "Run it on Node, Bun or Deno without those options, or remove the setting and make the connection in your own fetch.",
+  ],
   interpreter: ["needs the JSONata interpreter, whose time and memory the web platform cannot limit", OPT_IN],
   html: ["reads HTML, and the web platform cannot limit the time and memory that this takes", OPT_IN],
 } as const;

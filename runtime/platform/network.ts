@@ -42,10 +42,17 @@ export interface TransportSettings
   resolveHost?: (hostname: string) => Promise<string[]>;
 }
 
+/** How to connect, if not in the usual way. Only requests that give the very same object share a connection. */
+export interface ConnectionSettings {
+  /** A Unix socket's path, which takes the place of the host and of any proxy. */
+  socket?: string;
+  tls?: { ca?: string | string[]; cert?: string; key?: string };
+}
+
 /** A registry's connections. */
 export interface Transport {
   /** A guarded dispatcher dials only public addresses, if it is the one that dials. */
-  dispatcher(guarded?: boolean): Soon<Dispatcher>;
+  dispatcher(guarded?: boolean, settings?: ConnectionSettings): Soon<Dispatcher>;
   /** Throws for a host that is not public, where a guarded dispatcher would not see that. */
   requirePublic(hostname: string): Promise<void>;
   isPrivate(hostname: string): Promise<boolean>;

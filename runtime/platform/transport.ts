@@ -1,11 +1,15 @@
 import type { Environment } from "../core/api.js";
 import { readVariable } from "../core/environment.js";
 import { fetchDispatcher } from "./fetch-dispatcher.js";
-import type { Dispatcher, Transport, TransportSettings } from "./network.js";
+import { lackFailure } from "./lacks.js";
+import type { ConnectionSettings, Dispatcher, Transport, TransportSettings } from "./network.js";
 import type { Agents, ProxySettings } from "./node/agent.js";
 
 /** For each origin. */
 const DEFAULT_MAX_CONNECTIONS = 256;
+
+/** By proxy settings, which may change while earlier calls are still under way. */
+type Dispatchers = Map<string, Dispatcher | Promise<Dispatcher>>;
 
 const loadGuard = () => import("./node/guard.js");
 
@@ -25,8 +29,9 @@ async function lookUpInDns(hostname: string): Promise<string[]> {
 class NodeTransport implements Transport {
   readonly #env: Environment;
   readonly #given: Dispatcher | undefined;
-  /** By proxy settings, which may change while earlier calls are still under way. */
-  readonly #dispatchers = new Map<string, Dispatcher | Promise<Dispatcher>>();
+  readonly #usual: Dispatchers = new Map();
+  readonly #bySettings = new WeakMap<ConnectionSettings, Dispatchers>();
+  readonly #opening = new Set<Promise<Dispatcher>>();
   readonly #maxConnections: number;
   readonly #resolveHost: (hostname: string) => Promise<string[]>;
   #agents: Agents | undefined;
@@ -48,33 +53,46 @@ class NodeTransport implements Transport {
   }
 
   /** Guarded connections are pooled apart, so that one made for a trusted host is never lent to an argument. */
-  dispatcher(guarded = false): Dispatcher | Promise<Dispatcher> {
-    if (this.#given) return this.#given;
-    const proxies = readProxies(this.#env);
+  dispatcher(guarded = false, settings?: ConnectionSettings): Dispatcher | Promise<Dispatcher> {
+    if (this.#given) return settings ? Promise.reject(lackFailure("connections")) : this.#given;
+    const proxies = settings?.socket ? undefined : readProxies(this.#env);
     const key = proxies || guarded ? JSON.stringify([proxies, guarded]) : "";
-    let dispatcher = this.#dispatchers.get(key);
-    if (!dispatcher) {
-      dispatcher = this.#open(proxies, guarded);
-      this.#dispatchers.set(key, dispatcher);
-      dispatcher.then(
-        (opened) => this.#dispatchers.set(key, opened),
+    const dispatchers = settings ? this.#dispatchersFor(settings) : this.#usual;
+    const known = dispatchers.get(key);
+    if (known) return known;
+    const opening = this.#open(proxies, guarded, settings);
+    dispatchers.set(key, opening);
+    this.#opening.add(opening);
+    opening
+      .then(
+        (opened) => dispatchers.set(key, opened),
         // The next request tries again.
-        () => this.#dispatchers.delete(key),
-      );
-    }
-    return dispatcher;
+        () => dispatchers.delete(key),
+      )
+      .then(() => this.#opening.delete(opening));
+    return opening;
   }
 
-  async #open(proxies: ProxySettings | undefined, guarded: boolean): Promise<Dispatcher> {
+  #dispatchersFor(settings: ConnectionSettings): Dispatchers {
+    const dispatchers = this.#bySettings.get(settings) ?? new Map();
+    this.#bySettings.set(settings, dispatchers);
+    return dispatchers;
+  }
+
+  async #open(
+    proxies: ProxySettings | undefined,
+    guarded: boolean,
+    settings?: ConnectionSettings,
+  ): Promise<Dispatcher> {
     const lookup = guarded ? (await loadGuard()).guardedLookup(this.#resolveHost) : undefined;
     const { Agents, loadUndici } = await import("./node/agent.js");
     const undici = await loadUndici();
     this.#agents ??= new Agents(undici, this.#maxConnections);
-    return this.#agents.create(proxies, lookup);
+    return this.#agents.create(proxies, lookup, settings);
   }
 
   async close(): Promise<void> {
-    await Promise.allSettled(this.#dispatchers.values());
+    await Promise.allSettled(this.#opening);
     await this.#agents?.close();
   }
 }

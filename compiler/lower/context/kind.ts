@@ -38,7 +38,7 @@ export interface Kind<Plan extends ExecutionPlan> {
   inherits(setting: string, execution: Mapping): boolean;
   lower(settings: Settings, context: ToolContext, stray: StrayKey | undefined): Draft<Plan>;
   /** What the request of the tool's `check` may borrow. */
-  credentials(plan: Plan): Pick<HttpPlan, "auth" | "headers" | "params">;
+  credentials(plan: Plan): Partial<Pick<HttpPlan, "auth" | "headers" | "params" | "tls" | "socket" | "url">>;
   /** The hints of each thing that it does. A tool is read-only if all are, and destructive if any is. */
   hints(plan: Plan, hintsOfTool: (name: string) => Hints): Hints[];
   /** The keys of a toolset's `config` that it reads, besides the tool's parameters. */

@@ -1,5 +1,8 @@
 import type { Kind } from "../../context/kind.js";
 import type { HttpPlan } from "../../plan/project.js";
+import { lackReason } from "../../platform/lacks.js";
+import { IS_WEB } from "../../platform/process.js";
+import { loadConnection } from "./connection/load.js";
 
 export const HTTP: Kind<HttpPlan> = {
   load: async () => (await import("./executor.js")).prepareHttp,
@@ -8,9 +11,17 @@ export const HTTP: Kind<HttpPlan> = {
   isTimed: true,
   check: async (plan, context) => (await import("./probe.js")).probeUrl(plan, context),
 
-  async faults({ url }, { tool, env }) {
-    const hint = (await import("./url.js")).addressProblem(url, env);
-    const message = `${tool.name} has no valid address.`;
+  obstacle: ({ needs }, { tool, host: { options } }) =>
+    needs?.includes("connections") && (IS_WEB || options.fetch || options.dispatcher)
+      ? lackReason(tool.name, "connections")
+      : undefined,
+
+  async faults(plan, { tool, env, host }, tryOut) {
+    const ofAddress = (await import("./url.js")).addressProblem(plan.url, env);
+    const connection = (plan.tls || plan.socket) && (await loadConnection(host));
+    const hint =
+      ofAddress ?? (connection && (await tryOut(async (context) => void connection.identityOf(plan, context))));
+    const message = `${tool.name} ${ofAddress ? "has no valid address" : "cannot connect"}.`;
     return hint ? [{ severity: "error", code: "invalid_variable", message, hint }] : [];
   },
 };

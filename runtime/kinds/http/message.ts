@@ -2,7 +2,7 @@ import type { Write } from "../../call/writes.js";
 import type { Clock } from "../../core/clock.js";
 import type { ToolFailure } from "../../core/failure.js";
 import type { Subject } from "../../jsonata/evaluate.js";
-import type { Flow, ReplyHeaders } from "../../platform/network.js";
+import type { ConnectionSettings, Flow, ReplyHeaders } from "../../platform/network.js";
 
 export interface Intake {
   inflow: { push(chunk: Uint8Array): void; end(failure?: ToolFailure): void };
@@ -35,6 +35,7 @@ export interface HttpRequest {
   isRepeatable?: boolean;
   /** The address that is dialled for it must be public. */
   isGuarded?: boolean;
+  connection?: ConnectionSettings;
   /** Gives its headers anew, if they may have gone stale while it waited. */
   headersAfterWait?: () => Promise<Record<string, string>>;
 }
@@ -48,6 +49,8 @@ export interface HttpReply {
   body: Uint8Array;
   /** A stream that had not ended when it was left. */
   isOpen?: boolean;
+  /** A likely cause of its refusal, which the server may not have named. */
+  advice?: string;
   /** Its value in the tool's format, if a layer has had to read it already. */
   read?: ReadReply;
   /** The status that the server sent, if `retry.when` has made a 429 of it. */

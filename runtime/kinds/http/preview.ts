@@ -9,6 +9,7 @@ import { REDACTED } from "../../result/redaction.js";
 import { SHORTEST_SECRET } from "../../result/secret-parts.js";
 import type { RenderInput } from "../../templates/template.js";
 import { hasRoomForToken, withToken } from "./auth/token-header.js";
+import { previewConnection } from "./connection/reach.js";
 import { type HttpRequest, isWriteMethod } from "./message.js";
 import { SERVICES } from "./services.js";
 
@@ -29,7 +30,7 @@ export function previewRequest(
   const isShort = (name: string) => (readVariable(input.env, name)?.length ?? Infinity) < SHORTEST_SECRET;
   const standIns = [...host.catalog.variablesMetBy(tool).secrets].filter(isShort).map((name) => [name, STAND_IN]);
   secrets.add(STAND_IN);
-  const { method, origin, path, headers, body, foreign } = render({
+  const { method, origin, path, headers, body, foreign, untrusted } = render({
     ...input,
     env: { ...input.env, ...Object.fromEntries(standIns) },
   });
@@ -42,6 +43,7 @@ export function previewRequest(
   const shown = {
     method,
     url: origin + path,
+    ...((plan.tls || plan.socket) && previewConnection({ origin, untrusted }, plan, input)),
     headers: { ...host.resource(SERVICES).policy.defaultHeaders(plan.output?.format), ...signed, ...key, ...own },
   };
   return body === undefined ? shown : { ...shown, body: showBody(body, plan) };

@@ -9,6 +9,7 @@ import {
   type ReplyHandler,
   type ReplyHeaders,
 } from "../../platform/network.js";
+import { handshakeFault } from "../../platform/tls-faults.js";
 import { tooLarge } from "../../readers/too-large.js";
 import { type HttpReply, type HttpRequest, type Intake, REDIRECTS } from "./message.js";
 
@@ -40,15 +41,24 @@ const LASTING_CAUSES = ["ENOTFOUND", "UND_ERR_HEADERS_OVERFLOW"];
 
 /** A request that got no whole reply. It is `retryable` if the fault may pass; whether that is safe is for `layers/retries.ts`. */
 export class NetworkFailure extends ToolFailure {
+  readonly causeCode: string | undefined;
+
   constructor(
     error: Error & { code?: string; mayPass?: boolean },
     { origin }: HttpRequest,
     readonly wasSent: boolean,
   ) {
     const cause = NETWORK_CAUSES[error.code ?? ""];
-    const message = `The request to ${origin} failed: ${cause ? `${cause} (${error.code})` : messageOf(error).replace(/\.$/, "")}.`;
+    const words = cause ?? handshakeFault(error.code);
+    const message = `The request to ${origin} failed: ${words ? `${words} (${error.code})` : messageOf(error).replace(/\.$/, "")}.`;
     const retryable = error.mayPass || (cause !== undefined && !LASTING_CAUSES.includes(error.code ?? ""));
     super("network_error", message, { retryable });
+    this.causeCode = error.code;
+  }
+
+  /** The same fault in other words. Unlike `with`, it leaves it one that may be retried. */
+  saying(message: string): NetworkFailure {
+    return Object.assign(Object.create(NetworkFailure.prototype), this, { message });
   }
 }
 
@@ -191,7 +201,9 @@ class ReplyCollector implements ReplyHandler {
     // The guard refuses an address from inside the connector.
     const refusal = error.cause instanceof ToolFailure ? error.cause : undefined;
     const hadStarted = this.#controller !== undefined;
-    const wasSent = hadStarted && !CONNECTING_CAUSES.includes(error.code ?? "");
+    // In TLS 1.3, a client learns only after it has written that its certificate was refused.
+    const isRefusedHandshake = this.#status === 0 && handshakeFault(error.code) !== undefined;
+    const wasSent = hadStarted && !CONNECTING_CAUSES.includes(error.code ?? "") && !isRefusedHandshake;
     if (hadStarted && !wasSent) this.request.write?.notSent();
     this.reject(refusal ?? new NetworkFailure(error, this.request, wasSent));
   }

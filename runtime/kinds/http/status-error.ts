@@ -9,6 +9,9 @@ import { MOST_ERROR_BYTES } from "./send.js";
 
 export const PASSING_FAULTS: ReadonlySet<number> = new Set([502, 503, 504]);
 
+/** nginx and others finish the handshake, and refuse a client in HTTP. */
+const ABOUT_CLIENT_CERTIFICATE = /No required SSL certificate|The SSL certificate error/;
+
 async function explanationIn(reply: HttpReply): Promise<string> {
   const contentType = headerOf(reply, "content-type") ?? "";
   if (/^(?:image|audio|video)\//.test(contentType)) return "";
@@ -27,8 +30,9 @@ export async function statusFailure(reply: HttpReply, clock: Clock): Promise<Too
   const waitMs = retryAfterMs(reply, clock);
   const wait = waitMs === undefined ? "" : ` (retry after ${Math.ceil(waitMs / 1000)} s)`;
   const explanation = await explanationIn(reply);
+  const advice = reply.advice ?? (ABOUT_CLIENT_CERTIFICATE.test(explanation) && "Check tls.cert and tls.key.");
   const named = `HTTP ${status} ${statuses.message[status] ?? ""}`.trim();
-  const message = `${reply.sentStatus ? `Throttled, with ${named}` : named}${wait}${explanation && `: ${explanation}`}`;
+  const message = `${reply.sentStatus ? `Throttled, with ${named}` : named}${wait}${explanation && `: ${explanation}`}${advice ? ` (${advice})` : ""}`;
   if (reply.status === 429) return new ToolFailure("rate_limited", message, { status, retryable: true });
   const isAskedBack = status < 500 && reply.headers["retry-after"] !== undefined;
   return new ToolFailure("http_error", message, {

@@ -1,7 +1,8 @@
 import type { LookupFunction, Socket } from "node:net";
+import { createSecureContext } from "node:tls";
 import type { buildConnector, Dispatcher } from "undici";
-import { ToolFailure } from "../../core/failure.js";
-import { MOST_HEADER_BYTES } from "../network.js";
+import { messageOf, ToolFailure } from "../../core/failure.js";
+import { type ConnectionSettings, MOST_HEADER_BYTES } from "../network.js";
 import { allowBundledRequire } from "./bundled-require.js";
 import { ConnectionPool, type Route } from "./connection-pool.js";
 import { readNoProxy } from "./no-proxy.js";
@@ -22,6 +23,17 @@ const TUNNEL_OPTIONS = { headersTimeout: 30_000, maxHeaderSize: MOST_HEADER_BYTE
 /** curl takes `proxy:3128` for `http://proxy:3128`, so people write it that way. */
 const withScheme = (address: string) => (address.includes("://") ? address : `http://${address}`);
 
+type DialOptions = buildConnector.BuildOptions;
+
+/** The context is made once, as reading certificates costs more than a handshake. */
+function tlsOptions(tls: NonNullable<ConnectionSettings["tls"]>): DialOptions {
+  try {
+    return { ...tls, secureContext: createSecureContext(tls) };
+  } catch (thrown) {
+    throw new ToolFailure("unavailable", `tls.ca, tls.cert or tls.key cannot be used: ${messageOf(thrown)}.`);
+  }
+}
+
 /** Makes dispatchers that draw on one pool of connections. */
 export class Agents {
   readonly #undici: Undici;
@@ -35,18 +47,23 @@ export class Agents {
   }
 
   /** A connection serves only the dispatcher that it was made for. */
-  create(proxies: ProxySettings | undefined, lookup?: LookupFunction): Dispatcher {
-    const direct = this.#direct(lookup);
-    const route = proxies ? this.#byProxySettings(proxies, direct) : direct;
+  create(
+    proxies: ProxySettings | undefined,
+    lookup?: LookupFunction,
+    { socket, tls }: ConnectionSettings = {},
+  ): Dispatcher {
+    const secure = tls && tlsOptions(tls);
+    const direct = this.#direct({ ...secure, ...(lookup && { lookup }), socketPath: socket });
+    const route = proxies ? this.#byProxySettings(proxies, direct, secure) : direct;
     return new this.#undici.Dispatcher().compose(() => (options, handler) => {
       this.#pool.dispatch(route, options, handler);
       return true;
     });
   }
 
-  #direct(lookup: LookupFunction | undefined): Route {
+  #direct(dialOptions: DialOptions): Route {
     // One connector for all, as it keeps the TLS sessions.
-    const dial = this.#undici.buildConnector(lookup ? { lookup } : {});
+    const dial = this.#undici.buildConnector(dialOptions);
     const connect: buildConnector.connector = (options, callback) => {
       const socket = dial(options, (...outcome) => {
         this.#dialling.delete(socket);
@@ -57,9 +74,9 @@ export class Agents {
     return (origin) => new this.#undici.Client(origin, { ...CLIENT_OPTIONS, connect });
   }
 
-  #byProxySettings({ httpProxy, httpsProxy, noProxy }: ProxySettings, direct: Route): Route {
-    const plain = httpProxy ? this.#through(httpProxy) : direct;
-    const secure = httpsProxy ? this.#through(httpsProxy) : plain;
+  #byProxySettings({ httpProxy, httpsProxy, noProxy }: ProxySettings, direct: Route, tls?: DialOptions): Route {
+    const plain = httpProxy ? this.#through(httpProxy, tls) : direct;
+    const secure = httpsProxy ? this.#through(httpsProxy, tls) : plain;
     const isExempt = readNoProxy(noProxy);
     return (origin) => {
       const url = new URL(origin);
@@ -67,11 +84,13 @@ export class Agents {
     };
   }
 
-  #through(proxy: string): Route {
+  /** `requestTls` is for the server at the end of the tunnel. The proxy itself sees none of it. */
+  #through(proxy: string, requestTls: DialOptions | undefined): Route {
     const { Client, ProxyAgent } = this.#undici;
     const route = () =>
       new ProxyAgent({
         uri: withScheme(proxy),
+        requestTls,
         // As curl does: many proxies allow CONNECT to port 443 only.
         proxyTunnel: false,
         factory: (origin, options) => new Client(origin, { ...options, ...CLIENT_OPTIONS }),

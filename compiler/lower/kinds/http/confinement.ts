@@ -35,5 +35,13 @@ export function confinementOf(
   const [headers, params] = [confined(plan.headers, "headers"), confined(plan.params, "params")];
   const auth = (plan.auth && (fromArgument || isInherited(field(settings, "auth")))) || undefined;
   const body = (fromArgument && readsSecret(plan.body)) || undefined;
-  return fromArgument || headers || params || auth ? { home, headers, params, auth, body } : undefined;
+  const connection = unlessEmpty(
+    (["ca", "cert", "socket"] as const).filter((name) =>
+      name === "socket"
+        ? plan.socket && (fromArgument || isInherited(field(settings, name)))
+        : plan.tls?.[name] && (fromArgument || isInherited(field(field(settings, "tls"), name))),
+    ),
+  );
+  const isConfined = fromArgument || headers || params || auth || connection;
+  return isConfined ? { home, headers, params, auth, body, connection } : undefined;
 }

@@ -35,7 +35,7 @@ export const http: Kind<HttpPlan> = {
   keys: [],
   inherits: (setting, execution) => setting !== "pagination" || execution.entries.has(setting),
   lower,
-  credentials: ({ auth, headers, params }) => ({ auth, headers, params }),
+  credentials: ({ auth, headers, params, tls, socket, url }) => ({ auth, headers, params, tls, socket, url }),
   hints: ({ method, download }) => [
     { readOnly: ["GET", "HEAD", "OPTIONS"].includes(method), destructive: method === "DELETE" },
     // As a file tool's write, it replaces what is there.

@@ -21,6 +21,7 @@ import { lowerOutput } from "../../values/output.js";
 import { lowerEntries } from "../../values/value-tree.js";
 import { lowerAuth } from "./auth.js";
 import { lowerBody } from "./body.js";
+import { lowerConnection } from "./connection.js";
 import { lowerFlowing } from "./flowing.js";
 import { lowerHeaders } from "./headers.js";
 import { lowerPagination } from "./pagination.js";
@@ -110,6 +111,7 @@ export function lowerHttp(settings: Settings, tool: string, context: ToolContext
     headers: unlessEmpty(lowerHeaders(field(settings, "headers"), context)),
     ...lowerBody(settings, method, context),
     auth: lowerAuth(field(settings, "auth"), context),
+    ...lowerConnection(settings, url, context),
     retry: lowerRetry(field(settings, "retry"), context),
     rateLimit: lowerRateLimit(settings, tool, context),
     maxResponseBytes: bytesOf(field(settings, "max_response_size")),

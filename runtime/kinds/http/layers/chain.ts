@@ -1,5 +1,6 @@
 import { andThen } from "../../../core/soon.js";
 import { sendOnce } from "../send.js";
+import { connection } from "./connection.js";
 import { guard } from "./guard.js";
 import { compose, type Layer, type Send } from "./layer.js";
 import { limits } from "./limits.js";
@@ -12,16 +13,18 @@ import { throttling } from "./throttling.js";
 
 const dial: Send = (request, call) =>
   Promise.resolve(
-    andThen(call.services.transport.dispatcher(request.isGuarded), (dispatcher) => sendOnce(dispatcher, request, call)),
+    andThen(call.services.transport.dispatcher(request.isGuarded, request.connection), (dispatcher) =>
+      sendOnce(dispatcher, request, call),
+    ),
   );
 
 /** What a tool accepts of its own replies is no answer to a request for a token. */
 const acceptingNoError: Layer = (next) => (request, call) => next(request, { ...call, acceptedStatuses: undefined });
 
-const sendTokenRequest = compose([acceptingNoError, guard, retries], dial);
+const sendTokenRequest = compose([acceptingNoError, guard, retries, connection], dial);
 
 /** Sends one of a tool's requests. */
 export const sendRequest = compose(
-  [redirects, retries, oauth(sendTokenRequest), throttling, guard, limits, signature, observer],
+  [redirects, retries, oauth(sendTokenRequest), throttling, guard, limits, signature, observer, connection],
   dial,
 );

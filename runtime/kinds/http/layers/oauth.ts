@@ -3,10 +3,11 @@ import { isTrue } from "../../../jsonata/output.js";
 import { isTokenPlan, type TokenPlan } from "../../../plan/http.js";
 import { subjectOfAny } from "../any-reply.js";
 import { hasRoomForToken, rememberPieces, withToken } from "../auth/token-header.js";
-import { needOf, sourceOf, type TokenFetch } from "../auth/token-need.js";
+import { needOf, sourceOf, type TokenFetch, type TokenNeed } from "../auth/token-need.js";
 import type { HttpReply, HttpRequest } from "../message.js";
 import { MOST_ERROR_BYTES } from "../send.js";
 import { statusFailure } from "../status-error.js";
+import { connectionIdentity } from "./connection.js";
 import type { HttpCall, Layer, Send } from "./layer.js";
 
 /** Thrown by a request that gives up its turn under a rate limit, because a login needs one first. */
@@ -14,8 +15,14 @@ const NEEDS_LOGIN = Symbol();
 /** A token may last less long than any wait for a turn. */
 const MOST_TURNS_GIVEN_UP = 3;
 
-const needFor = (auth: TokenPlan, { input, context, services }: HttpCall) =>
-  needOf(auth, input, { context, store: services.tokenStore });
+async function needFor(auth: TokenPlan, call: HttpCall): Promise<TokenNeed> {
+  const { plan, input, context, services } = call;
+  const need = await needOf(auth, input, { context, store: services.tokenStore });
+  if (need.refresh || auth.type === "session" || !(plan.tls || plan.socket)) return need;
+  // A certificate may be all that tells two clients apart, and a socket two servers.
+  const client = need.credential.client + (await connectionIdentity(call));
+  return { ...need, credential: { ...need.credential, client } };
+}
 
 /** What stands for credentials that are not in the tool's own variables: a login's, or a refresh token that is replaced. */
 export async function tokenLineOf(call: HttpCall): Promise<string | undefined> {

@@ -56,7 +56,7 @@ export class CursorCodec {
       const { cursor: _, [freeArgument]: __, ...query } = args;
       // A variable that is no secret may still say whose data it is, as a tenant's header does.
       const inQuery = plan.url.filter((part) => typeof part === "object" && "at" in part && part.at === "query");
-      const read = variablesOf([inQuery, plan.headers, plan.params, plan.body, plan.auth]);
+      const read = variablesOf([inQuery, plan.headers, plan.params, plan.body, plan.auth, plan.socket]);
       const settings = valuesOf(read.filter((name) => !tool.secrets?.includes(name)));
       const path = first.path.replace(/\?.*/s, "");
       identity = canonicalJson([tool.name, first.origin, path, query, credentials, ...settings]);
