@@ -47,6 +47,18 @@ execution:
   url: /kv/range
   body: { key: "{{base64 key}}" }
 output: { transform: "$base64decode(kvs[0].value)" }
+---
+name: watch_key
+description: Watch a key's values for two seconds.
+read_only: true
+parameters:
+  key: { type: string, required: true }
+execution:
+  method: POST
+  url: /watch
+  body: { create_request: { key: "{{base64 key}}" } }
+  stream: { for: 2s }
+output: { format: ndjson, transform: "result.events.$base64decode(kv.value)" }
 `,
 };
 
@@ -82,6 +94,15 @@ async function loginsAt(url) {
   return Number(/^grpc_server_handled_total\{grpc_code="OK",grpc_method="Authenticate".* (\d+)$/m.exec(metrics)[1]);
 }
 
+async function awaitWatchers(url, count) {
+  for (let tries = 0; tries < 100; tries++) {
+    const metrics = await (await fetch(`${url}/metrics`)).text();
+    if (metrics.includes(`\netcd_debugging_mvcc_watcher_total ${count}\n`)) return;
+    await sleep(20);
+  }
+  assert.fail(`etcd does not count ${count} watchers.`);
+}
+
 function dataOf(result) {
   assert.ok(result.ok, result.error?.message);
   return result.data;
@@ -110,6 +131,20 @@ await runAndReport("etcd", async () => {
     assert.equal(await loginsAt(url), 2);
     // A new store is at revision 1, and each write adds one.
     assert.equal(Math.max(...revisions), 1 + 2 * keys.length);
+  });
+
+  await check("two seconds of a watch give the changes made meanwhile, and leave no watcher", async () => {
+    const began = performance.now();
+    const watching = registry.call("watch_key", { key: "watched" });
+    await awaitWatchers(url, 1);
+    for (const value of ["one", "two", "three"]) dataOf(await registry.call("put_key", { key: "watched", value }));
+    const { items, complete } = dataOf(await watching);
+    const ms = Math.round(performance.now() - began);
+    // One line may hold several events.
+    assert.deepEqual([items.flat(), complete], [["one", "two", "three"], false]);
+    assert.ok(ms >= 2000, `It ended after ${ms} ms.`);
+    await awaitWatchers(url, 0);
+    return `${ms} ms`;
   });
 
   await check("a wrong password is named, and the session of the right one is not lent", async () => {

@@ -1,6 +1,7 @@
 // S3 from YAML alone, against a real MinIO, which verifies each signature. MINIO_BIN is the folder of `minio`.
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { freePort } from "../replicas.mjs";
@@ -17,7 +18,17 @@ const KEYS = [
   'brackets[1]{2}<3>|^`"~.txt',
 ];
 
+const MEGABYTE = 2 ** 20;
+
 const PROJECT = {
+  "download.mjs": `
+import { readFileSync } from "node:fs";
+import { createRegistry } from "./registry.mjs";
+const result = await createRegistry().call("download_object", { key: process.argv[2] });
+const [, peakKilobytes] = /VmHWM:(.*)kB/.exec(readFileSync("/proc/self/status", "utf8"));
+console.log(JSON.stringify({ ...result, peakKilobytes }));
+process.exit();
+`,
   "definitions/_service.yaml": `
 base_url: \${S3_URL}
 auth:
@@ -46,6 +57,19 @@ parameters:
   key: { type: string, required: true }
 execution: { url: "/files/{{key}}" }
 output: { format: text }
+---
+name: upload_file
+description: Store a file under its name.
+parameters:
+  name: { type: string, required: true }
+execution: { method: PUT, url: "/files/{{name}}", body: { $file: { path: "{{name}}" } }, timeout: 2m }
+---
+name: download_object
+description: Save an object as a file.
+parameters:
+  key: { type: string, required: true }
+execution: { url: "/files/{{segments key}}" }
+output: { save_to: "downloads/{{key}}" }
 ---
 name: list_objects
 description: List keys, two to a page.
@@ -91,22 +115,44 @@ async function dataOf(pending) {
   return data;
 }
 
+/** In MB, of a process of its own. Its `maxRSS` would not do, as that starts from this one's. */
+async function peakOfDownload(key, env) {
+  const { output } = await start(process.execPath, ["download.mjs", key], { env });
+  const result = JSON.parse(output);
+  await dataOf(result);
+  return result.peakKilobytes / 1024;
+}
+
 async function main() {
   writeScratch(PROJECT);
   const [env] = await Promise.all([startMinio(), buildScratch("registry.mjs")]);
   const { createRegistry } = await import(pathToFileURL(join(scratch, "registry.mjs")));
-  const registry = createRegistry({ env });
+  const registry = createRegistry({ env, cwd: scratch });
   const call = (name, args) => dataOf(registry.call(name, args));
   await call("make_bucket");
 
   for (const key of KEYS)
-    await check(`puts, finds and gets ${key}`, async () => {
+    await check(`puts, finds, gets and downloads ${key}`, async () => {
       await call("put_object", { key, text: `Text of ${key}` });
       assert.deepEqual((await call("list_objects", { prefix: key })).items, [key]);
       assert.equal(await call("get_object", { key }), `Text of ${key}`);
+      const { path } = await call("download_object", { key });
+      assert.equal(path, `downloads/${key}`);
+      assert.equal(readFileSync(join(scratch, path), "utf8"), `Text of ${key}`);
     });
   await check("lists them over several pages", async () => {
     assert.deepEqual((await call("list_objects")).items.sort(), KEYS.toSorted());
+  });
+  await check("a 200 MB download takes under 100 MB more memory than a small one", async () => {
+    const content = randomBytes(200 * MEGABYTE);
+    writeFileSync(join(scratch, "large.bin"), content);
+    const uploader = createRegistry({ env, cwd: scratch, policy: { filesystem: { max_file_size: "200MB" } } });
+    await dataOf(uploader.call("upload_file", { name: "large.bin" }));
+    const [small, large] = [await peakOfDownload(KEYS[0], env), await peakOfDownload("large.bin", env)];
+    assert.ok(readFileSync(join(scratch, "downloads/large.bin")).equals(content), "The file differs.");
+    const detail = `${Math.round(large)} MB against ${Math.round(small)} MB`;
+    assert.ok(large - small < 100, detail);
+    return detail;
   });
   await check("temporary credentials work with their session token, and not without", async () => {
     const { AccessKeyId, SecretAccessKey, SessionToken } = await call("assume_role");
