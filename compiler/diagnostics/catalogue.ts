@@ -63,6 +63,7 @@ export const CATALOGUE = {
   // Steps
   invalid_step: "error",
   step_cycle: "error",
+  step_outlasts_tool: "warning",
   // Faces
   extends_cycle: "error",
   confirm_kept: "warning",

@@ -1,10 +1,15 @@
 // Holds each step against the tool that it calls.
+
+import { LIMITS } from "../../runtime/core/limits.js";
 import { suggest } from "../../runtime/core/names.js";
+import { describeDuration } from "../../runtime/core/quantities.js";
 import type { LayoutPlan } from "../../runtime/plan/project.js";
 import type { Report } from "../diagnostics/reporter.js";
 import type { StepUse } from "../lower/context/tool-context.js";
 import { DEEPEST_STEPS } from "../lower/hints.js";
+import { millisecondsOf } from "../lower/literals/quantities.js";
 import type { LoweredTool } from "../lower/tool.js";
+import { field } from "../source/nodes.js";
 import { findCycles } from "./cycles.js";
 
 type Tools = ReadonlyMap<string, LoweredTool>;
@@ -33,6 +38,45 @@ function checkArguments(
       tool.place,
       `${tool.name} needs ${missing.join(" and ")}, which this step does not give.`,
       'Add it under "args".',
+    );
+}
+
+/** The tool itself or one behind it. A hint on a tool with steps does not make a read of their writes. */
+function findWriter(target: LoweredTool, tools: Tools): LoweredTool | undefined {
+  const reached = new Set([target]);
+  for (const tool of reached) {
+    const { plan, statedHints, stepUses, broken } = tool;
+    const writes = plan.executions.every(({ type }) => type === "steps")
+      ? statedHints.readOnly === false || statedHints.destructive
+      : !plan.readOnly && stepUses.length === 0;
+    if (writes && !broken) return tool;
+    for (const use of stepUses) reached.add(tools.get(use.tool.name) ?? target);
+  }
+  return undefined;
+}
+
+function checkWait({ tool, until }: StepUse, target: LoweredTool, tools: Tools, report: Report): void {
+  const writer = until && findWriter(target, tools)?.plan.name;
+  if (writer)
+    report(
+      "invalid_step",
+      until,
+      `"until" calls ${tool.name} again and again, and ${writer === tool.name ? "it" : `${writer}, which it calls,`} is not read-only.`,
+      `Write in one step, and wait in the next with a tool that reads. If ${writer} changes nothing, give it "read_only: true".`,
+    );
+}
+
+function checkTimeout({ tool, timeout }: StepUse, { plan, source }: LoweredTool, report: Report): void {
+  const longest = Math.max(...plan.executions.map(({ timeoutMs = 0 }) => timeoutMs));
+  const whole = timeout?.ms ?? LIMITS.callMs;
+  // A service's timeout says nothing of what this tool needs, so a shorter one for the whole is a choice.
+  const isChosen = timeout?.isOwn && longest === millisecondsOf(field(source.service, "timeout"));
+  if (longest > whole && !isChosen)
+    report(
+      "step_outlasts_tool",
+      tool.place,
+      `${tool.name} has a timeout of ${describeDuration(longest)}, but the whole call ends after ${describeDuration(whole)}${timeout ? "" : " by default"}.`,
+      `State a "timeout" beside "steps" that covers all of them, or shorten that of ${tool.name}.`,
     );
 }
 
@@ -70,7 +114,10 @@ export function checkSteps(tools: Tools, layout: LayoutPlan, report: Report): vo
   const pinned = new Set(config.map(([tool, key]) => `${tool}.${key}`));
   for (const use of [...tools.values()].flatMap(({ stepUses }) => stepUses)) {
     const target = tools.get(use.tool.name);
-    if (target) checkArguments(use, target, pinned, report);
+    if (!target) continue;
+    checkArguments(use, target, pinned, report);
+    checkWait(use, target, tools, report);
+    checkTimeout(use, target, report);
   }
   checkChains(tools, report);
 }

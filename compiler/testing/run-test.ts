@@ -9,6 +9,7 @@ import { makeTestFolder, playCommands, policyUnderTest } from "./local-stand-ins
 import { Playback } from "./playback.js";
 import { offlineRulesOf } from "./stand-in-table.js";
 import { expandVariables, offlineEnvironment, toolsBehind } from "./stand-ins.js";
+import { oneCallAtATime, skippingClock } from "./step-stand-ins.js";
 import type { ScriptedReply, TestCase } from "./test-case.js";
 
 export type Opener = (project: ProjectPlan, options: RegistryOptions, standIns?: StandIns) => Promise<OpenRegistry>;
@@ -21,6 +22,7 @@ export function projectUnderTest({ tools, layout }: ProjectPlan, { tool }: TestC
   const callable = (plan: ToolPlan) => ({
     ...plan,
     checks: undefined,
+    executions: plan.executions.map(oneCallAtATime),
     internal: plan.internal && plan.name !== tool.name,
   });
   return { tools: tools.map(callable), layout: { ...layout, disabledToolsets: undefined } };
@@ -109,6 +111,7 @@ export async function runTest(
       onToken: () => {},
     },
     {
+      clock: skippingClock(),
       runCommand: playCommands(playback),
       lookUpHost: async () => [ANY_PUBLIC_ADDRESS],
       issueToken: (type) => `test-${type}-token`,

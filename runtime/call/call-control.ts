@@ -16,6 +16,8 @@ export class CallControl {
   /** Outermost first. */
   #explainers: Explainer[] | undefined;
   #timer: unknown;
+  /** While the clock is stopped: the time that was left, and how many wait. */
+  #pause: { left: number; waiters: number } | undefined;
   #aborter: AbortController | undefined;
   readonly #onFinish: () => void;
 
@@ -51,17 +53,22 @@ export class CallControl {
 
   /** Until this call, or one that is waiting for it, times out. */
   get remainingMs(): number {
-    return Math.min(this.#deadline - this.clock.now(), this.parent?.remainingMs ?? Infinity);
+    return Math.min(this.#pause?.left ?? this.#deadline - this.clock.now(), this.parent?.remainingMs ?? Infinity);
   }
 
   /** Waits with the clocks of this call and its callers stopped. */
   async offTheClock<Value>(wait: () => Promise<Value>): Promise<Value> {
-    const left = this.#deadline - this.clock.now();
+    this.#pause ??= { left: this.#deadline - this.clock.now(), waiters: 0 };
+    const pause = this.#pause;
+    pause.waiters++;
     this.clock.clearTimer(this.#timer);
     try {
       return await (this.parent ? this.parent.offTheClock(wait) : wait());
     } finally {
-      this.#arm(left);
+      if (--pause.waiters === 0) {
+        this.#pause = undefined;
+        this.#arm(pause.left);
+      }
     }
   }
 

@@ -1,7 +1,7 @@
 // What is known of the changes that a call set out to make. A failure's code, `retryable` and advice follow from it.
 import { ToolFailure } from "../core/failure.js";
 
-type Fate = "not_sent" | "refused" | "in_doubt" | "applied";
+export type Fate = "not_sent" | "refused" | "in_doubt" | "applied";
 
 // The advice comes first, as a long message is cut at its end.
 const IN_DOUBT = "The write may have been applied: check before repeating it.";
@@ -18,6 +18,8 @@ export class Write {
   /** The counts as they stood when the last try left. */
   #refusedBefore = 0;
   #faultedBefore = 0;
+  /** Its call failed and the caller went on, so the caller's success says nothing of it. */
+  isPassedOver = false;
 
   get fate(): Fate {
     if (this.#isAccepted) return "applied";
@@ -81,10 +83,17 @@ interface Entry {
   isTold: boolean;
 }
 
+/** Adds to a failure's message how far some work had come. */
+export type Account = (message: string) => string;
+
+/** More would crowd out the cause. The outermost are kept. */
+const MOST_ACCOUNTS = 4;
+
 /** The writes of one call, and of the calls that it makes. */
 export class WriteRecord {
   readonly #caller: WriteRecord | undefined;
   #entries: Entry[] | undefined;
+  #accounts: Set<Account> | undefined;
 
   constructor(caller?: WriteRecord) {
     this.#caller = caller;
@@ -99,19 +108,47 @@ export class WriteRecord {
     return write;
   }
 
+  /** Callers hold it too, as one that is stopped does not wait for this call's own failure. */
+  keep(account: Account): void {
+    this.#accounts ??= new Set();
+    this.#accounts.add(account);
+    this.#caller?.keep(account);
+  }
+
+  #drop(accounts: Account[]): void {
+    for (const account of accounts) this.#accounts?.delete(account);
+    if (this.#caller) this.#caller.#drop(accounts);
+  }
+
+  /** Whether any of its writes has this fate. */
+  has(fate: Fate): boolean {
+    return this.#entries?.some(({ write }) => write.fate === fate) ?? false;
+  }
+
   /** A call that reports success has made its changes. */
   succeeded(): void {
-    if (this.#entries) for (const { write } of this.#entries) if (write.fate === "in_doubt") write.accepted();
+    if (this.#accounts) this.#drop([...this.#accounts]);
+    if (this.#entries)
+      for (const { write } of this.#entries) if (write.fate === "in_doubt" && !write.isPassedOver) write.accepted();
+  }
+
+  /** The call failed, and its caller goes on. What is in doubt stays so. */
+  passedOver(): void {
+    if (this.#accounts) this.#drop([...this.#accounts]);
+    for (const { write } of this.#entries ?? []) write.isPassedOver = true;
   }
 
   /** For a failure that speaks for the writes of `source` itself, such as that of a step. */
   toldBy(source: WriteRecord): void {
     const told = new Set(source.#entries?.map(({ write }) => write));
     for (const entry of this.#entries ?? []) entry.isTold ||= told.has(entry.write);
+    for (const account of source.#accounts ?? []) this.#accounts?.delete(account);
   }
 
   /** The failure as a caller must see it. */
-  explain(failure: ToolFailure): ToolFailure {
+  explain(cause: ToolFailure): ToolFailure {
+    const accounts = [...(this.#accounts ?? [])].slice(0, MOST_ACCOUNTS);
+    const failure = accounts.reduceRight((told, account) => told.with({ message: account(told.message) }), cause);
     const open = this.#entries?.filter(({ write: { fate } }) => fate === "in_doubt" || fate === "applied") ?? [];
     if (open.length === 0) return failure.code === "timeout" ? failure.with({ retryable: true }) : failure;
     const untold = open.filter(({ isTold }) => !isTold);

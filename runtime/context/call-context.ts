@@ -2,7 +2,7 @@ import type { Problem } from "../arguments/problems.js";
 import type { CallControl } from "../call/call-control.js";
 import { WriteRecord } from "../call/writes.js";
 import type { Tool } from "../catalog/tool.js";
-import type { Arguments, Environment } from "../core/api.js";
+import type { Approver, Arguments, Environment } from "../core/api.js";
 import type { Fields } from "../core/json/value.js";
 import type { PagedResult } from "../result/paged-budget.js";
 import type { Host } from "./host.js";
@@ -23,6 +23,16 @@ export interface ScriptAccess {
   dispatch(name: string, args: string, signal: AbortSignal): Promise<string>;
 }
 
+/** For a caller that follows each of its calls itself, as several may be under way, or one may fail and be passed over. */
+export interface Oversight {
+  /** A record within the caller's, for this call alone. The caller marks it as told if it passes the failure on. */
+  writes: WriteRecord;
+  /** Takes the place of the caller's own. */
+  signal: AbortSignal;
+  /** Every question of approval goes through this. */
+  ask(question: () => ReturnType<Approver>): Promise<boolean>;
+}
+
 interface CallDetails {
   /** Repaired, with pins and defaults. An integer beyond 2^53 is a bigint. */
   args: Arguments;
@@ -35,7 +45,7 @@ interface CallDetails {
   isForStep: boolean;
   writes: WriteRecord;
   /** Gives unredacted data, which is `Masked` if an expression has worked on a secret. */
-  callTool(name: string, args: Arguments, isForStep: boolean): Promise<unknown>;
+  callTool(name: string, args: Arguments, isForStep: boolean, oversight?: Oversight): Promise<unknown>;
   /** There is someone to ask for approval. */
   canAsk: boolean;
   script?: ScriptAccess | undefined;

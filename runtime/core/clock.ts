@@ -6,6 +6,8 @@ export interface Clock {
   date(): number;
   setTimer(wake: () => void, ms: number): unknown;
   clearTimer(timer: unknown): void;
+  /** Only in offline tests: lets the time of a step's wait pass at once. */
+  skip?(ms: number): void;
 }
 
 /** Longer delays overflow `setTimeout`, which then fires at once. */

@@ -9,7 +9,7 @@ import type { CallControl } from "../call/call-control.js";
 import { WriteRecord } from "../call/writes.js";
 import { type Offer, visibleParameters } from "../catalog/offer.js";
 import type { Tool } from "../catalog/tool.js";
-import { type CallContext, createContext, type ScriptAccess } from "../context/call-context.js";
+import { type CallContext, createContext, type Oversight, type ScriptAccess } from "../context/call-context.js";
 import type { Resource } from "../context/host.js";
 import type { Executor, Kind, PreparedCall } from "../context/kind.js";
 import { asFailure, messageOf, ToolFailure } from "../core/failure.js";
@@ -18,7 +18,7 @@ import { describeDuration } from "../core/quantities.js";
 import { resolve } from "../offers/resolver.js";
 import type { Scope } from "../offers/scope.js";
 import { runMiddleware } from "./middleware.js";
-import { asText, budgetOf, type Invocation, type Outcome, present } from "./outcome.js";
+import { asText, budgetOf, type CallApprover, type Invocation, type Outcome, present } from "./outcome.js";
 import { unavailable, unknownTool } from "./refusals.js";
 
 const VALIDATORS: Resource<Validators> = { open: ({ options }) => new Validators(options.allowUnboundedWork) };
@@ -94,8 +94,8 @@ async function carryOut(
     isRefused: checked.problems.length > 0,
     isForStep: invocation.isForStep,
     writes,
-    callTool: (target, targetArgs, isForStep) =>
-      callFromTool(scope, { ...invocation, name: target, args: targetArgs, isForStep }, control, writes),
+    callTool: (target, targetArgs, isForStep, oversight) =>
+      callFromTool(scope, { ...invocation, name: target, args: targetArgs, isForStep }, control, writes, oversight),
     canAsk: Boolean(invocation.approve),
     variables: resolving instanceof Promise ? undefined : variables,
   });
@@ -169,13 +169,25 @@ export function runInvocation(scope: Scope, invocation: Invocation): Promise<Out
   return runMiddleware(scope, chain, { ...invocation, args }, runTool);
 }
 
+function askingThrough({ ask }: Oversight, approve: CallApprover): CallApprover {
+  const asking: CallApprover = (request) => ask(() => approve(request));
+  return Object.assign(asking, { beforeScript: approve.beforeScript });
+}
+
 /** A call that one tool makes to another. It gives unredacted data, or throws the target's failure. */
-async function callFromTool(scope: Scope, call: Invocation, caller: CallControl, callerWrites: WriteRecord) {
+async function callFromTool(
+  scope: Scope,
+  call: Invocation,
+  caller: CallControl,
+  callerWrites: WriteRecord,
+  oversight?: Oversight,
+) {
   call.secrets.include(scope.host.catalog.get(call.name));
-  const writes = new WriteRecord(callerWrites);
-  const outcome = await runInvocation(scope, { ...call, signal: caller.signal, indirect: true, caller, writes });
+  const { signal, writes } = oversight ?? { signal: caller.signal, writes: new WriteRecord(callerWrites) };
+  const approve = call.approve && oversight ? askingThrough(oversight, call.approve) : call.approve;
+  const outcome = await runInvocation(scope, { ...call, signal, approve, indirect: true, caller, writes });
   if (!outcome.failure) return outcome.data;
-  if (!caller.failure) callerWrites.toldBy(writes);
+  if (!caller.failure && !oversight) callerWrites.toldBy(writes);
   throw new ToolFailure(outcome.failure.code, outcome.failure.message, outcome.failure);
 }
 

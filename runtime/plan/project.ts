@@ -107,6 +107,16 @@ export interface StepPlan {
   readsSteps?: boolean;
   when?: ExpressionPlan;
   expressions?: ExpressionPlan[];
+  until?: ExpressionPlan;
+  everyMs?: number;
+  forEach?: ExpressionPlan;
+  maxItems?: number;
+  concurrency?: number;
+  /** In a loop: every name that `args` reads, at any depth. Absent if it could read anything. */
+  names?: string[];
+  continuesOnError?: boolean;
+  /** Under `parallel`: the steps whose results it may read. Without this it waits for all before it. */
+  after?: string[];
 }
 
 export interface StepsPlan extends ExecutionBase {

@@ -42,6 +42,10 @@ export interface StepUse {
   tool: Mention;
   /** Absent if an expression or a placeholder gives them all. */
   args?: Mention[];
+  /** Where its `until` is. */
+  until?: Place;
+  /** The timeout of the whole call, if any is stated. It is the tool's own unless a service gave it. */
+  timeout?: { ms: number; isOwn: boolean };
 }
 
 /** What the parts of one tool share while it is lowered. */

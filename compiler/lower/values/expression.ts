@@ -31,7 +31,7 @@ const JAVASCRIPT_SIGNS = /=>|\?\.|[=!]==|==|&&|\|\||\.(?:map|filter)\s*\(|^\s*re
 
 let parser: typeof jsonata | undefined;
 
-function syntaxTreeOf(source: string): Ast {
+export function syntaxTreeOf(source: string): Ast {
   parser ??= createRequire(import.meta.url)("jsonata") as typeof jsonata;
   return parser(source).ast() as Ast;
 }

@@ -8,13 +8,13 @@ import { checkStepsPrefix, lowerSteps } from "./steps.js";
 
 function lower(settings: Settings, context: ToolContext): Draft<StepsPlan> {
   const output = field(settings, "output");
-  const lowered = lowerSteps(field(settings, "steps"), context);
+  const lowered = lowerSteps(settings, context);
   checkStepsPrefix(output, lowered, context);
   return { plan: { type: "steps", steps: lowered, output: lowerOutput(output, "reply", context) } };
 }
 
 export const steps: Kind<StepsPlan> = {
-  keys: ["steps"],
+  keys: ["steps", "parallel"],
   inherits: isCommonSetting,
   lower,
   credentials: () => ({}),
@@ -25,8 +25,10 @@ export const steps: Kind<StepsPlan> = {
   outline: (plan) => ({ steps: plan.steps.map(({ tool }) => ({ tool })) }),
   parts: () => ["stepsKind"],
   expressions: (plan) =>
-    plan.steps.flatMap(({ id, when, expressions }): NamedExpression[] => [
+    plan.steps.flatMap(({ id, when, forEach, until, expressions }): NamedExpression[] => [
       [`"when" of step ${id}`, when],
+      [`"for_each" of step ${id}`, forEach],
+      [`"until" of step ${id}`, until],
       ...namedComputations(expressions, ` in step ${id}`),
     ]),
 };

@@ -1,73 +1,24 @@
-import { ANYTHING } from "../../../../runtime/arguments/schema-shape.js";
-import { suggest } from "../../../../runtime/core/names.js";
-import type { ExpressionPlan, StepPlan } from "../../../../runtime/plan/project.js";
+import type { StepPlan } from "../../../../runtime/plan/project.js";
 import {
-  type Entry,
   entriesOf,
+  entryOf,
   field,
+  flagOf,
   isDamaged,
   itemsOf,
   type Node,
+  numberOf,
   type Scalar,
   scalarOf,
 } from "../../../source/nodes.js";
 import { PlaceWithin } from "../../../source/scalar-place.js";
-import { checkArgumentName } from "../../checks/jsonata-check.js";
-import { argumentsOf, type ToolContext, unlessEmpty } from "../../context/tool-context.js";
-import { lowerExpression } from "../../values/expression.js";
+import { argumentsOf, type Settings, type StepUse, type ToolContext, unlessEmpty } from "../../context/tool-context.js";
+import { millisecondsOf } from "../../literals/quantities.js";
 import { lowerValue } from "../../values/value-tree.js";
+import { readingOf } from "./reading.js";
+import { checkSecondNames, lowerOverSteps, lowerUntil, seeingSteps } from "./scopes.js";
 
-/** A context in which `steps` is one more parameter, whose fields are the steps so far. */
-function seeingSteps(context: ToolContext, anyEntry: Entry): ToolContext {
-  const { earlier = [] } = context.steps ?? {};
-  const { schema, entries, uncertain } = context.parameters;
-  const steps = {
-    type: "object",
-    properties: Object.fromEntries(earlier.map((id) => [id, ANYTHING])),
-    required: earlier,
-    additionalProperties: false,
-  };
-  const parameters = {
-    schema: { ...schema, properties: { ...schema.properties, steps }, required: [...(schema.required ?? []), "steps"] },
-    entries: new Map(entries).set("steps", anyEntry),
-    uncertain,
-  };
-  return { ...context, parameters, expressions: [] };
-}
-
-/** Checks the name after `args.` or `steps.`, which the check of JSONata does not reach. */
-function checkSecondNames(scalar: Scalar, context: ToolContext): void {
-  const { earlier = [], uncertain } = context.steps ?? {};
-  for (const { 1: root, 2: name, index } of scalar.spelling.matchAll(
-    /"[^"]*"|'[^']*'|(?<![\w.$])(args|steps)\b(?:\.(\w+))?/g,
-  )) {
-    const place = new PlaceWithin(scalar, index, index + `${root}.${name}`.length);
-    if (root === "args" && name) checkArgumentName(name, place, context);
-    else if (root === "args") for (const parameter of context.parameters.entries.keys()) context.used.add(parameter);
-    else if (name && !uncertain && !earlier.includes(name))
-      context.report("invalid_step", place, `No step before this one has the id "${name}".`, () =>
-        suggest(name, earlier, "earlier steps"),
-      );
-  }
-}
-
-function lowerWhen(scalar: Scalar, anyEntry: Entry, context: ToolContext): ExpressionPlan {
-  const entries = new Map([
-    ["args", anyEntry],
-    ["steps", anyEntry],
-    ...(scalar.spelling.includes("$args") ? context.parameters.entries : []),
-  ]);
-  const report: ToolContext["report"] = (code, place, message, hint) =>
-    context.report(
-      code,
-      place,
-      message,
-      code === "unknown_parameter" ? 'In "when", write args.NAME for an argument and steps.ID for a result.' : hint,
-    );
-  checkSecondNames(scalar, context);
-  return lowerExpression(scalar, "arguments", { ...context, report, parameters: { ...context.parameters, entries } })
-    .plan;
-}
+const NEEDED_KEYS = { every: "until", max_items: "for_each", concurrency: "for_each" };
 
 function expressionsIn(node: Node | undefined): Scalar[] {
   const own = scalarOf(field(node, "$expr"));
@@ -76,21 +27,42 @@ function expressionsIn(node: Node | undefined): Scalar[] {
     : (node?.kind === "list" ? node.items : entriesOf(node).map(({ value }) => value)).flatMap(expressionsIn);
 }
 
-export function lowerSteps(list: Node | undefined, context: ToolContext): StepPlan[] {
+function checkKeys(step: Node, { report, parameters }: ToolContext): void {
+  for (const [name, needed] of Object.entries(NEEDED_KEYS)) {
+    const key = entryOf(step, name)?.key;
+    if (key && !entryOf(step, needed) && !isDamaged(step))
+      report("invalid_step", key, `"${name}" does nothing without "${needed}".`, `Add "${needed}", or remove this.`);
+  }
+  const clash = entryOf(step, "for_each") && parameters.entries.get("item")?.key;
+  if (clash)
+    report("duplicate_name", clash, 'In a step with "for_each", "item" is the item in hand.', "Rename this parameter.");
+}
+
+function timeoutOf(settings: Settings, { tool }: ToolContext): StepUse["timeout"] {
+  const stated = field(settings, "timeout");
+  const ms = millisecondsOf(stated);
+  return ms === undefined ? undefined : { ms, isOwn: stated?.file === tool.file };
+}
+
+export function lowerSteps(settings: Settings, context: ToolContext): StepPlan[] {
   const { report, parameters, toolMentions, stepUses } = context;
   const clash = parameters.entries.get("steps")?.key;
   if (clash)
     report("duplicate_name", clash, 'In a tool with steps, "steps" holds their results.', "Rename this parameter.");
+  const isParallel = flagOf(field(settings, "parallel"));
   const earlier: string[] = [];
   let uncertain = false;
-  return itemsOf(list).flatMap((node) => {
-    const [id, tool, when] = ["id", "tool", "when"].map((key) => scalarOf(field(node, key)));
+  return itemsOf(field(settings, "steps")).flatMap((node) => {
+    const [id, tool, when, forEach, until] = ["id", "tool", "when", "for_each", "until"].map((key) =>
+      scalarOf(field(node, key)),
+    );
     const stated = field(node, "args");
     uncertain ||= !id;
     if (!id) return [];
+    checkKeys(node, context);
     const within = { ...context, steps: { earlier: [...earlier], uncertain } };
     const anyEntry = { key: id, value: node };
-    const own = seeingSteps(within, anyEntry);
+    const own = seeingSteps(within, anyEntry, entryOf(node, "for_each") !== undefined);
     const args = stated && lowerValue(stated, { position: "body", asText: false }, own);
     if (stated && args && ("const" in args || "text" in args))
       report(
@@ -100,14 +72,25 @@ export function lowerSteps(list: Node | undefined, context: ToolContext): StepPl
         'Write it as in args: { id: "{{steps.find.id}}" }.',
       );
     for (const source of expressionsIn(stated)) if (source.spelling.includes("steps")) checkSecondNames(source, within);
-    const step = {
+    const step: StepPlan = {
       id: id.spelling,
       tool: tool?.spelling ?? "",
       args,
       readsSteps: argumentsOf(args).includes("steps") || undefined,
-      when: when && lowerWhen(when, anyEntry, within),
+      when: when && lowerOverSteps("when", when, anyEntry, within),
       expressions: unlessEmpty(own.expressions),
+      until: until && lowerUntil(until, id.spelling, within),
+      everyMs: millisecondsOf(field(node, "every")),
+      forEach: forEach && lowerOverSteps("for_each", forEach, anyEntry, within),
+      maxItems: numberOf(field(node, "max_items")),
+      concurrency: numberOf(field(node, "concurrency")),
+      continuesOnError: field(node, "on_error") && true,
     };
+    if (forEach) step.names = readingOf(args, own.expressions)?.names;
+    if (isParallel) {
+      const reading = readingOf(args, [step.when, step.forEach, ...own.expressions]);
+      step.after = earlier.filter((other) => !reading || reading.steps.includes(other));
+    }
     if (earlier.includes(step.id))
       report("duplicate_name", id, `An earlier step has the id "${step.id}".`, "Rename one of them.");
     earlier.push(step.id);
@@ -119,6 +102,8 @@ export function lowerSteps(list: Node | undefined, context: ToolContext): StepPl
       args: (args ? "map" in args : !isDamaged(node))
         ? entriesOf(stated).map(({ key }) => ({ name: key.spelling, place: key }))
         : undefined,
+      until: until && entryOf(node, "until")?.key,
+      timeout: timeoutOf(settings, context),
     });
     return step;
   });

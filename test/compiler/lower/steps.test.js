@@ -1,0 +1,122 @@
+import { expect, test } from "vitest";
+import { readingOf } from "../../../dist/compiler/lower/kinds/steps/reading.js";
+import { cli, diagnosticsOf, toolFiles, writeProject } from "../../support/project.js";
+import { startServer } from "../../support/server.js";
+
+const id = { id: { type: "string", default: "x" } };
+const get = { name: "get", internal: true, parameters: id, execution: { url: "${API}/{{id}}" } };
+const post = { name: "post", internal: true, execution: { method: "POST", url: "${API}/x" } };
+const withSteps = (steps, execution, more) => ({
+  toolset: "a",
+  execution: { type: "steps", steps, ...execution },
+  ...more,
+});
+const codesOf = (tools, files) =>
+  diagnosticsOf({ ...toolFiles([get, post, ...tools]), ...files }).map(({ code }) => code);
+
+test.each([
+  ["steps.a.x + args.n", ["a"]],
+  ["steps.`a b`[x = 1].* & $string(steps.c)", ["a b", "c"]],
+  ['$map(item.rows, function($row) { "steps".a })', ["a"]],
+  ["item.rows[$ > 1]", []],
+])("%s reads only %j", (jsonata, steps) => {
+  expect(readingOf(undefined, [{ jsonata }]).steps).toEqual(steps);
+});
+
+test.each([
+  "steps",
+  "steps.*",
+  "*.a",
+  "**.id",
+  "$",
+  "$$.steps.a",
+  "x.$$",
+  '$lookup(steps, "a")',
+  '$lookup("steps").a',
+  '$eval("steps.a")',
+  "steps[b].a",
+  "(steps).a",
+  "steps.(a)",
+  "$keys()",
+  "$each(function($v) { $v.a })",
+  "args.%.steps.a",
+  "steps@$s.$s.a",
+  "steps#$i.a",
+  "steps{'k': a}",
+  "$results",
+])("%s could read any step", (jsonata) => {
+  expect(readingOf(undefined, [{ jsonata }])).toBeUndefined();
+});
+
+test.each([
+  [{ tool: "get", every: "1s" }, "invalid_step"],
+  [{ tool: "get", concurrency: 2 }, "invalid_step"],
+  [{ tool: "get", for_each: "[1]", concurrency: 0 }, "invalid_value"],
+  [{ tool: "get", on_error: "ignore" }, "invalid_value"],
+  [{ tool: "get", args: { id: "{{item}}" } }, "unknown_parameter"],
+  [{ tool: "get", for_each: "[1]", when: "item" }, "unknown_parameter"],
+  [{ tool: "get", for_each: "steps.later" }, "invalid_step"],
+  [{ tool: "get", until: "steps.a.done" }, "invalid_step"],
+  [{ tool: "get", until: "$status = 200" }, "invalid_step"],
+  [{ tool: "post", until: "done" }, "invalid_step"],
+  [{ tool: "wrapper", until: "done" }, "invalid_step"],
+])("the step %j is %s", (step, code) => {
+  const wrapper = withSteps([{ id: "a", tool: "post" }], {}, { name: "wrapper", read_only: true });
+  expect(codesOf([withSteps([{ id: "a", ...step }]), wrapper])).toEqual([code]);
+});
+
+test("a POST that is stated to be read-only can be waited on", () => {
+  expect(codesOf([withSteps([{ id: "a", tool: "post", until: "done" }]), { ...post, read_only: true }])).toEqual([]);
+});
+
+test.each([
+  [{ inner: "2m" }, true],
+  [{ inner: "10s", whole: "5s" }, true],
+  [{ inner: "2m", whole: "2m" }, false],
+  [{ whole: "5s" }, false],
+  [{ service: "2m" }, false],
+  [{ service: "2m", whole: "5s" }, false],
+  [{ service: "1m", inner: "2m" }, true],
+])("the timeouts %j get a warning: %s", ({ inner, whole, service }, isWarned) => {
+  const tools = [
+    withSteps([{ id: "a", tool: "get" }], { timeout: whole }),
+    { ...get, execution: { ...get.execution, timeout: inner } },
+  ];
+  const files = service && { "definitions/_service.yaml": { timeout: service } };
+  expect(codesOf(tools, files)).toEqual(isWarned ? ["step_outlasts_tool"] : []);
+});
+
+test("a dry run shows the order, the loop and its first request", async () => {
+  const steps = [
+    { id: "a", tool: "get", for_each: '["x", "y"]', args: { id: "{{item}}" } },
+    { id: "b", tool: "get", args: { id: "b" }, until: "done" },
+    { id: "c", tool: "get", args: { id: "{{#if steps.b}}c{{/if}}" } },
+    { id: "d", tool: "get", args: { id: "{{json steps}}" } },
+    { id: "e", tool: "post" },
+  ];
+  const cwd = writeProject(toolFiles([get, post, withSteps(steps, { parallel: true })]));
+  const { stdout } = await cli(["call", "t", "--dry-run"], { cwd, env: { API: "http://127.0.0.1:1" } });
+  expect(JSON.parse(stdout).steps).toMatchObject([
+    { after: [], items: 2, concurrency: 4, request: { url: "http://127.0.0.1:1/x" } },
+    { after: [], until: "done", every: "1 s" },
+    { after: ["b"] },
+    { after: ["a", "b", "c"] },
+    { after: ["a", "b", "c", "d"] },
+  ]);
+});
+
+test("replies are recorded in the order in which a test plays them", async () => {
+  const api = await startServer(async ({ path }) => {
+    if (path !== "/z") await new Promise((resolve) => setTimeout(resolve, path === "/x" ? 60 : 0));
+    return { json: { path } };
+  });
+  const steps = [
+    { id: "a", tool: "get", for_each: '["x", "y"]', args: { id: "{{item}}" } },
+    { id: "b", tool: "get", args: { id: "z" } },
+  ];
+  const more = { output: { transform: "[a.path, b.path]" }, tests: [{ expect: ["/x", "/y", "/z"] }] };
+  const cwd = writeProject(toolFiles([get, withSteps(steps, { parallel: true }, more)]));
+  expect(await cli(["test", "--record"], { cwd, env: { API: api.url } })).toMatchObject({ status: 0 });
+  expect(await cli(["test"], { cwd })).toMatchObject({ status: 0 });
+  expect(api.requests.map(({ path }) => path)).toEqual(["/x", "/y", "/z"]);
+});
