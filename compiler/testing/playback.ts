@@ -1,6 +1,7 @@
 import type { Dispatcher } from "undici";
 import { stringifyExact } from "../../runtime/core/json/exact-numbers.js";
 import { isRecord } from "../../runtime/core/json/value.js";
+import { STREAM_MS } from "./stand-in-table.js";
 import { expandVariables } from "./stand-ins.js";
 import type { ScriptedReply } from "./test-case.js";
 
@@ -80,8 +81,8 @@ export class Playback {
     handler.onRequestStart?.(controller, undefined);
     handler.onResponseStart?.(controller, status, headers);
     handler.onResponseData?.(controller, bytes);
-    // A stream under test is left before this. Any other tool would wait for its timeout.
-    if (open) setTimeout(() => handler.onResponseError?.(controller, new Error(NEVER_ENDS)), 5);
+    // Timers of one length fire in order, so a stream has been left by then. Another tool would wait for its timeout.
+    if (open) setTimeout(() => handler.onResponseError?.(controller, new Error(NEVER_ENDS)), STREAM_MS);
     else handler.onResponseEnd?.(controller, {});
     return true;
   }

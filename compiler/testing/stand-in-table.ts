@@ -9,6 +9,9 @@ interface OfflineRules<Plan> {
   usesOAuth(plan: Plan): boolean;
 }
 
+/** How long a stream is read under test. Playback has delivered all of it before. */
+export const STREAM_MS = 1;
+
 const unchanged = <Plan>(plan: Plan) => plan;
 const COMPUTED = { underTest: unchanged, isRecordable: true, usesOAuth: () => false };
 const LOCAL = { ...COMPUTED, isRecordable: false };
@@ -22,7 +25,7 @@ const RULES: { [Plan in ExecutionPlan as Plan["type"]]: OfflineRules<Plan> } = {
       socket: undefined,
       rateLimit: undefined,
       retry: { ...plan.retry, backoffMs: 0 },
-      stream: plan.stream && { ...plan.stream, duration: { const: "1ms" } },
+      stream: plan.stream && { ...plan.stream, duration: { const: `${STREAM_MS}ms` } },
     }),
     isRecordable: true,
     usesOAuth: ({ auth }) => auth?.type === "oauth2" || (auth?.type === "jwt" && auth.tokenUrl !== undefined),

@@ -9,6 +9,7 @@ import { type HttpReply, headerOf } from "./message.js";
 
 /** A reply of any status, as a condition sees it. A refusal need not be in the tool's format. */
 export async function subjectOfAny(plan: HttpPlan, reply: HttpReply, context: CallContext): Promise<Subject> {
+  if (reply.read && reply.request.take) return reply.read;
   const { status, headers, request } = reply;
   const type = headerOf(reply, "content-type") ?? "";
   let body: unknown;

@@ -11,7 +11,7 @@ import { summarizeBody } from "../../result/error-body.js";
 import { type HttpReply, headerOf, type ReadReply } from "./message.js";
 
 /** Errors beside some data are a partial result, which the transform may still use. */
-export function checkGraphql(body: unknown, { tool }: CallContext): void {
+function checkGraphql(body: unknown, { tool }: CallContext): void {
   if (!isRecord(body) || !Array.isArray(body.errors) || body.errors.length === 0) return;
   if (isRecord(body.data) && Object.values(body.data).some((value) => value !== null)) return;
   const messages = body.errors.map((error) => summarizeBody(isRecord(error) ? (error.message ?? error) : error));
@@ -42,7 +42,7 @@ const OF_ERRORS_TOO: readonly Format[] = [undefined, "json", "text", "xml", "htm
 export async function readAnyReply(plan: HttpPlan, reply: HttpReply, context: CallContext): Promise<ReadReply> {
   const format = plan.output?.format;
   try {
-    if (reply.status < 300 || OF_ERRORS_TOO.includes(format)) {
+    if (reply.status < 300 || (OF_ERRORS_TOO.includes(format) && !plan.download)) {
       reply.read ??= await readAs(format, plan, reply, context);
       return reply.read;
     }

@@ -1,6 +1,7 @@
 // `output.save_to`: writes a reply's body to a file.
 import type { CallContext } from "../../../context/call-context.js";
 import type { PreparedCall } from "../../../context/kind.js";
+import { joinBytes } from "../../../core/bytes.js";
 import { ToolFailure } from "../../../core/failure.js";
 import { MEGABYTE } from "../../../core/limits.js";
 import { describeBytes, parseBytes } from "../../../core/quantities.js";
@@ -19,10 +20,10 @@ import { blameFor, renderValue } from "../../../templates/value-tree.js";
 import { Exchange } from "../exchange.js";
 import { type BodyTaker, type HttpReply, headerOf } from "../message.js";
 import { previewRequest } from "../preview.js";
-import { checkGraphql } from "../reply.js";
+import { readReply } from "../reply.js";
 import { renderRequest } from "../request.js";
 import { MOST_ERROR_BYTES } from "../send.js";
-import { Inflow, plainBody, withPlainBody } from "./inflow.js";
+import { Inflow, plainBody, takenReply } from "./inflow.js";
 
 const DEFAULT_MOST_BYTES = 1024 * MEGABYTE;
 
@@ -104,15 +105,16 @@ class Download {
       throw fileFailure(thrown, this.given);
     }
     this.#bytes = bytes;
-    return withPlainBody(head, short);
+    const body = joinBytes(short);
+    const text = decodeText(body, headerOf(head, "content-type") ?? "");
+    return takenReply(head, body, text ? jsonOrText(text) : null);
   }
 
-  async #checkIsNoError({ body: bytes, status, headers }: HttpReply, contentType: string): Promise<void> {
-    const { output, graphql } = this.plan;
-    if (!output?.errorWhen && !graphql) return;
-    const body = bytes.length > 0 ? jsonOrText(decodeText(bytes, contentType)) : null;
-    if (output?.errorWhen) await checkForApiError(output, { body, status, headers }, this.context);
-    else checkGraphql(body, this.context);
+  async #checkIsNoError(reply: HttpReply): Promise<void> {
+    const { plan, context } = this;
+    // This throws for GraphQL's errors.
+    const subject = await readReply(plan, reply, context);
+    if (plan.output) await checkForApiError(plan.output, subject, context);
   }
 
   /** The file takes its place last, so that a call which fails has changed nothing. */
@@ -122,7 +124,7 @@ class Download {
     const contentType = headerOf(reply, "content-type") ?? "";
     // The body of a status that `accept_status` lets through is not the file that was asked for.
     const file = status < 300 ? this.#file : undefined;
-    if (file) await this.#checkIsNoError(reply, contentType);
+    if (file) await this.#checkIsNoError(reply);
     const body = {
       path: file ? new PathPolicy(context.host).shown(this.path) : null,
       bytes: file ? this.#bytes : 0,

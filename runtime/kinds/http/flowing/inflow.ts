@@ -100,8 +100,8 @@ export function plainBody(head: HttpReply, chunks: Chunks): Chunks {
   return encodingsOf(headerOf(head, "content-encoding") ?? "").reduce(inflated, chunks);
 }
 
-/** The reply as the layers and a recording see it, with as much of its plain body as was kept. */
-export function withPlainBody(head: HttpReply, chunks: Uint8Array[]): HttpReply {
+/** The reply with as much of its plain body as was kept, for a recording. `value` is what the layers' expressions see. */
+export function takenReply(head: HttpReply, body: Uint8Array, value: unknown): HttpReply {
   const { "content-encoding": _, ...headers } = head.headers;
-  return { ...head, headers, body: joinBytes(chunks) };
+  return { ...head, headers, body, read: { body: value, status: head.status, headers, size: body.length } };
 }

@@ -1,4 +1,5 @@
 import type { CallContext } from "../../../context/call-context.js";
+import { joinBytes } from "../../../core/bytes.js";
 import { ToolFailure } from "../../../core/failure.js";
 import { decoderFor } from "../../../core/text.js";
 import { evaluateEach } from "../../../jsonata/evaluate.js";
@@ -12,7 +13,7 @@ import { tooLarge } from "../../../readers/too-large.js";
 import { REDACTED } from "../../../result/redaction.js";
 import { type HttpReply, headerOf } from "../message.js";
 import { NetworkFailure } from "../send.js";
-import { byStart, type Inflow, plainBody, withPlainBody } from "./inflow.js";
+import { byStart, type Inflow, plainBody, takenReply } from "./inflow.js";
 
 /** After the last item that is wanted, an end that comes this soon still makes the result complete. */
 const LINGER_MS = 25;
@@ -37,6 +38,7 @@ export class StreamReading {
   failure: ToolFailure | undefined;
   /** The items that have passed `error_when`, whether the transform kept them or not. */
   passed = 0;
+  #first: unknown;
   readonly #received: Uint8Array[] = [];
 
   constructor(
@@ -55,6 +57,7 @@ export class StreamReading {
     const { output, context } = this;
     const { status, headers } = this.head;
     const { transform, errorWhen } = output;
+    if (this.#first === undefined) this.#first = waiting[0];
     let taken = 0;
     while (taken < waiting.length && this.#room > 0) {
       const body = waiting.slice(taken, taken + this.#room);
@@ -138,7 +141,7 @@ export class StreamReading {
       clock.clearTimer(timer);
       clock.clearTimer(lingering);
     }
-    const reply = withPlainBody(this.head, this.#received);
+    const reply = takenReply(this.head, joinBytes(this.#received), this.#first ?? null);
     if (this.isComplete) return reply;
     // An unfinished line may end in half of a secret, which a recording could not redact.
     const end = Math.max(reply.body.lastIndexOf(0x0a), reply.body.lastIndexOf(0x0d)) + 1;

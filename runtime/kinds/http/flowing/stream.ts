@@ -36,22 +36,18 @@ function boundsOf({ stream, maxResponseBytes }: HttpPlan, input: RenderInput): B
 function fitItems(data: unknown, budget: number): string | undefined {
   if (!isRecord(data) || !Array.isArray(data.items) || typeof data.complete !== "boolean") return undefined;
   const { items, ...rest } = data;
-  const frame = (count: number) =>
-    JSON.stringify({
-      truncated: true,
-      items: items.slice(0, count),
-      ...rest,
-      complete: false,
-      omitted: items.length - count,
-    });
-  let room = budget - frame(0).length + 1;
+  const frame = (kept: unknown[]) =>
+    JSON.stringify({ truncated: true, items: kept, ...rest, complete: false, omitted: items.length - kept.length });
+  const room = budget - frame([]).length;
+  let used = -1;
   const count = items.findIndex((item) => {
-    room -= JSON.stringify(item).length + 1;
-    return room < 0;
+    used += JSON.stringify(item).length + 1;
+    return used > room;
   });
-  if (count > 0) return frame(count);
-  const cut = { ...data, complete: false };
-  return fitResult(cut, JSON.stringify(cut), budget);
+  if (count > 0) return frame(items.slice(0, count));
+  // An item that is too long by itself is shown in part.
+  const part = count === 0 && room >= LIMITS.minResultChars ? fitResult(items[0], JSON.stringify(items[0]), room) : "";
+  return room < 0 ? JSON.stringify({ truncated: true, complete: false }) : frame(part ? [JSON.parse(part)] : []);
 }
 
 export async function prepareStream(plan: HttpPlan, context: CallContext, input: RenderInput): Promise<PreparedCall> {
@@ -72,7 +68,7 @@ export async function prepareStream(plan: HttpPlan, context: CallContext, input:
   /** The body of a status that `accept_status` lets through is no stream, but one item. */
   async function readWhole(reply: HttpReply): Promise<StreamReading> {
     const reading = new StreamReading(reply, output, bounds, context);
-    const { body } = await readReply({ ...plan, output: undefined }, reply, context);
+    const { body } = await readReply(plan, reply, context);
     await reading.take([body]);
     reading.isComplete = true;
     return reading;

@@ -106,6 +106,18 @@ test.skipIf(process.platform === "win32")("a write that the system refuses leave
   expect([readdirSync(join(cwd, "out")), readFileSync(join(cwd, "out/a.bin"), "utf8")]).toEqual([["a.bin"], "older"]);
 });
 
+test("neither a throttled reply nor an accepted status is saved", async () => {
+  const retry = { ...quickRetry, when: 'error = "slow"' };
+  const slow = { json: { error: "slow" } };
+  const replies = [slow, { ...slow, status: 403 }, { status: 404, json: {} }];
+  const { call, expectUntouched } = await saving(
+    { execution: { retry }, output: { accept_status: [404] } },
+    { replies },
+  );
+  expect(await dataOf(call())).toEqual({ path: null, bytes: 0, mime_type: "application/json" });
+  expectUntouched();
+});
+
 test("the path is judged before anything is sent", async () => {
   const policy = { filesystem: { denied_paths: ["out/private"], max_file_size: 3 } };
   const { call, api, expectUntouched } = await saving({}, { policy, replies: { body: "four" } });
@@ -148,7 +160,8 @@ test("a download and a stream are recorded, and played back with no file and no 
   const quiet = { response: { open: true, body: "" }, expect: { items: [], complete: false } };
   const watch = { name: "w", execution, output: { format: "ndjson" }, tests: [...tests, quiet] };
   const cwd = writeProject(toolFiles([saver({ tests }), watch]));
-  expect(await cli(["test", "--record", "--yes"], { cwd, env: { API: api.url } })).toMatchObject({ status: 0 });
+  const { status, stdout, stderr } = await cli(["test", "--record", "--yes"], { cwd, env: { API: api.url } });
+  expect(status, stdout + stderr).toBe(0);
   const recorded = readFileSync(join(cwd, "definitions/w.yaml"), "utf8");
   expect(recorded.match(/open: true|complete: false/g)).toHaveLength(4);
   const copy = writeProject({ "definitions/t.yaml": readFileSync(join(cwd, "definitions/t.yaml"), "utf8") });

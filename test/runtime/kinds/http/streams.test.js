@@ -7,7 +7,7 @@ import { manualClock } from "../../../support/clock.js";
 import { diagnosticsOf, registryOf, toolFiles, writeProject } from "../../../support/project.js";
 import { dataOf, expectError, gate, httpTool } from "../../../support/runtime.js";
 import { startServer } from "../../../support/server.js";
-import { arrival, oauth, openedWith, quickRetry, sent, startIssuer } from "../../../support/services.js";
+import { arrival, oauth, openedWith, quickRetry, sent, startIssuer, text } from "../../../support/services.js";
 
 const watch = (stream, output, execution) => ({
   execution: { url: "${API}/x", stream, retry: quickRetry, ...execution },
@@ -186,6 +186,23 @@ test("it follows a new token and a redirect to another origin", async () => {
   expect(sent(other, "accept")).toEqual(["text/event-stream"]);
 });
 
+test("retry.when and renew_when see the first item, and an accepted status is one", async () => {
+  const issuer = await startIssuer();
+  const auth = { ...oauth, renew_when: 'error = "stale"' };
+  const retry = { ...quickRetry, when: 'error = "slow"' };
+  const { call } = await httpTool(watch({ for: 5 }, { accept_status: [404] }, { method: "POST", auth, retry }), {
+    replies: [
+      { json: { error: "slow" } },
+      { json: { error: "stale" } },
+      { body: "1\n" },
+      { status: 404, body: "gone" },
+    ],
+    env: issuer.env,
+  });
+  expect(await dataOf(call())).toEqual({ items: [1], complete: true });
+  expect(await dataOf(call())).toEqual({ items: ["gone"], complete: true });
+});
+
 test("it holds a rate limit's slot until it is left", async () => {
   const { call, api } = await httpTool(watch({ for: "60ms" }, {}, { rate_limit: { concurrency: 1 } }), {
     replies: open("1\n"),
@@ -206,12 +223,31 @@ test("a transform cannot show part of a secret", async () => {
   expect((await dataOf(call())).items).toEqual(["[redacted]"]);
 });
 
+test("a later step gets the real items", async () => {
+  const key = "hunter2-hunter2-x";
+  const api = await startServer([{ body: `"${key}"\n` }, { json: 1 }]);
+  const steps = [
+    { id: "a", tool: "w" },
+    { id: "b", tool: "put", args: { text: { $expr: "steps.a.items[0]" } } },
+  ];
+  const tools = [
+    { execution: { type: "steps", steps } },
+    { ...watch({ for: 5 }, { transform: "$uppercase($)" }, { headers: { key: "${API_KEY}" } }), name: "w" },
+    { name: "put", parameters: { text }, execution: { method: "PUT", url: "${API}/x", body: "{{text}}" } },
+  ];
+  expect(diagnosticsOf(toolFiles(tools))).toEqual([]);
+  await dataOf((await registryOf(tools, { env: { API: api.url, API_KEY: key } })).call("t"));
+  expect(api.requests[1].body).toContain(key.toUpperCase());
+});
+
 test("a result that the budget cuts is not complete", async () => {
   const replies = [{ body: '"0123456789"\n'.repeat(50) }, { body: `"${"x".repeat(500)}"` }];
   const { registry } = await httpTool({ ...watch({ for: 5 }), max_result_size_chars: 120 }, { replies });
   const items = Array(4).fill("0123456789");
   expect(JSON.parse(await registry.dispatch("t"))).toEqual({ truncated: true, items, complete: false, omitted: 46 });
-  expect(await registry.dispatch("t")).toContain('complete\\":false');
+  const long = await registry.dispatch("t");
+  expect(JSON.parse(long)).toMatchObject({ items: [{ truncated: true }], complete: false });
+  expect(long.length).toBeLessThanOrEqual(120);
 });
 
 test("the web build reads a stream", async () => {
