@@ -121,9 +121,9 @@ export function mergeServices(above: Mapping | undefined, own: Mapping, written:
 
 export function withServiceKeys(tool: Mapping, written: Node, service: Mapping | undefined): Mapping {
   if (!service || !TOOL_KEYS.some((name) => service.entries.has(name))) return tool;
-  // The check needs a session, so the tool that logs in cannot wait for it.
+  // The check needs a session, so the tool that logs in can wait neither for it nor for an approval.
   const logsIn = textOf(field(field(service, "auth"), "tool")) === textOf(field(tool, "name"));
-  return mergeToolKeys(without(picked(service, TOOL_KEYS), logsIn ? ["check"] : []), tool, written);
+  return mergeToolKeys(without(picked(service, TOOL_KEYS), logsIn ? ["check", "confirm"] : []), tool, written);
 }
 
 /** The settings of each of a tool's alternatives. */

@@ -11,6 +11,8 @@ import { field, isDamaged, scalarOf, textOf } from "../source/nodes.js";
 import type { DefinitionFile, PendingFace } from "./definition-file.js";
 
 const LONGEST_CHAIN = 64;
+/** Each one searches every name, so thousands of faces without a base would take minutes. */
+const MOST_SUGGESTIONS = 20;
 
 interface LoweredFace {
   base?: LoweredTool;
@@ -77,13 +79,17 @@ export function withFaces(files: DefinitionFile[]): DefinitionFile[] {
     refuse(face, (report) => report("extends_cycle", linkOf(face), message, 'Name a tool that has an "execution".'));
   }
 
+  let suggestions = 0;
   const lowerOne = (face: PendingFace) => {
     const name = baseNameOf(face);
     const other = faceNamed(name);
     const base = other ? done.get(other)?.tool : tools.get(name);
     if (!base && !other && name !== "" && !presumed.has(name)) {
-      const hint = () =>
-        `${suggest(name, [...tools.keys(), ...named.keys()], "tools")} A tool in code cannot be extended: use registry.alias().`;
+      const advice =
+        suggestions++ < MOST_SUGGESTIONS
+          ? suggest(name, [...tools.keys(), ...named.keys()], "tools")
+          : "Correct the name.";
+      const hint = `${advice} A tool in code cannot be extended: use registry.alias().`;
       refuse(face, (report) => report("unknown_tool", linkOf(face), `Unknown tool "${name}".`, hint));
     } else if (!base || base.broken) done.set(face, withoutBase(face));
     else if ((base.plan.bases?.length ?? 0) < LONGEST_CHAIN) done.set(face, lowerFace(face, base));

@@ -292,3 +292,13 @@ test("a file in base64 that holds a secret is recorded so that it can still be r
   const { status, text } = await record(tool(execution), { json: { content } }, { env: { API_TOKEN } });
   expect([status, parse(text).tests[0].expect]).toEqual([0, "key=[redacted];port=5432"]);
 });
+
+test("a face's test is recorded into its own file, with the variables of --env-file", async () => {
+  const api = await startServer({ json: { id: 1 } });
+  const face = "name: face\nextends: t\noutput: { transform: id }\ntests:\n  - name: one\n";
+  const cwd = writeProject({ [PATH]: tool("", ""), "definitions/face.yaml": face, live: `API=${api.url}\n` });
+  expect((await cli(["test", "--record", "--env-file", "live"], { cwd })).status).toBe(0);
+  const [recorded] = parse(readFileSync(join(cwd, "definitions/face.yaml"), "utf8")).tests;
+  expect(recorded).toEqual({ name: "one", response: { body: { id: 1 } }, expect: 1 });
+  expect(readFileSync(join(cwd, PATH), "utf8")).toBe(tool("", ""));
+});

@@ -59,3 +59,20 @@ test.each([
   expect(await registry.tools()).toHaveLength(count);
   expect(api.requests.map(({ url, headers }) => [url, headers.authorization])).toEqual([["/up", "Bearer key-000001"]]);
 });
+
+test("the login of a service with a check and confirm needs neither", async () => {
+  const api = await startServer({ json: { sid: "session-0001" } });
+  const auth = { type: "session", tool: "login", token: "sid" };
+  const files = toolFiles([
+    { name: "login", internal: true, execution: { method: "POST", url: "/login", auth: null } },
+    { name: "plain", execution },
+    { name: "face", extends: "plain" },
+    { name: "local", ...expression },
+  ]);
+  const service = { base_url: "${API}", auth, check: { url: "/up" }, confirm: true };
+  const options = { env: { API: api.url }, approve: () => true };
+  const registry = await registryOf([], options, { ...files, "definitions/_service.yaml": service });
+  expect(await registry.tools()).toHaveLength(3);
+  await registry.call("face", {});
+  expect(api.requests.map(({ url }) => url)).toEqual(["/login", "/up", "/x"]);
+});
