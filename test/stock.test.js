@@ -153,6 +153,36 @@ describe("against a server", () => {
     expect(parts.map(({ text }) => text).join("")).toBe(LONG_FILE);
   });
 
+  const usedUp = (seconds) => ({
+    "x-ratelimit-remaining": "0",
+    "x-ratelimit-reset": String(Math.floor(Date.now() / 1000) + seconds),
+  });
+  const limited = { message: "API rate limit exceeded for user ID 1." };
+  const inGraphql = { data: { createIssue: null }, errors: [{ type: "RATE_LIMITED", ...limited }] };
+  const newIssue = { owner: "o", repo: "r", title: "A" };
+
+  test.each([
+    [403, limited],
+    [200, inGraphql],
+  ])("github: a write that is throttled with a %i waits for the limit's reset", async (status, json) => {
+    const replies = [{ status, json, headers: usedUp(-1) }, { json: { number: 7 } }, { status, json, headers: usedUp(1_805) }];
+    const create = await stockTool("github", "github_create_issue", replies);
+    expect(await dataOf(create(newIssue))).toMatchObject({ number: 7 });
+    expect(await expectError(create(newIssue), "rate_limited", "retry after 180")).toMatchObject({ retryable: true });
+  });
+
+  test("github: a secondary limit asks for a minute, and a refusal is no throttling", async () => {
+    const replies = [
+      { status: 403, json: { message: "You have exceeded a secondary rate limit." } },
+      { status: 403, json: { message: "Resource not accessible by integration" }, headers: usedUp(60) },
+      { status: 403, body: "<h1>Forbidden</h1>" },
+    ];
+    const create = await stockTool("github", "github_create_issue", replies);
+    await expectError(create(newIssue), "rate_limited", "retry after 60 s");
+    await expectError(create(newIssue), "http_error", "not accessible");
+    await expectError(create(newIssue), "http_error", "HTTP 403");
+  });
+
   test("github: a folder that may have more entries says so", async () => {
     const list = await stockTool("github", "github_get_file", { json: Array(1_000).fill({ type: "file", path: "a" }) });
     expect((await dataOf(list({ owner: "o", repo: "r" }))).note).toContain("first 1,000");

@@ -33,6 +33,7 @@ function partsOfExecution(execution: ExecutionPlan): PartName[] {
     ...(execution.type === "http" ? (AUTH_PARTS[execution.auth?.type ?? ""] ?? []) : []),
     ...(execution.type === "http" && (execution.tls || execution.socket) ? (["connectionSettings"] as const) : []),
     ...(format ? READERS[format] : []),
+    ...(execution.output?.as || execution.output?.keep ? (["tablesAndTails"] as const) : []),
     ...expressionsOf(execution).flatMap(([, plan]) => (plan ? [partOfExpression(plan)] : [])),
   ];
 }

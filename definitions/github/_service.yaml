@@ -5,6 +5,17 @@ auth: { type: bearer, token: "${GITHUB_TOKEN}" }
 headers:
   Accept: application/vnd.github+json
   X-GitHub-Api-Version: "2022-11-28"
+# GitHub throttles with a 403 as well as a 429, and its GraphQL API also with a 200. Any other 403 is about permissions.
+retry:
+  when: |
+    $status = 403
+      ? $exists($headers.`retry-after`) or $contains($lowercase(message & ""), "rate limit")
+      : $exists(errors[type in ["RATE_LIMITED", "RATE_LIMIT"]]) and $not($exists(data.*[$ != null]))
+  # As GitHub asks: Retry-After if it is there, else until a used-up limit is reset, else a minute.
+  after: |
+    $exists($headers.`retry-after`) or $status = 503 ? $headers.`retry-after`
+      : $headers.`x-ratelimit-remaining` = "0" ? $headers.`x-ratelimit-reset`
+      : 60
 # Only for tools that state `pagination`. They follow the Link header until they have `limit` items.
 pagination:
   type: link

@@ -25,3 +25,9 @@ tests:
     args: { owner: org-1, repo: app, number: 999 }
     response: { status: 404, body: { message: Not Found } }
     error: http_error
+  - name: a 403 that throttles is waited out
+    args: { owner: org-1, repo: app, number: 7 }
+    response:
+      - { status: 403, headers: { Retry-After: "0" }, body: { message: You have exceeded a secondary rate limit. } }
+      - { body: { number: 7 } }
+    expect: { number: 7, labels: [], assignees: [] }

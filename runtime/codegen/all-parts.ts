@@ -13,6 +13,7 @@ import { HTML_READER } from "../readers/html/reader.js";
 import { NDJSON_READER, SSE_READER } from "../readers/lines/readers.js";
 import { XML_READER } from "../readers/xml/reader.js";
 import { YAML_READER } from "../readers/yaml/reader.js";
+import { presentResult } from "../result/presentation.js";
 import { JWT, SESSION } from "./token-sources.js";
 
 /** For the command line, and for modules that name no parts. Every registry has the kinds of tools made in code. */
@@ -28,6 +29,7 @@ export const ALL_PARTS: Required<Omit<Parts, "handler" | "alias">> = {
   jwt: JWT,
   jsonata: INTERPRETER,
   xml: XML_READER,
+  presentation: presentResult,
   csv: CSV_READER,
   yaml: YAML_READER,
   html: HTML_READER,

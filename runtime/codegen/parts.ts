@@ -14,6 +14,7 @@ import { DETECTED_HTML_READER, HTML_READER } from "../readers/html/reader.js";
 import { NDJSON_READER, SSE_READER } from "../readers/lines/readers.js";
 import { XML_READER } from "../readers/xml/reader.js";
 import { YAML_READER } from "../readers/yaml/reader.js";
+import { presentResult } from "../result/presentation.js";
 import { JWT, SESSION } from "./token-sources.js";
 
 /** Its shape is private, which also keeps the runtime's inner types out of a user's type check. */
@@ -31,6 +32,7 @@ export const jwtAuth: Part = { jwt: JWT } satisfies Parts;
 export const jsonataInterpreter: Part = { jsonata: INTERPRETER } satisfies Parts;
 export const jsonataFallback: Part = { jsonata: LOWERED_FALLBACK } satisfies Parts;
 export const xmlReader: Part = { xml: XML_READER } satisfies Parts;
+export const tablesAndTails: Part = { presentation: presentResult } satisfies Parts;
 export const csvReader: Part = { csv: CSV_READER } satisfies Parts;
 export const yamlReader: Part = { yaml: YAML_READER } satisfies Parts;
 export const htmlReader: Part = { html: HTML_READER } satisfies Parts;

@@ -4,13 +4,19 @@ import { WriteRecord } from "../call/writes.js";
 import type { Tool } from "../catalog/tool.js";
 import type { Approver, Arguments, Environment } from "../core/api.js";
 import type { Fields } from "../core/json/value.js";
+import type { OutputPlan } from "../plan/project.js";
 import type { PagedResult } from "../result/paged-budget.js";
+import type { presentResult } from "../result/presentation.js";
 import type { Host } from "./host.js";
 import type { Environs, Secrets } from "./secrets.js";
 
 /** What the work leaves for the entry point, beside its data, which middleware may copy. */
 export interface CallNotes {
   paged?: PagedResult;
+  /** That of the tool that was called, not of those that it calls. Null if it states none. */
+  output?: OutputPlan | null;
+  /** Is there if `output` has `as` or `keep`. */
+  present?: typeof presentResult;
   /** Marks a login and the calls that it makes, and is given each of their replies. */
   onLoginReply?: (reply: { status: number; headers: Fields }) => void;
   /** Cuts a result of another resumable kind to a budget. Undefined if the data is no longer that result. */

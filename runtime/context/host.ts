@@ -7,6 +7,7 @@ import { ToolFailure } from "../core/failure.js";
 import type { JwtPlan, SessionPlan } from "../plan/http.js";
 import type { HttpPlan, ProjectPlan } from "../plan/project.js";
 import { printLine, processVariables, workingDirectory } from "../platform/process.js";
+import type { presentResult } from "../result/presentation.js";
 import type { JobRunner } from "../platform/worker-protocol.js";
 import type { RenderInput } from "../templates/template.js";
 import type { CallContext } from "./call-context.js";
@@ -37,6 +38,7 @@ export interface Parts extends Partial<Kinds> {
   connection?: () => Promise<unknown>;
   jsonata?: Resource<JobRunner>;
   xml?: Resource<JobRunner>;
+  presentation?: typeof presentResult;
   csv?: DataReader;
   yaml?: DataReader;
   html?: Resource<JobRunner>;

@@ -14,8 +14,10 @@ import { runInvocation } from "./pipeline.js";
 type Shape<Result> = (presented: Presented, budget: number, notes: CallNotes) => Result;
 
 const asBoth: Shape<InvokeResult> = (presented, budget, notes) =>
-  withRefit({ ...asCallResult(presented), text: asText(presented, budget, notes) }, (data, json) =>
-    asText({ ok: true, data, json }, budget, notes),
+  withRefit(
+    { ...asCallResult(presented), text: asText(presented, budget, notes) },
+    (data, json, asObjects) => asText({ ok: true, data, json }, budget, notes, asObjects),
+    notes.present && notes.output,
   );
 
 function entryPoint<Result>(shape: Shape<Result>, dryRun = false) {

@@ -69,9 +69,12 @@ export function budgetOf({ tool }: Outcome): number {
 }
 
 /** What a model gets. */
-export function asText(presented: Presented, budget: number, { paged, fit }: CallNotes): string {
+export function asText(presented: Presented, budget: number, notes: CallNotes, asObjects = false): string {
   if (!presented.ok) return fitError(presented.error, budget);
   const { data, json } = presented;
+  const { paged, fit, output } = notes;
+  const stated = output && notes.present?.(output, presented, budget, paged, asObjects);
+  if (stated) return stated;
   if (json.length <= budget) return json;
   return (paged && fitPage(data, paged, budget)) || fit?.(data, budget) || fitResult(data, json, budget);
 }

@@ -9,8 +9,14 @@ import type { CallControl } from "../call/call-control.js";
 import { WriteRecord } from "../call/writes.js";
 import { type Offer, visibleParameters } from "../catalog/offer.js";
 import type { Tool } from "../catalog/tool.js";
-import { type CallContext, createContext, type Oversight, type ScriptAccess } from "../context/call-context.js";
-import type { Resource } from "../context/host.js";
+import {
+  type CallContext,
+  type CallNotes,
+  createContext,
+  type Oversight,
+  type ScriptAccess,
+} from "../context/call-context.js";
+import type { Host, Resource } from "../context/host.js";
 import type { Executor, Kind, PreparedCall } from "../context/kind.js";
 import { asFailure, messageOf, ToolFailure } from "../core/failure.js";
 import { LIMITS } from "../core/limits.js";
@@ -49,6 +55,13 @@ function refuseArguments(offer: Offer, checked: Repaired, context: CallContext):
   throw invalidArguments(offer.tool.name, problems, checked.hasUnknown ? closing : "");
 }
 
+/** The first tool to run decides. An alias only stands for the next. */
+function notePresentation(notes: CallNotes, execution: Offer["execution"], host: Host): void {
+  if (notes.output !== undefined || execution.type === "alias") return;
+  notes.output = ("output" in execution && execution.output) || null;
+  if (notes.output?.as || notes.output?.keep) notes.present = host.part("presentation");
+}
+
 /** Resolves, validates, gets approval and executes. Each wait is skipped when there is nothing to wait for. */
 async function carryOut(
   scope: Scope,
@@ -85,6 +98,7 @@ async function carryOut(
   const kind = host.kindOf(offer.execution);
   const executor = executors.get(kind) ?? (await loadExecutor(kind));
 
+  if (!invocation.dryRun) notePresentation(invocation.notes, offer.execution, host);
   const context = createContext(scope, tool, control, secrets, {
     args: checked.args,
     hasBigints: checked.hasBigints,

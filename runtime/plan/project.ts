@@ -78,6 +78,9 @@ export interface OutputPlan {
   list?: boolean;
   errorWhen?: ExpressionPlan;
   errorMessage?: ExpressionPlan;
+  /** These two concern only the text that a model gets. */
+  as?: "table";
+  keep?: "tail";
   /** Statuses that are data. */
   acceptStatus?: number[];
 }

@@ -1,6 +1,6 @@
 // Shrinks an object to a budget. Its small fields stay, and its lists and long texts share the room that is left.
 import { isRecord } from "../core/json/value.js";
-import { escapedLength, prefixFittingJson } from "./text-cut.js";
+import { escapedLength, prefixFittingJson, suffixFittingJson } from "./text-cut.js";
 
 /** A text up to this long is not cut to make room for a list. Tokens and addresses are shorter. */
 const SMALL_FIELD = 2_048;
@@ -58,7 +58,10 @@ function measure(value: unknown, depth: number): Measured {
 class Shrinker {
   readonly losses: Losses = { omitted: 0, characters: 0, paths: [] };
 
-  constructor(readonly budget: number) {}
+  constructor(
+    readonly budget: number,
+    readonly keepsEnd: boolean,
+  ) {}
 
   /** JSON text within the room, or undefined if nothing of the value fits. */
   fit(measured: Measured, room: number, path: string, depth: number): string | undefined {
@@ -68,16 +71,17 @@ class Shrinker {
     if (fields) return this.#fitFields(fields, room, path, depth);
     if (Array.isArray(value)) return this.#fitItems(value, room, path, depth);
     if (typeof value !== "string" || room < EMPTY_TEXT) return undefined;
-    const start = prefixFittingJson(value, room - EMPTY_TEXT, (text) => sizeOf(text) - sizeOf(""));
-    this.losses.characters += value.length - start.length;
+    const fitting = this.keepsEnd ? suffixFittingJson : prefixFittingJson;
+    const part = fitting(value, room - EMPTY_TEXT, (text) => sizeOf(text) - sizeOf(""));
+    this.losses.characters += value.length - part.length;
     this.losses.paths.push(path);
-    return JSON.stringify(`${start}…`);
+    return JSON.stringify(this.keepsEnd ? `…${part}` : `${part}…`);
   }
 
   #fitItems(items: unknown[], room: number, path: string, depth: number): string {
     const kept: string[] = [];
     let used = 1;
-    for (const item of items) {
+    for (const item of this.keepsEnd ? items.toReversed() : items) {
       const text = JSON.stringify(item);
       const size = escapedLength(text);
       used += size + 1;
@@ -87,12 +91,13 @@ class Shrinker {
       }
       // An item that could never be shown whole is shown in part, or nothing at all would be seen of it.
       const isOversized = kept.length === 0 && size > this.budget && room > LEAST_SHARE && depth < DEEPEST;
-      const part = isOversized && this.fit(measure(item, depth + 1), room - 2, `${path}[0]`, depth + 1);
+      const place = `${path}[${this.keepsEnd ? items.length - 1 : 0}]`;
+      const part = isOversized && this.fit(measure(item, depth + 1), room - 2, place, depth + 1);
       if (part) kept.push(part);
       break;
     }
     this.#leaveOut(items.length - kept.length, path);
-    return `[${kept.join(",")}]`;
+    return `[${(this.keepsEnd ? kept.reverse() : kept).join(",")}]`;
   }
 
   #fitFields(fields: Field[], room: number, path: string, depth: number): string {
@@ -139,11 +144,11 @@ function framed(preview: string, { omitted, characters, paths }: Losses, budget:
 }
 
 /** The result that stands for the object with this JSON text. Undefined if the budget is too small for any. */
-export function previewObject(json: string, budget: number): string | undefined {
+export function previewObject(json: string, budget: number, keepsEnd = false): string | undefined {
   const measured = measure(JSON.parse(json), 0);
   // The frame's length depends on what is left out, so the room is corrected until both fit.
   for (let room = budget - '{"truncated":true,"preview":"","omitted":1}'.length; ; ) {
-    const shrinker = new Shrinker(budget);
+    const shrinker = new Shrinker(budget, keepsEnd);
     const preview = shrinker.fit(measured, room, "", 0);
     if (preview === undefined) return undefined;
     const result = framed(preview, shrinker.losses, budget);

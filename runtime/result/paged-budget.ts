@@ -9,7 +9,7 @@ export interface PagedResult {
 }
 
 /** Where each item stood in the walk. Middleware may have changed the items, or dropped some and left the rest alone. */
-function positionsOf(items: readonly unknown[], walked: readonly unknown[]): number[] | undefined {
+export function positionsOf(items: readonly unknown[], walked: readonly unknown[]): number[] | undefined {
   if (items.length === walked.length) return [...items.keys()];
   const texts = walked.map((item) => JSON.stringify(item));
   const positions: number[] = [];

@@ -10,14 +10,31 @@ export function cutText(text: string, length: number): string {
 
 export const escapedLength = (text: string) => JSON.stringify(text).length - 2;
 
-/** The longest start of `text` that takes at most `room` characters once escaped for JSON. */
-export function prefixFittingJson(text: string, room: number, sizeOf = escapedLength): string {
+/** The last `length` code units, less half of a surrogate pair. */
+function suffix(text: string, length: number): string {
+  const start = text.length - length;
+  const first = text.charCodeAt(start);
+  return text.slice(first >= 0xdc00 && first <= 0xdfff ? start + 1 : start);
+}
+
+export function cutTextAtStart(text: string, length: number): string {
+  return text.length <= length ? text : `…${suffix(text, length - 1)}`;
+}
+
+function longestFitting(part: typeof prefix, text: string, room: number, sizeOf: typeof escapedLength): string {
   let low = 0;
   let high = Math.max(0, Math.min(text.length, room));
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);
-    if (sizeOf(prefix(text, middle)) <= room) low = middle;
+    if (sizeOf(part(text, middle)) <= room) low = middle;
     else high = middle - 1;
   }
-  return prefix(text, low);
+  return part(text, low);
 }
+
+/** The longest start of `text` that takes at most `room` characters once escaped for JSON. */
+export const prefixFittingJson = (text: string, room: number, sizeOf = escapedLength) =>
+  longestFitting(prefix, text, room, sizeOf);
+
+export const suffixFittingJson = (text: string, room: number, sizeOf = escapedLength) =>
+  longestFitting(suffix, text, room, sizeOf);

@@ -67,6 +67,8 @@ export function lowerOutput(
     list: list || undefined,
     errorWhen: expressionAt("error_when"),
     errorMessage: expressionAt("error_message"),
+    as: textOf(field(node, "as")) === "table" ? ("table" as const) : undefined,
+    keep: textOf(field(node, "keep")) === "tail" ? ("tail" as const) : undefined,
     acceptStatus: unlessEmpty(itemsOf(field(node, "accept_status")).flatMap((item) => numberOf(item) ?? [])),
   });
   return Object.keys(plan).length > 0 ? plan : undefined;

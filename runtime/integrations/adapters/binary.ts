@@ -4,7 +4,7 @@
 import type { InvokeResult } from "../../core/api.js";
 import { base64Of, binaryStringOf, fromBase64 } from "../../core/bytes.js";
 import { type Fields, isRecord } from "../../core/json/value.js";
-import { refit } from "../../result/refit.js";
+import { refit, styleOf } from "../../result/refit.js";
 
 export interface Attachment {
   mimeType: string;
@@ -95,6 +95,11 @@ function takeOut(binaries: readonly Binary[], carrier: Carrier | undefined): Map
 /** Whether the text only tells of the data. A page that was cut is not that: it keeps its shape, with a new cursor. */
 export const hasLostShape = (text: string, json: string) => text !== json && JSON.parse(text)?.truncated === true;
 
+/** What `text` would be if its tables were objects. */
+export function textOfObjects(result: InvokeResult & { ok: true }, data: unknown, json: string, text: string): string {
+  return styleOf(result)?.as ? refit(result, data, json, true) : text;
+}
+
 /** The items that a cut page leaves out come again with the next page, and so do their pictures. */
 function partGiven(data: unknown, json: string, text: string): unknown {
   if (text === json || !isRecord(data) || !Array.isArray(data.items)) return data;
@@ -112,6 +117,8 @@ export function splitBinary(result: InvokeResult, carrier: Carrier | undefined):
   const rest = JSON.stringify(data);
   if (rest === json) return { ...result, attachments: [] };
   const text = refit(result, data, rest);
-  const attachments = binariesIn(partGiven(data, rest, text)).flatMap((binary) => taken.get(binary) ?? []);
+  const attachments = binariesIn(partGiven(data, rest, textOfObjects(result, data, rest, text))).flatMap(
+    (binary) => taken.get(binary) ?? [],
+  );
   return { ok: true, text, attachments, data };
 }

@@ -2,7 +2,7 @@
 // fit the output schema that was listed, and say that it was cut.
 import type { JsonSchema } from "../../core/api.js";
 import { type Fields, isRecord } from "../../core/json/value.js";
-import { cutText } from "../../result/budget.js";
+import { cutText, cutTextAtStart } from "../../result/text-cut.js";
 
 /** Lists are cut long before texts are, so that names and ids stay whole. */
 const CHARS_FOR_AN_ITEM = 200;
@@ -22,13 +22,15 @@ export function allowingCut(schema: JsonSchema): JsonSchema {
 }
 
 /** Each text is cut to `chars`, and each list in proportion. It stops reading once the copy is sure to exceed `room`. */
-function copyWithin(data: Fields, chars: number, room: number): Fields | undefined {
+function copyWithin(data: Fields, chars: number, room: number, keepsEnd: boolean): Fields | undefined {
   let left = room;
+  const items = Math.floor(chars / CHARS_FOR_AN_ITEM);
   const copy = (value: unknown): unknown => {
     left -= typeof value === "string" ? Math.min(value.length, chars) + 2 : 1;
     if (left < 0) return null;
-    if (typeof value === "string") return cutText(value, chars);
-    if (Array.isArray(value)) return value.slice(0, Math.floor(chars / CHARS_FOR_AN_ITEM)).map(copy);
+    if (typeof value === "string") return (keepsEnd ? cutTextAtStart : cutText)(value, chars);
+    if (Array.isArray(value))
+      return (keepsEnd ? value.slice(Math.max(0, value.length - items)) : value.slice(0, items)).map(copy);
     if (!isRecord(value)) return value;
     const keys = Object.keys(value);
     left -= keys.length;
@@ -39,11 +41,11 @@ function copyWithin(data: Fields, chars: number, room: number): Fields | undefin
 }
 
 /** The object with all its keys, and as much of its lists and texts as fits. Nothing if its keys alone are too many. */
-export function cutObject(data: Fields, room: number): Fields | undefined {
+export function cutObject(data: Fields, room: number, keepsEnd = false): Fields | undefined {
   let best: Fields | undefined;
   for (let low = 1, high = room * CHARS_FOR_AN_ITEM; low <= high; ) {
     const chars = Math.floor((low + high) / 2);
-    const cut = copyWithin(data, chars, room);
+    const cut = copyWithin(data, chars, room, keepsEnd);
     if (cut) [best, low] = [cut, chars + 1];
     else high = chars - 1;
   }

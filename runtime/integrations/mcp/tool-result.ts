@@ -2,7 +2,8 @@ import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/server"
 import type { InvokeResult, JsonSchema } from "../../core/api.js";
 import { isRecord } from "../../core/json/value.js";
 import { cutText } from "../../result/budget.js";
-import { type Attachment, type Carrier, hasLostShape, splitBinary } from "../adapters/binary.js";
+import { styleOf } from "../../result/refit.js";
+import { type Attachment, type Carrier, hasLostShape, splitBinary, textOfObjects } from "../adapters/binary.js";
 import { allowingCut, cutObject } from "./cut-structure.js";
 import { outputCheckFor } from "./output-schema.js";
 
@@ -44,21 +45,23 @@ async function reshaped(
   // A client may be a program, so other binary data stays if the budget holds it.
   const staysWhole = split.text !== result.text && media.length === 0 && JSON.stringify(result.data) === result.text;
   const { text, data } = staysWhole ? result : split;
-  const shown: unknown = JSON.parse(text);
+  const json = JSON.stringify(data);
+  const objects = textOfObjects(result, data, json, text);
+  const shown: unknown = JSON.parse(objects);
   const isOnlyMedia = media.length > 0 && isRecord(shown) && "base64" in shown && Object.keys(shown).length === 2;
   const content = isOnlyMedia ? media : [...media, textBlock(text)];
-  const json = JSON.stringify(data);
-  const isCut = hasLostShape(text, json);
+  const isCut = hasLostShape(objects, json);
   const check =
     outputSchema && outputCheckFor(outputSchema) && outputCheckFor(isCut ? allowingCut(outputSchema) : outputSchema);
   // A client that is given structure may show nothing else.
   if (!check)
     return isRecord(shown) && media.length === 0 && !isCut ? { content, structuredContent: shown } : { content };
 
-  const structuredContent = isCut && isRecord(data) ? cutObject(JSON.parse(json), text.length) : shown;
+  const structuredContent =
+    isCut && isRecord(data) ? cutObject(JSON.parse(json), objects.length, styleOf(result)?.keep === "tail") : shown;
   if (structuredContent !== undefined && !(await check(structuredContent))) return { content, structuredContent };
   const problem = await outputCheckFor(outputSchema)?.(JSON.parse(JSON.stringify(result.data)));
   if (problem) return unstructured(content, `it does not match the tool's output schema: ${cutText(problem, 200)}`);
-  const change = text === json ? "its binary data had to be taken out" : "it had to be cut";
+  const change = objects === json ? "its binary data had to be taken out" : "it had to be cut";
   return unstructured(content, `${change}, and so breaks the tool's output schema`);
 }

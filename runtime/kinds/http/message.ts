@@ -76,10 +76,13 @@ export function headerOf({ headers }: HttpReply, name: string): string | undefin
   return Array.isArray(value) ? value.join(", ") : value;
 }
 
-/** `Retry-After` holds seconds or a date. Some servers send a Unix time, in seconds or milliseconds. */
 export function retryAfterMs(reply: HttpReply, clock: Clock): number | undefined {
-  if (reply.waitMs !== undefined) return reply.waitMs;
-  const value = headerOf(reply, "retry-after")?.trim() ?? "";
+  return reply.waitMs ?? waitIn(headerOf(reply, "retry-after") ?? "", clock);
+}
+
+/** `Retry-After` holds seconds or a date. Some servers send a Unix time, in seconds or milliseconds. */
+export function waitIn(text: string, clock: Clock): number | undefined {
+  const value = text.trim();
   const count = /^\d+(?:\.\d+)?$/.test(value) ? Number(value) : Number.NaN;
   if (count < 1e9) return count * 1000;
   const moment = /[a-z]/i.test(value) ? Date.parse(value) : count < 1e12 ? count * 1000 : count;

@@ -8,7 +8,7 @@ export interface Row {
   start: number;
   /** An empty row stands above it. */
   followsGap: boolean;
-  /** What is wrong with its quotes. No row follows such a one. */
+  /** What is wrong with its quotes. */
   fault?: string;
 }
 
@@ -87,6 +87,14 @@ function separatorOf(text: string): string {
   throw faultAt(text, best, `and the rows below it can be split at ${one} as well as at ${other}. ${fix}`);
 }
 
+/** For a file in which only some separators have a space after them. */
+function withoutSpaces(row: Row): Row {
+  const hidesQuote = row.cells.some((cell) => cell.startsWith(' "'));
+  const fault =
+    row.fault ?? (hidesQuote ? "has a space before a quote. Take the spaces after separators away" : undefined);
+  return { ...row, fault, cells: row.cells.map((cell, place) => (place > 0 ? cell.replace(/^ /, "") : cell)) };
+}
+
 export function rowsOf(text: string): { rows: Row[]; separator: string; isStated: boolean } {
   const [statement, stated] = STATED_SEPARATOR.exec(text) ?? [];
   // Blanks take the line's place, so that the others keep theirs.
@@ -98,9 +106,9 @@ export function rowsOf(text: string): { rows: Row[]; separator: string; isStated
   if (rows[0]?.cells === typed && typed?.slice(1).every((cell) => /^ \S/.test(cell))) {
     const spaced = split(body, `${separator} `);
     const isEven = spaced.every(({ cells, fault }) => !fault && cells.length === typed.length);
-    if (isEven) rows = spaced;
+    rows = isEven ? spaced : rows.map(withoutSpaces);
   }
-  const last = rows.at(-1);
-  if (last?.fault) throw faultAt(text, last, last.fault);
+  const faulty = rows.find(({ fault }) => fault);
+  if (faulty?.fault) throw faultAt(text, faulty, faulty.fault);
   return { rows, separator, isStated: stated !== undefined };
 }

@@ -14,10 +14,22 @@ function refuseOtherFormats(text: string): void {
   if (/^\s*[[{]/.test(text) && jsonOrText(text) !== text) throw new Error("it is JSON");
 }
 
+/** Above a single column, only a comment's mark or an empty row gives a title away. */
+function checkOnlyColumn(text: string, [first, second, third]: Row[]): void {
+  if (!first || !second || !third || NUMBER_OR_DATE.test(second.cells.join(""))) return;
+  if (/^(?:# |```)/.test(first.cells.join("")) || (second.followsGap && !third.followsGap))
+    throw faultAt(
+      text,
+      first,
+      "may be a title or the header of the only column. Take away the title, or the empty row below the header",
+    );
+}
+
 /** The index of the header. A row above it is a title if it has one cell, and cannot be a header itself. */
 function findHeader(text: string, rows: Row[], mayBeInCells: boolean): number {
   const at = rows.findIndex(({ cells }) => cells.filter(isFilled).length > 1);
   const [first, header] = [rows[0], rows[at]];
+  if (!header) checkOnlyColumn(text, rows);
   if (!first || !header || at === 0) return 0;
   const names = header.cells.filter(isFilled);
   const isSetApart = rows.slice(1, at + 1).some(({ followsGap }) => followsGap);

@@ -1,13 +1,7 @@
 import { isTrue } from "../../../jsonata/output.js";
-import type { HttpReply } from "../message.js";
+import { type HttpReply, waitIn } from "../message.js";
 import { evaluateOnReply } from "../reply-expression.js";
 import type { HttpCall, Layer } from "./layer.js";
-
-/** It may be text, as a header is. A wait that has already passed is none. */
-function millisecondsIn(seconds: unknown): number | undefined {
-  const count = typeof seconds === "string" && seconds.trim() ? Number(seconds) : seconds;
-  return typeof count === "number" && Number.isFinite(count) ? Math.max(0, count * 1000) : undefined;
-}
 
 async function judge(reply: HttpReply, call: HttpCall): Promise<HttpReply> {
   const { when, after } = call.plan.retry ?? {};
@@ -15,7 +9,10 @@ async function judge(reply: HttpReply, call: HttpCall): Promise<HttpReply> {
   const isThrottled = when !== undefined && isTrue(await evaluateOnReply(when, "retry.when", reply, call));
   if (!isThrottled && status !== 429 && status !== 503) return reply;
   if (isThrottled) request.write?.turnedAway();
-  const waitMs = after && millisecondsIn(await evaluateOnReply(after, "retry.after", reply, call));
+  const found = after && (await evaluateOnReply(after, "retry.after", reply, call));
+  // A wait that was worked out from a time may have passed already.
+  const wait = typeof found === "number" ? Math.max(0, found).toFixed(3) : found;
+  const waitMs = typeof wait === "string" ? waitIn(wait, call.control.clock) : undefined;
   return isThrottled ? { ...reply, status: 429, sentStatus: status, waitMs } : { ...reply, waitMs };
 }
 
