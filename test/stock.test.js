@@ -165,7 +165,11 @@ describe("against a server", () => {
     [403, limited],
     [200, inGraphql],
   ])("github: a write that is throttled with a %i waits for the limit's reset", async (status, json) => {
-    const replies = [{ status, json, headers: usedUp(-1) }, { json: { number: 7 } }, { status, json, headers: usedUp(1_805) }];
+    const replies = [
+      { status, json, headers: usedUp(-1) },
+      { json: { number: 7 } },
+      { status, json, headers: usedUp(1_805) },
+    ];
     const create = await stockTool("github", "github_create_issue", replies);
     expect(await dataOf(create(newIssue))).toMatchObject({ number: 7 });
     expect(await expectError(create(newIssue), "rate_limited", "retry after 180")).toMatchObject({ retryable: true });
