@@ -1,13 +1,16 @@
 // What is known of a step's tool and of those behind it. Only the registry knows this of tools in code.
 import type { Catalog } from "../../catalog/catalog.js";
+import { aliasOf } from "../../catalog/tool.js";
 import { toolsUsedBy } from "../../plan/uses.js";
 
 function toolsBehind(name: string, catalog: Catalog): string[] {
   const reached = new Set([name]);
   for (const next of reached)
+    // The login of an HTTP tool is no part of its work.
     for (const execution of catalog.get(next)?.executions ?? [])
-      for (const needed of toolsUsedBy(execution).needs) reached.add(needed);
-  return [...reached];
+      if (execution.type !== "http") for (const needed of toolsUsedBy(execution).needs) reached.add(needed);
+  // An alias does nothing itself, and has no hints.
+  return [...reached].filter((each) => !aliasOf(catalog.get(each)));
 }
 
 export const onlyReads = (name: string, catalog: Catalog) =>

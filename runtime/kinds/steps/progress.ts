@@ -19,6 +19,8 @@ const LABEL_WIDTHS = [80, 30];
 export interface Attempt {
   writes: WriteRecord;
   isDone?: boolean;
+  /** Its failure may not say so, as a write in doubt takes over the code. */
+  wasRefused?: boolean;
   /** While `until` is not true. */
   waiting?: { calls: number; last?: unknown } | undefined;
 }

@@ -23,7 +23,7 @@ export class StepRun {
   /** The first failure that ends the call. Once there is one, nothing is begun. */
   #ending: { failure: ToolFailure; state: StepState; index: number | undefined } | undefined;
   #lastQuestion: Promise<unknown> = Promise.resolve();
-  #wasRefused = false;
+  #refusals = 0;
 
   constructor(
     steps: readonly StepPlan[],
@@ -94,9 +94,10 @@ export class StepRun {
   /** The result that stands for a failure under `on_error`. Any other failure ends the call. */
   #passOver(thrown: unknown, state: StepState, index?: number): unknown {
     const { code, message } = failureOf(thrown);
-    const isFinal = this.#halt.failure || this.#ending || this.#wasRefused || /^(?:cancelled|not_approved)$/.test(code);
-    if (isFinal || !state.step.continuesOnError) this.#end(thrown, state, index);
     const attempt = state.attempts[index ?? 0];
+    const isFinal =
+      this.#halt.failure || this.#ending || attempt?.wasRefused || /^(?:cancelled|not_approved)$/.test(code);
+    if (isFinal || !state.step.continuesOnError) this.#end(thrown, state, index);
     attempt?.writes.passedOver();
     if (attempt) attempt.waiting = undefined;
     return { error: cleanMessage(message, this.context.secrets), code };
@@ -166,7 +167,11 @@ export class StepRun {
     const { tool, until, everyMs = DEFAULT_EVERY_MS } = step;
     const attempt: Attempt = { writes: new WriteRecord(context.writes), waiting: until && { calls: 0 } };
     attempts[index] = attempt;
-    const oversight = { writes: attempt.writes, signal: this.#halt.signal, ask: this.#ask };
+    const oversight: Oversight = {
+      writes: attempt.writes,
+      signal: this.#halt.signal,
+      ask: (question) => this.#ask(question, attempt),
+    };
     for (let calls = 1; ; calls++) {
       const result = await context.callTool(tool, args, true, oversight);
       if (until) attempt.waiting = { calls, last: result };
@@ -182,19 +187,21 @@ export class StepRun {
     }
   }
 
-  /** A person gets one question at a time, and none once the call is sure to fail. */
-  readonly #ask: Oversight["ask"] = (question) => {
+  /** A person gets one question at a time. A no also answers those in line behind it. */
+  #ask(question: () => unknown, attempt: Attempt): Promise<boolean> {
+    const refusalsBefore = this.#refusals;
     const answer = this.#lastQuestion.then(async () => {
-      if (this.#wasRefused || this.#ending || this.#halt.failure) return false;
       let isApproved = false;
       try {
-        isApproved = (await question()) === true;
+        const isMoot = this.#refusals > refusalsBefore || this.#ending || this.#halt.failure;
+        isApproved = !isMoot && (await question()) === true;
       } finally {
-        this.#wasRefused = !isApproved;
+        if (!isApproved) this.#refusals++;
+        attempt.wasRefused ||= !isApproved;
       }
       return isApproved;
     });
     this.#lastQuestion = answer.catch(() => {});
     return answer;
-  };
+  }
 }

@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
+import { manualClock } from "../../../support/clock.js";
 import { registryOf } from "../../../support/project.js";
 import { dataOf, expectError, gate } from "../../../support/runtime.js";
 import { startServer } from "../../../support/server.js";
+import { openedWith } from "../../../support/services.js";
 
 const SECRET = "sk-0123456789abcdefghij";
 const id = { id: { type: "string", required: true } };
@@ -18,10 +20,11 @@ const START = { id: "job", tool: "start" };
 const get = (name, more) => ({ id: name, tool: "get", args: { id: name }, ...more });
 const each = (tool, more) => ({ id: "each", tool, for_each: "args.ids", args: { id: "{{item}}" }, ...more });
 const WAIT = get("state", { until: "done", every: "2ms" });
+const PATIENTLY = { timeout: 20_000, interval: 5 };
 const ABCD = { ids: ["a", "b", "c", "d"] };
 
 /** `replies` is by the last part of the path, which is also what any other request gets back. */
-async function job(steps, { replies = {}, tools = {}, execution, output, ...options } = {}) {
+async function job(steps, { replies = {}, tools = {}, execution, output, clock, ...options } = {}) {
   const api = await startServer(async ({ path }) => {
     const name = path.split("/").at(-1);
     const reply = replies[name] ?? { json: name };
@@ -33,7 +36,10 @@ async function job(steps, { replies = {}, tools = {}, execution, output, ...opti
   };
   for (const [name, more] of Object.entries(tools)) all[name] = { ...all[name], ...more };
   const definitions = Object.entries(all).map(([name, tool]) => ({ name, ...tool }));
-  const registry = await registryOf(definitions, { ...options, env: { API: api.url, API_TOKEN: SECRET } });
+  const settings = { ...options, env: { API: api.url, API_TOKEN: SECRET } };
+  const registry = clock
+    ? openedWith(definitions, settings, {}, { clock }).registry
+    : await registryOf(definitions, settings);
   const seen = () => api.requests.map(({ path }) => path.split("/").at(-1));
   return { api, registry, seen, call: (args = ABCD, more) => registry.call("t", args, more) };
 }
@@ -64,8 +70,11 @@ test.each([
     state: { json: { step: 3, key: SECRET, log: "x".repeat(50_000) } },
     start: { json: { id: "job-7" } },
   };
-  const { call } = await job(steps, { replies, tools, execution: { timeout: "700ms" } });
-  const error = await expectError(call(), "timeout", '"step":3', 'Step "job" gave {"id":"job-7"}', "do not repeat");
+  const clock = manualClock();
+  const pending = (await job(steps, { replies, tools, clock })).call();
+  await vi.waitUntil(() => clock.waits()[0] === 2, PATIENTLY);
+  clock.turn(30_000);
+  const error = await expectError(pending, "timeout", '"step":3', 'Step "job" gave {"id":"job-7"}', "do not repeat");
   expect(error.message).not.toContain(SECRET.slice(0, 10));
   expect(error.message.length).toBeLessThan(1_200);
   expect(error.retryable).toBe(false);
@@ -75,7 +84,7 @@ test("cancellation ends a long wait", async () => {
   const { call, seen } = await job([{ ...WAIT, every: "1h", on_error: "continue" }]);
   const aborter = new AbortController();
   const pending = call({}, { signal: aborter.signal });
-  await vi.waitUntil(() => seen().length > 0);
+  await vi.waitUntil(() => seen().length > 0, PATIENTLY);
   aborter.abort();
   await expectError(pending, "cancelled");
 });
@@ -146,7 +155,7 @@ test("four reads run at once, and their results keep the items' order", async ()
   const replies = Object.fromEntries(ABCD.ids.map((name) => [name, after(opened, { json: name })]));
   const { call, seen } = await job([each("get")], { replies });
   const pending = call({ ids: [...ABCD.ids, "e"] });
-  await vi.waitUntil(() => seen().length >= 4);
+  await vi.waitUntil(() => seen().length >= 4, PATIENTLY);
   await sleep(20);
   expect(seen().sort()).toEqual(ABCD.ids);
   open();
@@ -172,7 +181,7 @@ test("writes under way are left to finish, and a doubt among them decides the co
   const replies = { a: { status: 400 }, b: after(opened, { json: 1 }), c: after(opened, { reset: true }) };
   const { call, seen } = await job([each("put", { concurrency: 3 })], { replies });
   const pending = call();
-  await vi.waitUntil(() => seen().length === 3);
+  await vi.waitUntil(() => seen().length === 3, PATIENTLY);
   await sleep(100);
   open();
   const told = 'Written: 2 ("b"). In doubt: 3 ("c"). Not written: 1 ("a"). Not tried: 4 ("d").';
@@ -185,13 +194,16 @@ test.each([
   ["a cancellation behind middleware", "cancelled", true],
 ])("%s accounts for every item, once", async (_, code, hasMiddleware) => {
   const aborter = new AbortController();
+  const clock = manualClock();
   const b = () => {
     if (code === "cancelled") aborter.abort();
+    else clock.turn(1_000);
     return { hang: true };
   };
   const { call, registry, seen } = await job([each("put", { on_error: "continue" })], {
     replies: { b },
-    execution: { timeout: "700ms" },
+    execution: { timeout: "1s" },
+    clock,
   });
   if (hasMiddleware) registry.use(passThrough);
   const told = 'Written: 1 ("a"). In doubt: 2 ("b"). Not tried: 3 ("c"), 4 ("d").';
@@ -266,16 +278,17 @@ test("a step's own timeout can be passed over", async () => {
 });
 
 test("approvals come one at a time and off the clock, and a refusal ends the loop", async () => {
-  const asked = [];
+  const [asked, clock] = [[], manualClock()];
   const approve = async ({ args }) => {
     asked.push(args.id);
-    await sleep(300);
+    await sleep(10);
+    clock.turn(60_000);
     asked.push("answered");
     return args.id !== "c";
   };
   const { call, seen } = await job([each("put", { concurrency: 4, on_error: "continue" })], {
-    tools: { put: { confirm: true } },
-    execution: { timeout: "600ms" },
+    tools: { put: { confirm: true, execution: { ...TOOLS.put.execution, timeout: "1h" } } },
+    clock,
     approve,
   });
   await expectError(call(), "not_approved", 'Written: 1 ("a"), 2 ("b"). Not written: 3 ("c"), 4 ("d").');
@@ -299,7 +312,7 @@ test("parallel runs free reads together, a write alone, and keeps the written or
     output: { transform: "$keys($)" },
   });
   const pending = call();
-  await vi.waitUntil(() => seen().length >= 3);
+  await vi.waitUntil(() => seen().length >= 3, PATIENTLY);
   await sleep(20);
   expect(seen().sort()).toEqual(["a", "b", "bc"]);
   open();
@@ -318,4 +331,44 @@ test("a failed read stops those beside it, and no write follows", async () => {
   await sleep(50);
   expect(seen()).toHaveLength(count);
   expect(seen()).not.toContain("start");
+});
+
+test("a read that logs in with a POST can be waited on, and its items share the login", async () => {
+  const auth = { type: "session", tool: "login", token: "sid" };
+  const tools = {
+    login: { internal: true, execution: { method: "POST", url: "${API}/login" } },
+    get: { execution: { ...TOOLS.get.execution, auth } },
+  };
+  const { call, seen } = await job([each("get", { until: "$" })], {
+    tools,
+    replies: { login: { json: { sid: SECRET } } },
+  });
+  expect(await dataOf(call())).toEqual(ABCD.ids);
+  expect(seen().sort()).toEqual([...ABCD.ids, "login"]);
+});
+
+test("an alias of a read can be waited on", async () => {
+  const files = { "toolsets.yaml": { external_tools: ["mine"] } };
+  const ready = { name: "ready", execution: { type: "expression" }, output: { transform: "true" } };
+  const registry = await registryOf(
+    [ready, { execution: { type: "steps", steps: [{ id: "a", tool: "mine", until: "$" }] } }],
+    {},
+    files,
+  );
+  registry.alias("ready", { name: "mine" });
+  expect(await dataOf(registry.call("t"))).toBe(true);
+});
+
+test("a refusal after a doubt, in a tool that a step calls, is not passed over", async () => {
+  const steps = [
+    { ...START, on_error: "continue" },
+    { id: "b", tool: "put", args: { id: "b" } },
+  ];
+  const { call, seen } = await job([{ id: "inner", tool: "inner", on_error: "continue" }, get("last")], {
+    tools: { inner: { execution: { type: "steps", steps } }, put: { confirm: true } },
+    replies: { start: { reset: true } },
+    approve: () => false,
+  });
+  await expectError(call(), "outcome_unknown", 'Step "job" left a write in doubt', "not approved");
+  expect(seen()).toEqual(["start"]);
 });
