@@ -5,6 +5,7 @@ import { startChild } from "./support.mjs";
 const MEASURES = {
   calls: async () => (await import("./measures/calls.mjs")).measureCalls,
   transforms: async () => (await import("./measures/transforms.mjs")).measureTransforms,
+  loops: async () => (await import("./measures/loops.mjs")).measureLoops,
   startup: async () => (await import("./measures/startup.mjs")).measureStartup,
   build: async () => (await import("./measures/build.mjs")).measureBuild,
   watch: async () => (await import("./measures/watch.mjs")).measureWatch,
