@@ -16,17 +16,19 @@ export interface TlsSettings {
 
 interface Checked {
   settings: TlsSettings;
-  /** The key and the certificate, which later calls redact too. */
-  wholes: string[];
-  /** A server may echo the client's certificate with any line ends, so its lines are searched for too. */
-  lines: string[];
+  /** The key and the client's certificate, which the calls of other tools redact too. */
+  lasting: string[];
+  /** Every block as a server may echo it. Not single lines, which certificates of one CA have in common. */
+  spellings: string[];
 }
 
 type Name = keyof TlsPlan;
 
 const NAMES = ["ca", "cert", "key"] as const;
 const CHECKED: Resource<BoundedCache<string, Checked>> = { open: () => new BoundedCache(256) };
-const SHORTEST_TELLING_LINE = 16;
+const LINE_ENDS = ["\n", "\r\n", "\n\t", " ", ""];
+/** A longer bundle is a list of public ones. */
+const MOST_REDACTED_AUTHORITIES = 3;
 
 function check(plan: TlsPlan, texts: Record<Name, string>): Checked {
   const failure = (name: Name, fault: string) => settingFailure(`tls.${name}`, plan[name], fault);
@@ -57,19 +59,21 @@ function check(plan: TlsPlan, texts: Record<Name, string>): Checked {
   const own = key ? [key, ...chain.slice(0, 1)] : [];
   return {
     settings: { ca: textOf(ca), cert: textOf(chain), key: key && pemOf(key) },
-    wholes: own.map(pemOf),
-    lines: [...own, ...ca.slice(0, 1)].flatMap(linesOf).filter(({ length }) => length >= SHORTEST_TELLING_LINE),
+    lasting: own.map((block) => linesOf(block).join("\n")),
+    spellings: [...own, ...ca.slice(0, MOST_REDACTED_AUTHORITIES)].flatMap((block) =>
+      LINE_ENDS.map((end) => linesOf(block).join(end)),
+    ),
   };
 }
 
 /** Reads and checks the settings, and has them redacted from then on. Throws `unavailable` for one that is wrong. */
 export function resolveTls(plan: TlsPlan, context: Pick<CallContext, "host" | "env" | "secrets">): TlsSettings {
   const [ca = "", cert = "", key = ""] = NAMES.map((name) => readSource(`tls.${name}`, plan[name], context));
-  const { settings, wholes, lines } = context.host
+  const { settings, lasting, spellings } = context.host
     .resource(CHECKED)
     .obtain(`${ca}\0${cert}\0${key}`, () => check(plan, { ca, cert, key }));
-  for (const whole of wholes) context.secrets.remember(whole);
-  for (const line of lines) context.secrets.add(line);
+  for (const text of lasting) context.secrets.remember(text);
+  for (const text of spellings) context.secrets.add(text);
   return settings;
 }
 

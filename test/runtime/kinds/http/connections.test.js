@@ -171,6 +171,14 @@ describe("tls", () => {
     expect([tunnels, proxy.requests]).toEqual([[new URL(api.url).host], []]);
   });
 
+  it("redacts its own key and certificates in a reply, and no other certificate", async () => {
+    const bodyOf = (pem) => pem.match(/(?<=BEGIN.*\n)[^-]+/)[0].trim();
+    const own = [alice.key, alice.cert, authority.ca].map(bodyOf);
+    const api = await startServer({ json: [...own, own[1].replaceAll("\n", ""), bodyOf(bob.cert)] });
+    const registry = await registryOf({ execution: { url: api.url, tls } }, { env: as(alice.files) });
+    expect(await dataOf(registry.call("t"))).toEqual([...Array(4).fill("[redacted]"), bodyOf(bob.cert)]);
+  });
+
   it("serves a check", async () => {
     const tool = { check: { url: "${API}/health" } };
     const offered = async (env) => offeredBy((await secureTool(env, tool, { rejectUnauthorized: true })).registry);
