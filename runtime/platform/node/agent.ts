@@ -3,6 +3,7 @@ import { createSecureContext } from "node:tls";
 import type { buildConnector, Dispatcher } from "undici";
 import { messageOf, ToolFailure } from "../../core/failure.js";
 import { type ConnectionSettings, MOST_HEADER_BYTES } from "../network.js";
+import { handshakeFault } from "../tls-faults.js";
 import { allowBundledRequire } from "./bundled-require.js";
 import { ConnectionPool, type Route } from "./connection-pool.js";
 import { readNoProxy } from "./no-proxy.js";
@@ -33,6 +34,16 @@ function tlsOptions(tls: NonNullable<ConnectionSettings["tls"]>): DialOptions {
     throw new ToolFailure("unavailable", `tls.ca, tls.cert or tls.key cannot be used: ${messageOf(thrown)}.`);
   }
 }
+
+/** Node leaves a socket open after a TLS 1.3 server has refused the client, and undici would report only its end. */
+const keepingAlerts =
+  (connect: buildConnector.connector): buildConnector.connector =>
+  (options, callback) =>
+    connect(options, (...outcome) => {
+      const [, socket] = outcome;
+      socket?.on("error", ({ code }: NodeJS.ErrnoException) => handshakeFault(code) && socket.destroy());
+      callback(...outcome);
+    });
 
 /** Makes dispatchers that draw on one pool of connections. */
 export class Agents {
@@ -71,7 +82,7 @@ export class Agents {
       }) as unknown as Socket;
       this.#dialling.add(socket);
     };
-    return (origin) => new this.#undici.Client(origin, { ...CLIENT_OPTIONS, connect });
+    return (origin) => new this.#undici.Client(origin, { ...CLIENT_OPTIONS, connect: keepingAlerts(connect) });
   }
 
   #byProxySettings({ httpProxy, httpsProxy, noProxy }: ProxySettings, direct: Route, tls?: DialOptions): Route {
@@ -93,7 +104,10 @@ export class Agents {
         requestTls,
         // As curl does: many proxies allow CONNECT to port 443 only.
         proxyTunnel: false,
-        factory: (origin, options) => new Client(origin, { ...options, ...CLIENT_OPTIONS }),
+        factory: (origin, options) => {
+          const connect = keepingAlerts((options as { connect: buildConnector.connector }).connect);
+          return new Client(origin, { ...options, ...CLIENT_OPTIONS, connect });
+        },
         clientFactory: (origin, options) => new Client(origin, { ...options, ...TUNNEL_OPTIONS }),
       });
     try {

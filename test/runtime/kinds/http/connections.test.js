@@ -1,3 +1,4 @@
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { createServer as createPlainServer } from "node:http";
@@ -109,6 +110,21 @@ describe("tls", () => {
     const post = { execution: { method: "POST" } };
     const { registry } = await secureTool({ CA: authority.ca }, post, { rejectUnauthorized: true, maxVersion });
     await expectError(registry.call("t"), "network_error", "client certificate", "tls.cert");
+  });
+
+  // Node's own server hangs up without the alert that others send.
+  it("knows that too in TLS 1.3, where the refusal comes after the request has left", async () => {
+    const { cert, key } = identity.files;
+    const demands = ["-CAfile", authority.files.ca, "-Verify", "1", "-verify_return_error", "-tls1_3"];
+    const server = spawn("openssl", ["s_server", "-accept", "127.0.0.1:0", "-cert", cert, "-key", key, ...demands]);
+    onTestFinished(() => server.kill());
+    const API = await new Promise((resolve) =>
+      server.stdout.on("data", (text) => /ACCEPT /.test(text) && resolve(`https://${/ACCEPT (\S+)/.exec(text)[1]}`)),
+    );
+    const registry = await registryOf({ execution: { method: "POST", url: API, tls } });
+    const post = (client) => registry.select({ env: as(client) }).call("t");
+    await expectError(post({}), "network_error", "requires a client certificate");
+    await expectError(post(stranger.issue("mallory")), "network_error", "refused the client certificate");
   });
 
   it("suspects the certificate when the server hangs up on it", async () => {
