@@ -203,3 +203,30 @@ test("a token that expires while its call is queued is replaced before the reque
   await Promise.all([1, 2, 3].map(() => dataOf(call())));
   expect(sent(api, "authorization").map((value) => value.at(-1))).toEqual(["1", "2", "3"]);
 });
+
+test.each([{}, { refresh_token: "${REFRESH}" }])("params are sent, and keep tokens apart (%j)", async (grant) => {
+  const params = { audience: "${AUDIENCE}", resource: ["a", "b"], tenant: "${TENANT:-}" };
+  const env = { AUDIENCE: "one", REFRESH: "refresh-value" };
+  const { issuer, api, registry } = await withOAuth({ auth: { ...grant, params }, env });
+  for (const AUDIENCE of ["one", "two", "one"])
+    await dataOf(registry.select({ env: { ...issuer.env, ...env, API: api.url, AUDIENCE } }).call("t"));
+  expect(issuer.requests[1].body).toMatch(/&audience=two&resource=a&resource=b$/);
+  expect(sent(api, "authorization").map((value) => value.at(-1))).toEqual(["1", "2", "1"]);
+});
+
+test("params may name another grant, and its password is a secret", async () => {
+  const params = { grant_type: "password", username: "me", password: "${WORD}" };
+  const { issuer, call } = await withOAuth({ auth: { params }, env: { WORD: PASS }, replies: { json: PASS } });
+  expect(await dataOf(call())).toBe("[redacted]");
+  expect(formsOf(issuer)).toEqual([{ ...params, password: PASS }]);
+});
+
+test.each([
+  ["$status = 403 and code = 190", { status: 403, json: { code: 190 } }],
+  ['$contains($headers.location, "signin")', { status: 302, headers: { location: "/signin" } }],
+  ['$ = "expired"', { status: 500, body: "expired", headers: { "content-type": "text/plain" } }],
+])("renew_when: %s gets a new token, and leaves no write in doubt", async (renew_when, refusal) => {
+  const { issuer, call } = await withOAuth({ auth: { renew_when }, execution: { method: "POST" }, replies: refusal });
+  expect((await call()).error).toMatchObject({ code: "http_error", message: expect.stringMatching(/^HTTP/) });
+  expect(issuer.requests).toHaveLength(2);
+});
