@@ -17,8 +17,12 @@ function routesFrom(login: string, tools: Tools): Map<string, string[]> {
   return routes;
 }
 
-const loginsOf = (tool: LoweredTool | undefined) =>
-  tool?.plan.executions.flatMap((execution) => (execution.type === "http" && execution.login) || []) ?? [];
+/** Those of its executions, and of its checks. */
+function loginsOf(tool: LoweredTool | undefined): string[] {
+  const { executions = [], checks = [] } = tool?.plan ?? {};
+  const plans = [...executions, ...checks.flatMap((check) => ("request" in check ? check.request : []))];
+  return plans.flatMap((plan) => (plan.type === "http" && plan.login) || []);
+}
 
 function faultOf({ plan }: LoweredTool, tools: Tools, layout: LayoutPlan): Fault | undefined {
   const { name, internal, parameters } = plan;
@@ -27,7 +31,7 @@ function faultOf({ plan }: LoweredTool, tools: Tools, layout: LayoutPlan): Fault
   if (circle)
     return [
       `Logging in needs the session that it is to open: ${describeCycle([...circle, name])}.`,
-      `Give ${user} "auth: null" under its "execution", or an auth of its own.`,
+      `Give ${user} "auth: null" under its "execution", and "check: null" if its service has a check.`,
     ];
   if (!internal)
     return [`${name} gives a token, so a model must not be able to call it.`, `Add "internal: true" to ${name}.`];

@@ -11,6 +11,7 @@ import {
   variablesOf,
   withoutParameters,
 } from "./context/tool-context.js";
+import { isOwnLogin } from "./kinds/http/token-auth.js";
 import { findStrayKey, kindOf, statedKind } from "./kinds/table.js";
 import { millisecondsOf } from "./literals/quantities.js";
 import { lowerCheck, planCheck } from "./probe.js";
@@ -50,7 +51,9 @@ export function lowerExecution(
   const stated = field(context.tool, "check");
   const isShared = service && field(stated, "url") && stated === field(service, "check");
   const asked = isShared ? serviceCheckSettings(settings, service) : settings;
-  const lowered = lowerCheck(stated, asked, probing);
+  // The service's check needs the session, so it cannot come before the login.
+  const isLogin = isShared && isOwnLogin(field(service, "auth"), context);
+  const lowered = isLogin ? undefined : lowerCheck(stated, asked, probing);
   const lender = isShared ? statedKind(asked).lower(asked, probing, undefined).plan : plan;
   const check = lowered && ((secrets: readonly string[]) => planCheck(lowered, lender, asked, secrets));
   const variables = [...context.variables, ...probing.variables];

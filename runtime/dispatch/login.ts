@@ -23,7 +23,8 @@ const digests = new WeakMap<Tool, string>();
 
 /** Two projects may share a store, and a name for their logins. */
 function digestOfTool(tool: Tool): string {
-  const digest = digests.get(tool) ?? digestOf(tool.name, stringifyExact([tool.parameters, tool.executions]));
+  const digest =
+    digests.get(tool) ?? digestOf(tool.name, stringifyExact([tool.parameters, tool.pinned, tool.executions]));
   digests.set(tool, digest);
   return digest;
 }

@@ -1,4 +1,4 @@
-import { allVariablesOf, type Tool } from "../catalog/tool.js";
+import { allVariablesOf, lineageOf, type Tool } from "../catalog/tool.js";
 import { readVariable } from "../core/environment.js";
 import { toolsUsedBy } from "../plan/uses.js";
 import { PROBE_CACHE } from "./probe-cache.js";
@@ -12,7 +12,8 @@ export function loginInputs({ host, env, selection }: Scope, login: string): { t
     if (!tool) continue;
     tools.push(tool);
     for (const variable of allVariablesOf(tool)) values.push(readVariable(env, variable));
-    for (const [key, { value }] of selection.config().settings.get(name) ?? []) values.push([key, value]);
+    for (const pinned of lineageOf(tool))
+      for (const [key, { value }] of selection.config().settings.get(pinned) ?? []) values.push([key, value]);
     for (const execution of tool.executions) {
       // Code may read any variable.
       if (execution.type === "handler") values.push(host.resource(PROBE_CACHE).identify(env));

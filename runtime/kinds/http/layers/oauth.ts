@@ -1,10 +1,9 @@
-import { evaluateExpression } from "../../../jsonata/evaluate.js";
 import { isTrue } from "../../../jsonata/output.js";
 import { isTokenPlan, type TokenPlan } from "../../../plan/http.js";
-import { subjectOfAny } from "../any-reply.js";
 import { hasRoomForToken, rememberPieces, withToken } from "../auth/token-header.js";
 import { needOf, sourceOf, type TokenFetch, type TokenNeed } from "../auth/token-need.js";
 import type { HttpReply, HttpRequest } from "../message.js";
+import { evaluateOnReply } from "../reply-expression.js";
 import { MOST_ERROR_BYTES } from "../send.js";
 import { statusFailure } from "../status-error.js";
 import { connectionIdentity } from "./connection.js";
@@ -37,13 +36,12 @@ export async function tokenLineOf(call: HttpCall): Promise<string | undefined> {
 }
 
 /** The reply, as a 401 if `renew_when` says that it means one. */
-async function judged(reply: HttpReply, { renewWhen }: TokenPlan, { plan, context }: HttpCall): Promise<HttpReply> {
-  if (!renewWhen || reply.status === 401) return reply;
-  const subject = await subjectOfAny(plan, reply, context);
-  if (!isTrue(await evaluateExpression(renewWhen, "renew_when", subject, context))) return reply;
-  // Any 4xx has been noted as a refusal already.
-  if (reply.status < 400 || reply.status >= 500) reply.request.write?.refused();
-  return { ...reply, status: 401 };
+async function judged(reply: HttpReply, { renewWhen }: TokenPlan, call: HttpCall): Promise<HttpReply> {
+  const { status, request } = reply;
+  if (!renewWhen || status === 401 || !isTrue(await evaluateOnReply(renewWhen, "renew_when", reply, call)))
+    return reply;
+  request.write?.turnedAway();
+  return { ...reply, status: 401, sentStatus: undefined };
 }
 
 /** Adds a token that is obtained at run time. Those of OAuth are fetched with `sendTokenRequest`. */

@@ -28,7 +28,12 @@ const files = { "key.pem": `\ufeff${pem(rsa, "pkcs1").replaceAll("\n", "\r\n")}`
 test.each([
   ["PKCS#8", pem(rsa), rsa, "RS256"],
   ["PKCS#1", pem(rsa, "pkcs1"), rsa, "PS384", "PS384"],
-  ["SEC1 after its parameters", `-----BEGIN EC PARAMETERS-----\nBggqhkjOPQMBBw==\n-----END EC PARAMETERS-----\n${pem(p256, "sec1")}`, p256, "ES256"],
+  [
+    "SEC1 after its parameters",
+    `-----BEGIN EC PARAMETERS-----\nBggqhkjOPQMBBw==\n-----END EC PARAMETERS-----\n${pem(p256, "sec1")}`,
+    p256,
+    "ES256",
+  ],
   ["SEC1 of P-521", pem(p521, "sec1"), p521, "ES512"],
   ["Ed25519", pem(ed), ed, "EdDSA"],
   ["spelled-out line breaks", pem(p256).replaceAll("\n", "\\n"), p256, "ES256"],
@@ -41,7 +46,10 @@ test.each([
   const options = { replies: echo, env: { KEY }, cwd: writeProject(files) };
   const { api, call } = await httpTool(toolWith({ algorithm, expires_in: "5m" }), options);
   expect(await dataOf(call())).toEqual({ got: "Bearer [redacted]" });
-  const { payload, protectedHeader } = await jwtVerify(bearersOf(api)[0], key ? createPublicKey(key) : Buffer.from(KEY.trim()));
+  const { payload, protectedHeader } = await jwtVerify(
+    bearersOf(api)[0],
+    key ? createPublicKey(key) : Buffer.from(KEY.trim()),
+  );
   expect(protectedHeader).toEqual({ alg, typ: "JWT" });
   expect(payload).toEqual({ iss: "app", tenant: 7, iat: expect.any(Number), exp: payload.iat + 300 });
 });

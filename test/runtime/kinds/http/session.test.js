@@ -1,12 +1,13 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { fileTokenStore } from "hermes-compile";
 import { expect, test } from "vitest";
 import { webRegistryOf } from "../../../support/bundle.js";
 import { manualClock } from "../../../support/clock.js";
 import { cli, diagnosticsOf, registryOf, toolFiles, writeProject } from "../../../support/project.js";
 import { dataOf, expectError, gate, offeredBy } from "../../../support/runtime.js";
 import { startServer } from "../../../support/server.js";
-import { arrival, openedWith, quickRetry, sent } from "../../../support/services.js";
+import { arrival, oauth, openedWith, quickRetry, sent, startIssuer } from "../../../support/services.js";
 
 const SERVICE = "definitions/_service.yaml";
 const session = { type: "session", tool: "login", token: "sid" };
@@ -97,6 +98,55 @@ test("views share a session only if the login's variables are the same, and so d
   await expectError(viewOf("wrong-password").call("t"), "unavailable", "Logging in with login failed: HTTP 403");
   await expectError(viewOf(undefined).call("t"), "unavailable", "PASSWORD");
   expect(await offeredBy(viewOf(undefined))).toEqual([]);
+});
+
+test("a service's check runs in the session, and not before the login", async () => {
+  const { api, call } = await withSession({ service: { check: { url: "/me" } } });
+  await dataOf(call());
+  expect(api.requests.map(({ path }) => path)).toEqual(["/login", "/me", "/x"]);
+});
+
+test("a login may have steps, and another kind of token of its own", async () => {
+  const issuer = await startIssuer();
+  const api = await startApi();
+  const project = projectOf({
+    loginTool: { execution: { type: "steps", steps: [{ id: "one", tool: "ask" }] }, check: null },
+    more: [{ name: "ask", internal: true, check: null, execution: { ...logsIn, auth: oauth } }],
+    service: { check: { url: "/me" } },
+  });
+  const tokenStore = fileTokenStore(writeProject());
+  await dataOf((await registryOf([], { env: { ...api.env, ...issuer.env }, tokenStore }, project)).call("t"));
+  expect(sent(api, "authorization")).toEqual(["Bearer access-token-1", "Bearer session-0001", "Bearer session-0001"]);
+});
+
+test("a cursor belongs to the session's credentials, and outlasts its token", async () => {
+  const { api, registry } = await withSession({
+    tool: {
+      execution: { url: "/x", pagination: { type: "cursor", items: "rows", next: "next", param: "at", max_items: 1 } },
+    },
+    reply: ({ query }, sid) =>
+      api.live.has(sid) ? { json: query.has("at") ? { rows: [2] } : { rows: [1], next: "b" } } : undefined,
+  });
+  const { next_cursor: cursor } = await dataOf(registry.call("t"));
+  api.live.clear();
+  expect(await dataOf(registry.call("t", { cursor }))).toEqual({ items: [2] });
+  const other = registry.select({ env: { ...api.env, PASSWORD: "other-password" } });
+  await expectError(other.call("t", { cursor }), "invalid_arguments");
+});
+
+test("a stream and a download are sent again after a 401", async () => {
+  const cwd = writeProject();
+  const { api, registry, call } = await withSession({
+    tool: { execution: { url: "/x", stream: { for: "5s" } }, output: { format: "ndjson" } },
+    more: [{ name: "save", execution: { url: "/x" }, output: { save_to: "out.json" } }],
+    options: { cwd, policy: { filesystem: { allowed_paths: ["."] } } },
+  });
+  await dataOf(call());
+  api.live.clear();
+  expect(await dataOf(call())).toEqual({ items: [{ sid: "[redacted]" }], complete: true });
+  api.live.clear();
+  await dataOf(registry.call("save"));
+  expect(api.logins).toBe(3);
 });
 
 test("a login is no write, whether it fails or what follows does", async () => {
