@@ -5,7 +5,8 @@ import type { Resource } from "../context/host.js";
 import { BoundedCache } from "../core/bounded-cache.js";
 import type { TlsPlan } from "../plan/tls.js";
 import { blocksIn, linesOf, type PemBlock, pemOf } from "./pem.js";
-import { readSource, settingFailure } from "./source.js";
+import { settingFailure } from "./setting-failure.js";
+import { readSource } from "./source.js";
 
 /** Clean PEM text. Equal settings give the same object for as long as they are remembered. */
 export interface TlsSettings {

@@ -1,4 +1,4 @@
-// Finds the text of one TLS setting, which is either that text or the path of a file.
+// Finds the text of one setting of a key or a certificate, which is either that text or the path of a file.
 import { readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { CallContext } from "../context/call-context.js";
@@ -7,10 +7,10 @@ import { BoundedCache } from "../core/bounded-cache.js";
 import { readVariable } from "../core/environment.js";
 import { ToolFailure } from "../core/failure.js";
 import { textOf } from "../core/text.js";
-import { variablesOf } from "../plan/by-variables.js";
 import type { Template } from "../plan/project.js";
 import { renderText, variablesOnly } from "../templates/template.js";
 import { isPem } from "./pem.js";
+import { settingFailure } from "./setting-failure.js";
 
 const MOST_FILE_BYTES = 4 * 1024 * 1024;
 const FILE_FAULTS: Record<string, string> = {
@@ -26,11 +26,6 @@ const KEY_MATERIAL = /[\r\n]|-----|^[\w+/=\\ ]{200}|^(?:LS0t|M[A-I])[\w+/=]{40}/
 const FILES: Resource<BoundedCache<string, string>> = { open: () => new BoundedCache(1_024) };
 
 export type Surroundings = Pick<CallContext, "host" | "env">;
-
-export function settingFailure(name: string, template: Template | undefined, fault: string): ToolFailure {
-  const variables = variablesOf(template).join(" and ");
-  return new ToolFailure("unavailable", `${name}${variables && ` (from ${variables})`} ${fault}.`);
-}
 
 /** A relative path starts at the registry's folder. */
 export function absolutePath(path: string, { host, env }: Surroundings): string {

@@ -3,14 +3,15 @@ import { importPKCS8 } from "jose/key/import";
 import type { CallContext } from "../../../context/call-context.js";
 import type { TokenSource } from "../../../context/token-source.js";
 import { utf8Of } from "../../../core/bytes.js";
-import { messageOf, ToolFailure } from "../../../core/failure.js";
+import { messageOf } from "../../../core/failure.js";
 import { stringifyExact } from "../../../core/json/exact-numbers.js";
-import { type Fields, isRecord } from "../../../core/json/value.js";
-import { variablesOf } from "../../../plan/by-variables.js";
+import type { Fields } from "../../../core/json/value.js";
 import type { JwtPlan } from "../../../plan/http.js";
-import { jsonOrText } from "../../../readers/decode.js";
 import { variablesOnly } from "../../../templates/template.js";
 import { renderEntries } from "../../../templates/value-tree.js";
+import { isPem } from "../../../tls/pem.js";
+import { settingFailure } from "../../../tls/setting-failure.js";
+import { readSource } from "../../../tls/source.js";
 import { readPrivateKey } from "./private-key.js";
 import { renderCredential } from "./static-auth.js";
 import { renderGrant } from "./token-request.js";
@@ -18,25 +19,28 @@ import { renderGrant } from "./token-request.js";
 /** Servers refuse a JWT from their future, and their clock may be behind. */
 const MOST_BACKDATED_S = 30;
 
-function unusable({ key }: JwtPlan, fault: string): ToolFailure {
-  const [variable] = variablesOf(key);
-  return new ToolFailure("unavailable", `auth.key${variable ? ` (${variable})` : ""} ${fault}.`);
-}
+const unusable = ({ key }: JwtPlan, fault: string) => settingFailure("auth.key", key, fault);
 
 const isShared = ({ algorithm }: JwtPlan) => algorithm?.startsWith("HS") === true;
 
-/** The shared secret, or the PEM text: given as it is, in a file, or in the JSON of a service account. */
-async function keyOf(plan: JwtPlan, context: CallContext): Promise<string> {
+/** The shared secret, or text that holds a PEM key, as the JSON of a service account does too. */
+function keyOf(plan: JwtPlan, context: CallContext): string {
   const value = renderCredential(plan.key, variablesOnly(context.env));
   if (!value) throw unusable(plan, "is empty");
   if (isShared(plan)) {
-    if (!value.includes("-----BEGIN ")) return value;
+    if (!isPem(value)) return value;
     throw unusable(plan, `is a PEM key, and ${plan.algorithm} takes a shared secret. Remove "algorithm"`);
   }
-  const text = value; //PEM
-  const account = jsonOrText(text);
-  const pem = isRecord(account) && typeof account.private_key === "string" ? account.private_key : text;
-  return pem.replace(/\\+[rn]/g, "\n");
+  try {
+    return readSource("auth.key", plan.key, context);
+  } catch (thrown) {
+    if (/\.(?:pem|key|p8|der|json)$/i.test(value.trim())) throw thrown;
+    // It may be a secret, which the message must not show as a path.
+    throw unusable(
+      plan,
+      'is neither PEM text nor a readable PEM file. If it is a shared secret, state "algorithm: HS256"',
+    );
+  }
 }
 
 async function sign(claims: Fields, text: string, plan: JwtPlan): Promise<string> {
@@ -53,10 +57,9 @@ async function sign(claims: Fields, text: string, plan: JwtPlan): Promise<string
   }
 }
 
-export async function jwtSource(plan: JwtPlan, context: CallContext): Promise<TokenSource> {
+export function jwtSource(plan: JwtPlan, context: CallContext): TokenSource {
   const input = variablesOnly(context.env);
-  const key = await keyOf(plan, context);
-  context.secrets.remember(key);
+  const key = keyOf(plan, context);
   const grant = plan.tokenUrl && renderGrant(plan, input);
   // An empty claim is optional and unset.
   const stated = Object.entries(renderEntries(plan.claims ?? [], input)).filter(([, value]) => value !== "");

@@ -1,5 +1,6 @@
 // Reads a private key in the forms that people have, into the one that Web Crypto takes.
 import { base64Of, binaryStringOf, fromBase64, joinBytes } from "../../../core/bytes.js";
+import { blocksIn, pemOf } from "../../../tls/pem.js";
 
 const bytesOf = (hex: string) => Uint8Array.from(hex.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16));
 
@@ -25,14 +26,14 @@ function element(tag: number, ...parts: Uint8Array[]): Uint8Array {
 
 /** A key as PKCS#8 with the algorithm to use, or else what is wrong with it, in words that never quote it. */
 export function readPrivateKey(pem: string, stated?: string): { pkcs8: string; algorithm: string } | string {
-  if (/ENCRYPTED PRIVATE|Proc-Type:/.test(pem)) return 'is encrypted. Remove its passphrase with "openssl pkey"';
-  if (pem.includes("OPENSSH PRIVATE")) return 'is in the format of OpenSSH. Convert it with "ssh-keygen -p -m PKCS8"';
-  const [, form, encoded] = /-----BEGIN (RSA |EC |)PRIVATE KEY-----([^-]+)-----END /.exec(pem) ?? [];
-  if (encoded === undefined)
-    return pem.includes("PRIVATE KEY")
-      ? "is cut short. In .env, put a value of several lines in double quotes"
-      : "holds no private key in PEM form. A public key or a certificate cannot sign";
-  const der = fromBase64(encoded);
+  const blocks = blocksIn(pem);
+  if (!blocks) return "is cut short. In .env, put a value of several lines in double quotes";
+  const block = blocks.find(({ label }) => label.endsWith("PRIVATE KEY"));
+  if (!block) return "holds no private key. A public key or a certificate cannot sign";
+  if (block.isEncrypted) return 'is encrypted. Remove its passphrase with "openssl pkey"';
+  const form = block.label.slice(0, -"PRIVATE KEY".length);
+  if (form === "OPENSSH ") return "is in the format of OpenSSH. Convert it to PKCS#8";
+  const der = fromBase64(block.body);
   const kind = form === "RSA " ? KINDS[0] : KINDS.find(({ id }) => binaryStringOf(der).includes(binaryStringOf(id)));
   if (!kind) return "is damaged, or is none of RSA, P-256, P-384, P-521 and Ed25519";
   if (stated && !kind.fits.test(stated))
@@ -40,7 +41,7 @@ export function readPrivateKey(pem: string, stated?: string): { pkcs8: string; a
   const identifier = form === "RSA " ? [RSA, NULL] : [ELLIPTIC, kind.id];
   const wrapped = form ? element(SEQUENCE, VERSION_0, element(SEQUENCE, ...identifier), element(OCTETS, der)) : der;
   return {
-    pkcs8: `-----BEGIN PRIVATE KEY-----\n${base64Of(wrapped)}\n-----END PRIVATE KEY-----`,
+    pkcs8: pemOf({ ...block, label: "PRIVATE KEY", body: base64Of(wrapped) }),
     algorithm: stated ?? kind.algorithm,
   };
 }

@@ -1,6 +1,7 @@
 import type { Template } from "../../../plan/project.js";
 import { renderText, variablesOnly } from "../../../templates/template.js";
-import { absolutePath, type Surroundings, settingFailure } from "../../../tls/source.js";
+import { settingFailure } from "../../../tls/setting-failure.js";
+import { absolutePath, type Surroundings } from "../../../tls/source.js";
 
 /** Node would cut a longer path short, and so reach another socket. */
 const MOST_PATH_BYTES = process.platform === "darwin" ? 103 : 107;

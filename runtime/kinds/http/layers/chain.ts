@@ -4,12 +4,12 @@ import { connection } from "./connection.js";
 import { guard } from "./guard.js";
 import { compose, type Layer, type Send } from "./layer.js";
 import { limits } from "./limits.js";
-import { oauth } from "./oauth.js";
 import { observer } from "./observer.js";
 import { redirects } from "./redirects.js";
 import { retries } from "./retries.js";
 import { signature } from "./signature.js";
 import { throttling } from "./throttling.js";
+import { tokenAuth } from "./token.js";
 
 const dial: Send = (request, call) =>
   Promise.resolve(
@@ -25,6 +25,6 @@ const sendTokenRequest = compose([acceptingNoError, guard, retries, connection],
 
 /** Sends one of a tool's requests. */
 export const sendRequest = compose(
-  [redirects, retries, oauth(sendTokenRequest), throttling, guard, limits, signature, observer, connection],
+  [redirects, retries, tokenAuth(sendTokenRequest), throttling, guard, limits, signature, observer, connection],
   dial,
 );

@@ -12,7 +12,7 @@ import { sha256 } from "../../../platform/crypto.js";
 import { REDACTED } from "../../../result/redaction.js";
 import { evaluateOperand, type RenderInput, sourceOf } from "../../../templates/template.js";
 import { Exchange } from "../exchange.js";
-import { tokenLineOf } from "../layers/oauth.js";
+import { tokenLineOf } from "../layers/token.js";
 import { previewRequest } from "../preview.js";
 import { type Bookmark, CursorCodec, START } from "./cursor.js";
 import { type Page, Pager, type Previous } from "./pager.js";

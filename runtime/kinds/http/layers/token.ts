@@ -45,7 +45,7 @@ async function judged(reply: HttpReply, { renewWhen }: TokenPlan, call: HttpCall
 }
 
 /** Adds a token that is obtained at run time. Those of OAuth are fetched with `sendTokenRequest`. */
-export const oauth =
+export const tokenAuth =
   (sendTokenRequest: Send): Layer =>
   (next) => {
     async function sendWithToken(request: HttpRequest, auth: TokenPlan, call: HttpCall): Promise<HttpReply> {
