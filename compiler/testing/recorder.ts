@@ -69,12 +69,14 @@ async function scripted(
   if (raw.length === 0) return reply;
   const bytes = await decompress(raw, String(headers["content-encoding"] ?? ""), LIMITS.responseBytes);
   const contentType = String(headers["content-type"] ?? "");
-  if (!/charset|^text|xml/.test(contentType) && (!isUtf8(bytes) || bytes.includes(0)))
+  const text = decodeMarkup(bytes, contentType);
+  // Such as CSV in Windows-1252, which its reader knows and a text would lose.
+  const isMisread = text.includes("\ufffd") && !isUtf8(bytes);
+  if (isMisread || (!/charset|^text|xml/.test(contentType) && (!isUtf8(bytes) || bytes.includes(0))))
     return {
       ...reply,
       body: Buffer.from(credentials.inBody(binaryStringOf(bytes), request.path) as string, "latin1"),
     };
-  const text = decodeMarkup(bytes, contentType);
   const isJson = /json/.test(contentType) && typeof jsonOrText(text) === "object" && text.trim() !== "null";
   return compact({ ...reply, body: credentials.inBody(isJson ? parseKeepingSpelling(text) : text, request.path) });
 }

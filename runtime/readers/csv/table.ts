@@ -25,11 +25,23 @@ function checkOnlyColumn(text: string, [first, second, third]: Row[]): void {
     );
 }
 
+/** A title may split into as many cells as the table has. It is then set apart, above a row of names over numbers. */
+function checkIsNoTitle(text: string, rows: Row[]): void {
+  const [first, second] = rows;
+  if (!first || !second?.followsGap || rows.length < 3) return;
+  const below = rows.slice(2);
+  const isNumber = (cell = "") => /\d/.test(cell) && NUMBER_OR_DATE.test(cell);
+  if (below.some(({ followsGap }) => followsGap) || second.cells.some((cell) => isNumber(cell))) return;
+  if (second.cells.some((name, place) => isFilled(name) && below.every(({ cells }) => isNumber(cells[place]))))
+    throw faultAt(text, first, "may be a title or the header. Take away the title, or the empty row below the header");
+}
+
 /** The index of the header. A row above it is a title if it has one cell, and cannot be a header itself. */
 function findHeader(text: string, rows: Row[], mayBeInCells: boolean): number {
   const at = rows.findIndex(({ cells }) => cells.filter(isFilled).length > 1);
   const [first, header] = [rows[0], rows[at]];
   if (!header) checkOnlyColumn(text, rows);
+  if (at === 0) checkIsNoTitle(text, rows);
   if (!first || !header || at === 0) return 0;
   const names = header.cells.filter(isFilled);
   const isSetApart = rows.slice(1, at + 1).some(({ followsGap }) => followsGap);

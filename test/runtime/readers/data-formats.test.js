@@ -68,6 +68,7 @@ describe("CSV", () => {
     ["name\nDoe, Jane\nRoe, Ann\n", "line 2 has 2 cells, but the first row has one"],
     ["tags\na;b\nc;d\n", "line 2 has 2 cells, but the first row has one"],
     ["Report\n\nname\nAda\n", "line 1 may be a title"],
+    ["Sales, March\n\nid,name\n1,Ada\n", "line 1 may be a title"],
     ["a,b;c\n1,2;3\n", 'can be split at "," as well as at ";"'],
     ["<!DOCTYPE html>\n<p>Sign in</p>", "it is HTML"],
     ['{"error":"no"}', "it is JSON"],
