@@ -166,11 +166,14 @@ function reportKeyName(error: ErrorObject, name: string, site: Site, report: Rep
     return;
   }
   const message = `"${name}" does not apply to type ${textOf(field(site.node, "type"))}.`;
+  const synonym = synonymOf(name, error.params.allowedValues);
   report(
     "conflicting_keys",
     place,
     message,
-    `Remove it, or change the type. This type takes: ${error.params.allowedValues.join(", ")}.`,
+    synonym && !field(site.node, synonym)
+      ? `Did you mean "${synonym}"?`
+      : `Remove it, or change the type. This type takes: ${error.params.allowedValues.join(", ")}.`,
   );
 }
 

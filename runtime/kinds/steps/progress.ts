@@ -143,6 +143,8 @@ export class Progress {
   }
 
   #show(value: unknown, room: number): string {
+    // Within a login it may hold the token, which is not yet known to be secret.
+    if (this.context.notes.onLoginReply) return "a result that is not shown";
     return quote(value, this.context.secrets, (data, json) => {
       if (json.length <= room || !isRecord(data)) return cutText(json, room);
       // It cuts the long fields, and so keeps an id wherever it stands.

@@ -119,6 +119,28 @@ test("a login may have steps, and another kind of token of its own", async () =>
   expect(sent(api, "authorization")).toEqual(["Bearer access-token-1", "Bearer session-0001", "Bearer session-0001"]);
 });
 
+test("a login that times out between its steps does not tell what they gave", async () => {
+  const clock = manualClock();
+  const api = await startApi({ reply: () => ({ hang: true }) });
+  const steps = [
+    { id: "one", tool: "ask" },
+    { id: "two", tool: "verify", until: "ready" },
+  ];
+  const project = projectOf({
+    loginTool: { execution: { type: "steps", steps, timeout: 5 } },
+    more: [
+      { name: "ask", internal: true, execution: { ...logsIn, auth: null } },
+      { name: "verify", internal: true, execution: { url: "/verify", auth: null } },
+    ],
+  });
+  const pending = openedWith([], { env: api.env }, project, { clock }).registry.call("t");
+  await arrival(api, 2);
+  clock.turn(5_000);
+  const { error } = await pending;
+  expect(error.code).toBe("timeout");
+  expect(error.message).not.toContain("session-0");
+});
+
 test("a cursor belongs to the session's credentials, and outlasts its token", async () => {
   const { api, registry } = await withSession({
     tool: {
