@@ -7,6 +7,7 @@ import { compact, isRecord } from "../../runtime/core/json/value.js";
 import { LIMITS } from "../../runtime/core/limits.js";
 import { decodesBase64 } from "../../runtime/jsonata/masking.js";
 import type { ProjectPlan, ToolPlan } from "../../runtime/plan/project.js";
+import { isUnlabelledLegacy } from "../../runtime/readers/csv/reader.js";
 import { decodeMarkup, jsonOrText } from "../../runtime/readers/decode.js";
 import { decompress } from "../../runtime/readers/decompress.js";
 import { REDACTED, withoutPasswords } from "../../runtime/result/redaction.js";
@@ -70,8 +71,8 @@ async function scripted(
   const bytes = await decompress(raw, String(headers["content-encoding"] ?? ""), LIMITS.responseBytes);
   const contentType = String(headers["content-type"] ?? "");
   const text = decodeMarkup(bytes, contentType);
-  // Such as CSV in Windows-1252, which its reader knows and a text would lose.
-  const isMisread = text.includes("\ufffd") && !isUtf8(bytes);
+  // The CSV reader knows these bytes, and a text would lose them.
+  const isMisread = !bytes.includes(0) && isUnlabelledLegacy(bytes, text);
   if (isMisread || (!/charset|^text|xml/.test(contentType) && (!isUtf8(bytes) || bytes.includes(0))))
     return {
       ...reply,

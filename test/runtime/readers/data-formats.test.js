@@ -4,7 +4,7 @@ import { readCsv } from "../../../dist/runtime/readers/csv/table.js";
 import { readYaml } from "../../../dist/runtime/readers/yaml/convert.js";
 import { bundleOf, webRegistryOf } from "../../support/bundle.js";
 import { ownTools } from "../../support/local.js";
-import { diagnosticsOf, toolFiles } from "../../support/project.js";
+import { cli, diagnosticsOf, toolFiles, writeProject } from "../../support/project.js";
 import { dataOf, expectError, httpTool } from "../../support/runtime.js";
 import { startServer } from "../../support/server.js";
 
@@ -150,6 +150,16 @@ test("a fault is invalid_response, and the transform sees the value", async () =
   expect(await dataOf(call())).toBe(3);
   await expectError(call(), "invalid_response", "could not be read as YAML: line 1");
   expect(api.requests[0].headers.accept).toContain("application/yaml");
+});
+
+test("a recording of CSV in Windows-1252 plays back", async () => {
+  const api = await startServer({ body: Buffer.from(CLEAN, "latin1"), headers: { "content-type": "text/csv" } });
+  const cwd = writeProject(
+    toolFiles({ execution: { url: api.url }, output: { format: "csv" }, tests: [{ expect: ROWS }] }),
+  );
+  expect(await cli(["test", "--record"], { cwd })).toMatchObject({ status: 0 });
+  expect(await cli(["test"], { cwd })).toMatchObject({ status: 0 });
+  expect(api.requests).toHaveLength(1);
 });
 
 test("a range of lines cannot be read as CSV", () => {

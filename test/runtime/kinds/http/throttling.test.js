@@ -49,3 +49,13 @@ test("an expression that fails does not hide an error's status, or that a write 
   await expectError(call(), "http_error", "HTTP 400");
   await expectError(call(), "transform_error", "do not repeat", "retry.when");
 });
+
+test("a stream that is throttled starts anew", async () => {
+  const execution = { stream: { max_items: 5 }, retry: { backoff: "1ms", when: 'error = "SLOW"' } };
+  const replies = [throttled(200), { body: '{"a":1}\n{"a":2}\n' }];
+  const { registry } = await httpTool({ execution, output: { format: "ndjson", as: "table" } }, { replies });
+  expect(JSON.parse(await registry.dispatch("t"))).toEqual({
+    items: { columns: ["a"], rows: [[1], [2]] },
+    complete: true,
+  });
+});
