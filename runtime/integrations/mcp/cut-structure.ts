@@ -36,7 +36,8 @@ function copyWithin(data: Fields, chars: number, room: number, keepsEnd: boolean
     left -= keys.length;
     return left < 0 ? null : Object.fromEntries(keys.map((key) => [key, copy(value[key])]));
   };
-  const cut = { ...(copy(data) as Fields), truncated: true };
+  const isWholeStream = data.complete === true && Array.isArray(data.items);
+  const cut = { ...(copy(data) as Fields), ...(isWholeStream && { complete: false }), truncated: true };
   return left >= 0 && JSON.stringify(cut).length <= room ? cut : undefined;
 }
 

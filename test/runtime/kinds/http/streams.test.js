@@ -4,6 +4,7 @@ import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { webRegistryOf } from "../../../support/bundle.js";
 import { manualClock } from "../../../support/clock.js";
+import { connect, listen } from "../../../support/mcp.js";
 import { diagnosticsOf, registryOf, toolFiles, writeProject } from "../../../support/project.js";
 import { dataOf, expectError, gate, httpTool } from "../../../support/runtime.js";
 import { startServer } from "../../../support/server.js";
@@ -248,6 +249,21 @@ test("a result that the budget cuts is not complete", async () => {
   const long = await registry.dispatch("t");
   expect(JSON.parse(long)).toMatchObject({ items: [{ truncated: true }], complete: false });
   expect(long.length).toBeLessThanOrEqual(120);
+});
+
+test("nor is its tail, as a table", async () => {
+  const body = Array.from({ length: 99 }, (_, n) => `{"n":${n}}\n`).join("");
+  const tool = { ...watch({ for: 5 }, { keep: "tail", as: "table" }), max_result_size_chars: 120 };
+  const { items, complete } = JSON.parse(await (await httpTool(tool, { replies: { body } })).registry.dispatch("t"));
+  expect([items.rows.at(-1), complete]).toEqual([[98], false]);
+});
+
+test("nor is its structure over MCP", async () => {
+  const schema = { type: "object", properties: { items: { type: "array" }, complete: { type: "boolean" } } };
+  const tool = { ...watch({ for: 5 }, { schema }), max_result_size_chars: 120 };
+  const { registry } = await httpTool(tool, { replies: { body: "1234\n".repeat(99) } });
+  const client = await connect("1.x", await listen(registry));
+  expect((await client.callTool({ name: "t" })).structuredContent).toMatchObject({ truncated: true, complete: false });
 });
 
 test("the web build reads a stream", async () => {
