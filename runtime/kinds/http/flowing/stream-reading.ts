@@ -36,8 +36,8 @@ export class StreamReading {
   isComplete = false;
   /** What was wrong with the reply's content. */
   failure: ToolFailure | undefined;
-  /** The items that have passed `error_when`, whether the transform kept them or not. */
-  passed = 0;
+  /** An item has passed `error_when`, whether the transform kept it or not. */
+  hasBegun = false;
   #first: unknown;
   readonly #received: Uint8Array[] = [];
 
@@ -52,32 +52,44 @@ export class StreamReading {
     return this.bounds.items - this.real.length;
   }
 
+  /** Each item's real and shown form. Both are undefined where the transform finds nothing. */
+  async #shape(body: unknown[]): Promise<[real: unknown, shown: unknown][]> {
+    const { output, context } = this;
+    const { transform, errorWhen } = output;
+    const { status, headers } = this.head;
+    const all = { body, status, headers };
+    const failed = errorWhen ? (await evaluateEach(errorWhen, "error_when", body, all, context)).findIndex(isTrue) : -1;
+    this.hasBegun ||= failed !== 0;
+    if (failed >= 0) await checkForApiError(output, { ...all, body: body[failed] }, context);
+    if (!transform) return body.map((item) => [item, item]);
+    const shaped = await evaluateMasked([transform], all, context, (subject, seen) =>
+      evaluateEach(transform, "transform", subject.body as unknown[], subject, seen),
+    );
+    const shown = shownOf(shaped);
+    return (realOf(shaped) as unknown[]).map((item, index) => {
+      const safe = Array.isArray(shown) ? shown[index] : undefined;
+      return [item, safe === undefined && item !== undefined ? REDACTED : safe];
+    });
+  }
+
   /** Takes out as many as there is room for. One that the transform finds nothing in takes no room. */
   async take(waiting: unknown[]): Promise<void> {
-    const { output, context } = this;
-    const { status, headers } = this.head;
-    const { transform, errorWhen } = output;
     if (this.#first === undefined) this.#first = waiting[0];
     let taken = 0;
-    while (taken < waiting.length && this.#room > 0) {
-      const body = waiting.slice(taken, taken + this.#room);
-      taken += body.length;
-      const verdicts =
-        errorWhen && (await evaluateEach(errorWhen, "error_when", body, { body, status, headers }, context));
-      const failed = verdicts?.findIndex(isTrue) ?? -1;
-      this.passed += failed < 0 ? body.length : failed;
-      if (failed >= 0) await checkForApiError(output, { body: body[failed], status, headers }, context);
-      const shaped = transform
-        ? await evaluateMasked([transform], { body, status, headers }, context, (subject, seen) =>
-            evaluateEach(transform, "transform", subject.body as unknown[], subject, seen),
-          )
-        : body;
-      const shown = shownOf(shaped);
-      for (const [index, item] of (realOf(shaped) as unknown[]).entries()) {
-        if (item === undefined) continue;
-        const safe = Array.isArray(shown) ? shown[index] : undefined;
-        this.real.push(item);
-        this.shown.push(safe === undefined ? REDACTED : safe);
+    // A run may be a trip to a worker, so all are shaped at once. Only one before the bound may fail the call, though.
+    for (let most = Infinity; taken < waiting.length && this.#room > 0; ) {
+      const batch = waiting.slice(taken, taken + most);
+      try {
+        for (const [real, shown] of await this.#shape(batch)) {
+          if (this.#room === 0) break;
+          taken++;
+          if (real === undefined) continue;
+          this.real.push(real);
+          this.shown.push(shown);
+        }
+      } catch (thrown) {
+        if (batch.length <= this.#room || this.context.control.failure) throw thrown;
+        most = Math.ceil(batch.length / 2);
       }
     }
     waiting.splice(0, taken);

@@ -86,7 +86,7 @@ export async function prepareStream(plan: HttpPlan, context: CallContext, input:
       const reading = await new Exchange(plan, input, context).perform({ ...request, take }, (reply) => {
         if (reply.status >= 300 || !latest) return readWhole(reply);
         // Thrown here, an error says that a write was refused. After other items it cannot mean that.
-        if (latest.failure && latest.passed === 0) throw latest.failure;
+        if (latest.failure && !latest.hasBegun) throw latest.failure;
         return latest;
       });
       const { failure, shown, real, isComplete: complete } = reading;

@@ -159,6 +159,15 @@ test("the transform sees each item, and what it drops is not counted", async () 
   await expectError(call({ n: 0 }), "invalid_arguments", "1 or more");
 });
 
+test("an item past the bound cannot fail the call", async () => {
+  const tool = watch({ max_items: 2 }, { error_when: "$ = 0", transform: "$ > 1 ? $" });
+  const { call } = await httpTool(tool, {
+    replies: [{ body: '1\n2\n1\n3\n0\n"a"\n' }, { body: "1\n2\n1\n0\n3\n4\n" }],
+  });
+  expect(await dataOf(call())).toEqual({ items: [2, 3], complete: false });
+  await expectError(call(), "api_error");
+});
+
 test("errors end a stream at once, and say what became of a write", async () => {
   const tool = watch({ for: 60 }, { error_when: "$exists(error)" }, { method: "POST" });
   const replies = [
