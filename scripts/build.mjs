@@ -138,6 +138,7 @@ if (tsc.status !== 0) process.exit(tsc.status ?? 1);
 await embedWorker("runtime/jsonata", ["jsonata", "@exodus/bytes"]);
 await embedWorker("runtime/readers/xml", ["@rgrove/parse-xml"]);
 await embedWorker("runtime/readers/html", ["turndown", "@mixmark-io/domino"]);
+await embedWorker("runtime/kinds/sql/sqlite", []);
 mkdirSync(join(root, "dist/bundle"));
 await compileMetaSchemas();
 await bundlePackage();

@@ -46,7 +46,8 @@ function describeRedacted(fields: string[]): string {
   return `Redacted: ${named}${more > 0 ? ` and ${more} more` : ""}`;
 }
 
-function asWritten({ status, headers, body, open }: ScriptedReply): Fields {
+function asWritten({ status, headers, body, open, answer }: ScriptedReply): Fields {
+  if (answer) return compact({ ...answer });
   const isPlainJson =
     typeof body === "object" && /^application\/json(?:; ?charset=utf-8)?$/i.test(headers["content-type"] ?? "");
   const stated = Object.entries(headers).filter(
@@ -64,7 +65,8 @@ function asWritten({ status, headers, body, open }: ScriptedReply): Fields {
 /** The recording, or why there can be none. */
 async function recordOne(test: TestCase, recording: Recording): Promise<Recorded | string> {
   const { yes, project, open } = recording;
-  if (isLocal(test, project)) return "only HTTP replies are recorded. Write the response of a command yourself";
+  if (isLocal(test, project))
+    return "only HTTP replies and rows are recorded. Write the response of a command yourself";
   const isRead =
     project.tools.find(({ name }) => name === test.tool.name)?.readOnly &&
     !toolsBehind(test.tool, project).some((tool) => tool.confirm);

@@ -60,6 +60,11 @@ export const CATALOGUE = {
   argument_as_code: "warning",
   secret_in_sandbox: "error",
   invalid_login: "error",
+  // SQL
+  invalid_query: "error",
+  quoted_placeholder: "error",
+  bound_as_value: "warning",
+  write_in_read_only: "warning",
   // Steps
   invalid_step: "error",
   step_cycle: "error",

@@ -2,6 +2,7 @@ import { diffLines } from "diff";
 import { type Fields, getOwn, isRecord, sameJson } from "../../runtime/core/json/value.js";
 import { jsonOrText } from "../../runtime/readers/decode.js";
 import type { SeenRequest } from "./playback.js";
+import { statementLike } from "./sql-stand-in.js";
 import { expandVariables } from "./stand-ins.js";
 import { asResult, asText, type ExpectedRequest } from "./test-case.js";
 
@@ -95,7 +96,8 @@ export function requestDifference(
   const actual = {
     method: seen.method,
     url: urlLike(wanted.url, seen.url),
-    params: fieldsOf(seen.url.searchParams, wanted.params),
+    query: statementLike(wanted.query, seen.query),
+    params: seen.values ?? fieldsOf(seen.url.searchParams, wanted.params),
     headers: seen.headers,
     body: seenBody,
     argv: seen.argv,

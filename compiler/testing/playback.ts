@@ -13,6 +13,9 @@ export interface SeenRequest {
   /** For a command. */
   argv?: string[];
   stdin?: string;
+  /** For a SQL statement. */
+  query?: string;
+  values?: unknown[];
 }
 
 const NEVER_ENDS = 'the response is "open", and only a tool with "stream" can read one that does not end';

@@ -12,7 +12,7 @@ import { decodeMarkup, jsonOrText } from "../../runtime/readers/decode.js";
 import { decompress } from "../../runtime/readers/decompress.js";
 import { REDACTED, withoutPasswords } from "../../runtime/result/redaction.js";
 import { isOrdinary } from "../../runtime/result/secret-parts.js";
-import type { HttpReply } from "../../runtime/tooling/index.js";
+import type { Answer, HttpReply } from "../../runtime/tooling/index.js";
 import { CredentialFields } from "./credential-fields.js";
 import { loginTokensIn } from "./login-tokens.js";
 import { isTokenRequest } from "./playback.js";
@@ -40,6 +40,8 @@ function addressRewriter(test: TestCase, project: ProjectPlan, live: Environment
   );
   return (text) => pairs.reduce((current, [real, replacement]) => current.replaceAll(real, replacement), text);
 }
+
+const isHttp = (reply: HttpReply | Answer) => "request" in reply;
 
 function scrub(value: unknown, clean: (text: string) => string): unknown {
   if (typeof value === "string") return clean(value);
@@ -82,6 +84,10 @@ async function scripted(
   return compact({ ...reply, body: credentials.inBody(isJson ? parseKeepingSpelling(text) : text, request.path) });
 }
 
+function scriptedAnswer({ rows, ...rest }: Answer, credentials: CredentialFields): ScriptedReply {
+  return { status: 200, headers: {}, answer: { rows: credentials.inBody(rows, "") as Answer["rows"], ...rest } };
+}
+
 /** Whether a field holds the way to the next page, though it may be called a token. */
 function cursorTest(tools: readonly ToolPlan[]): (name: string) => boolean {
   const pagings = tools.flatMap(({ executions }) =>
@@ -100,28 +106,36 @@ export async function recordReplies(
   // A test's own variables are mostly made up, so the real ones win; those that it unsets choose its alternative.
   const unset = Object.entries(test.env).flatMap(([name, value]) => (value === null ? [[name, undefined]] : []));
   const live = { ...test.env, ...env, ...Object.fromEntries(unset) };
-  const seen: HttpReply[] = [];
+  const seen: (HttpReply | Answer)[] = [];
   const opened = await open(
     projectUnderTest(project, test),
     { env: live, approve: () => true },
-    { observeReply: (reply) => seen.push(reply) },
+    { observeReply: (reply) => seen.push(reply), observeAnswer: (answer) => seen.push(answer) },
   );
   try {
     const secrets = opened.secrets();
     const result = await opened.registry.call(test.tool.name, test.args);
-    for (const { request } of seen) secrets.add(/^Basic (.+)/.exec(request.headers.authorization ?? "")?.[1]);
+    for (const { request } of seen.filter(isHttp))
+      secrets.add(/^Basic (.+)/.exec(request.headers.authorization ?? "")?.[1]);
     // Playback answers these itself.
-    const captured = seen.filter(({ request }) => !(usesOAuth(test, project) && isTokenRequest(request)));
+    const captured = seen.filter(
+      (reply) => !(isHttp(reply) && usesOAuth(test, project) && isTokenRequest(reply.request)),
+    );
     // Tokens that the call obtained are known only now.
     secrets.include(undefined);
-    for (const token of await loginTokensIn(captured, result.ok && result.data, test.tool, project)) secrets.add(token);
+    for (const token of await loginTokensIn(captured.filter(isHttp), result.ok && result.data, test.tool, project))
+      secrets.add(token);
     const tools = toolsBehind(test.tool, project);
     for (const { name } of tools) secrets.include(opened.catalog.get(name));
     const planText = (JSON.stringify(tools).match(/\$headers\.`?[\w-]+|\$lookup\(\$headers[^)]*/g) ?? [])
       .join()
       .toLowerCase();
     const credentials = new CredentialFields(cursorTest(tools));
-    const replies = await Promise.all(captured.map((reply) => scripted(reply, planText, credentials)));
+    const replies = await Promise.all(
+      captured.map((reply) =>
+        isHttp(reply) ? scripted(reply, planText, credentials) : scriptedAnswer(reply, credentials),
+      ),
+    );
     // A credential may come again under a name that tells nothing.
     for (const value of credentials.found) if (!isOrdinary(value) && !/\s/.test(value)) secrets.add(value);
     const rewrite = addressRewriter(test, project, live);
@@ -129,8 +143,14 @@ export async function recordReplies(
     const clean = (text: string) => rewrite(secrets.redactText(isDecoded ? secrets.redactWithinBase64(text) : text));
     return {
       result,
-      replies: replies.map(({ status, open, headers, body }) =>
-        compact({ status, open, headers: scrub(headers, clean) as typeof headers, body: scrub(body, clean) }),
+      replies: replies.map(({ status, open, headers, body, answer }) =>
+        compact({
+          status,
+          open,
+          headers: scrub(headers, clean) as typeof headers,
+          body: scrub(body, clean),
+          answer: scrub(answer, clean) as typeof answer,
+        }),
       ),
     };
   } finally {

@@ -31,9 +31,9 @@ function placesIn(value: unknown, path: string): string[] {
 }
 
 export function redactedFields(replies: readonly ScriptedReply[]): string[] {
-  const places = replies.flatMap(({ headers, body }) => [
+  const places = replies.flatMap(({ headers, body, answer }) => [
     ...Object.entries(headers).flatMap(([name, value]) => (value.includes(REDACTED) ? `the header ${name}` : [])),
-    ...placesIn(body, ""),
+    ...placesIn(body ?? answer, ""),
   ]);
   return [...new Set(places)];
 }

@@ -7,6 +7,7 @@ import type { OpenRegistry, StandIns } from "../../runtime/tooling/index.js";
 import { difference, requestDifference, withoutCursorText } from "./compare.js";
 import { makeTestFolder, playCommands, policyUnderTest } from "./local-stand-ins.js";
 import { Playback } from "./playback.js";
+import { playStatements } from "./sql-stand-in.js";
 import { offlineRulesOf } from "./stand-in-table.js";
 import { expandVariables, offlineEnvironment, toolsBehind } from "./stand-ins.js";
 import { oneCallAtATime, skippingClock } from "./step-stand-ins.js";
@@ -113,6 +114,7 @@ export async function runTest(
     {
       clock: skippingClock(),
       runCommand: playCommands(playback),
+      runStatement: playStatements(playback),
       lookUpHost: async () => [ANY_PUBLIC_ADDRESS],
       issueToken: (type) => `test-${type}-token`,
     },

@@ -34,6 +34,7 @@ const RULES: { [Plan in ExecutionPlan as Plan["type"]]: OfflineRules<Plan> } = {
   steps: COMPUTED,
   command: LOCAL,
   file: LOCAL,
+  sql: { ...COMPUTED, underTest: (plan) => ({ ...plan, rateLimit: undefined }) },
 };
 
 export const offlineRulesOf = ({ type }: ExecutionPlan) => RULES[type] as OfflineRules<ExecutionPlan>;

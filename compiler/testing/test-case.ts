@@ -2,6 +2,7 @@ import type { JsonSchema } from "../../runtime/core/api.js";
 import { SpelledNumber } from "../../runtime/core/json/exact-numbers.js";
 import { type Fields, setOwn } from "../../runtime/core/json/value.js";
 import type { ToolPlan } from "../../runtime/plan/project.js";
+import type { Answer } from "../../runtime/tooling/index.js";
 import type { LoweredTool } from "../lower/tool.js";
 import { entriesOf, field, flagOf, isNull, itemsOf, type Node, numberOf, textOf } from "../source/nodes.js";
 
@@ -16,12 +17,15 @@ export interface ScriptedReply {
   exitCode?: number;
   stdout?: unknown;
   stderr?: string;
+  /** For a SQL statement. */
+  answer?: Answer;
 }
 
 export interface ExpectedRequest {
   method?: string;
   url?: string;
-  params?: Fields;
+  query?: string;
+  params?: Fields | unknown[];
   headers?: Fields;
   body?: Node;
   argv?: unknown;
@@ -66,6 +70,17 @@ const stated = (node: Node, key: string) => (isNull(field(node, key)) ? undefine
 const textMap = (node: Node | undefined) =>
   node?.kind === "map" ? (asText(node) as Record<string, string>) : undefined;
 
+function readAnswer(node: Node): Answer {
+  const rows = stated(node, "rows");
+  return {
+    rows: rows ? (asResult(rows) as Fields[]) : [],
+    truncated: flagOf(field(node, "truncated")),
+    affected: numberOf(field(node, "affected")),
+  };
+}
+
+const readParams = (node: Node | undefined) => (node?.kind === "list" ? (asResult(node) as unknown[]) : textMap(node));
+
 function readReply(node: Node): ScriptedReply {
   const stdout = stated(node, "stdout");
   const [body, base64] = [stated(node, "body"), textOf(field(node, "base64"))];
@@ -77,6 +92,7 @@ function readReply(node: Node): ScriptedReply {
     status: numberOf(field(node, "status")) ?? Number(textOf(field(node, "status")) ?? 200),
     headers: Object.fromEntries(headers),
     open: flagOf(field(node, "open")),
+    answer: readAnswer(node),
     exitCode: numberOf(field(node, "exit_code")),
     stdout: stdout && (stdout.kind === "scalar" ? stdout.spelling : mapScalars(stdout, (value) => value)),
     stderr: textOf(field(node, "stderr")),
@@ -103,7 +119,8 @@ export function testCasesOf({ plan, tests }: LoweredTool): TestCase[] {
       requests: itemsOf(field(node, "request")).map((request) => ({
         method: textOf(field(request, "method"))?.toUpperCase(),
         url: textOf(field(request, "url")),
-        params: textMap(field(request, "params")),
+        query: textOf(field(request, "query")),
+        params: readParams(field(request, "params")),
         headers: textMap(field(request, "headers")),
         body: field(request, "body"),
         argv: stated(request, "argv") && asText(stated(request, "argv") as Node),

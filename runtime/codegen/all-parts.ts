@@ -7,6 +7,7 @@ import { SIGV4 } from "../kinds/http/auth/sigv4-part.js";
 import { CONNECTION } from "../kinds/http/connection/part.js";
 import { DOWNLOAD, STREAM } from "../kinds/http/flowing/parts.js";
 import { HTTP } from "../kinds/http/kind.js";
+import { SQL } from "../kinds/sql/kind.js";
 import { STEPS } from "../kinds/steps/kind.js";
 import { CSV_READER } from "../readers/csv/reader.js";
 import { HTML_READER } from "../readers/html/reader.js";
@@ -25,6 +26,7 @@ export const ALL_PARTS: Required<Omit<Parts, "handler" | "alias">> = {
   steps: STEPS,
   command: COMMAND,
   file: FILE,
+  sql: SQL,
   session: SESSION,
   jwt: JWT,
   jsonata: INTERPRETER,

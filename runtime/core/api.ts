@@ -45,6 +45,7 @@ export type ErrorCode =
   | "unfinished_turn"
   | "http_error"
   | "api_error"
+  | "database_error"
   | "network_error"
   | "timeout"
   | "cancelled"

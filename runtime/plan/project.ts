@@ -5,10 +5,12 @@ import type { Json } from "../core/json/value.js";
 import type { HttpPlan } from "./http.js";
 import type { CommandPlan, FileExecutionPlan } from "./local.js";
 import type { LoweredPlan } from "./lowered.js";
+import type { Binding, SqlPlan } from "./sql.js";
 
 export type { HttpPlan };
 
-export type HelperName = "quote" | "json" | "join" | "eq" | "base64" | "segments" | "verbatim" | "available";
+export type HelperName =
+  "quote" | "json" | "join" | "eq" | "base64" | "segments" | "verbatim" | "identifier" | "available";
 export type LoopFact = "index" | "key" | "first" | "last";
 
 /** `loop` counts enclosing `#each` blocks from the outermost, which is 0. */
@@ -33,6 +35,8 @@ export interface PlaceholderPart {
   at?: UrlPosition;
   /** The literal quote around this placeholder, which its text must not close. */
   within?: "'" | '"';
+  /** In a SQL statement: it is a bound parameter, which is null when absent. */
+  bound?: Binding;
 }
 
 export type TemplatePart =
@@ -127,7 +131,7 @@ export interface StepsPlan extends ExecutionBase {
   steps: StepPlan[];
 }
 
-export type ExecutionPlan = HttpPlan | ExpressionExecutionPlan | StepsPlan | CommandPlan | FileExecutionPlan;
+export type ExecutionPlan = HttpPlan | ExpressionExecutionPlan | StepsPlan | CommandPlan | FileExecutionPlan | SqlPlan;
 
 /** `variables` are all that the request reads: its result is kept apart for each set of their values. */
 export type CheckPlan = { request: HttpPlan; variables: string[] } | { command: Template };
@@ -216,4 +220,5 @@ export interface ProjectPlan {
 /** What deciding whether a tool is available needs of an execution. */
 export type ExecutionOutline = Pick<ExecutionPlan, "type" | "requires" | "needs"> &
   Pick<HttpPlan, "login"> &
+  Partial<Pick<SqlPlan, "database">> &
   Pick<CommandPlan, "sandbox" | "tools"> & { steps?: Pick<StepPlan, "tool">[] };

@@ -19,6 +19,7 @@ const USES: { [Plan in Execution as Plan["type"]]: (plan: Plan) => ToolUses } = 
   steps: ({ steps }) => ({ ...NONE, needs: steps.map(({ tool }) => tool) }),
   command: ({ tools }) => (tools ? { ...NONE, may: tools } : NONE),
   file: () => NONE,
+  sql: () => NONE,
   handler: () => NONE,
   alias: ({ target }) => ({ ...NONE, needs: [target] }),
 };

@@ -37,9 +37,10 @@ export const HELPERS: Record<Exclude<HelperName, "available">, Helper> = {
   join: ([value, separator = ","]) => [value].flat().map(toText).join(toText(separator)),
   eq: ([a, b]) => a !== undefined && sameJson(a, b),
   base64: ([value]) => base64Of(utf8Of(toText(value))),
-  // These two change how the value is placed, not the value.
+  // These change how the value is placed, not the value.
   segments: ([value]) => value,
   verbatim: ([value]) => value,
+  identifier: ([value]) => value,
 };
 
 export const isVerbatim = (operand: Operand) => "helper" in operand && operand.helper === "verbatim";

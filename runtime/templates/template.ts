@@ -88,6 +88,7 @@ export function walkTemplate(template: Template, input: RenderInput, sink: Sink,
       const value = evaluateOperand(part.put, input, loops);
       const path = sourceOf(part.put, input, loops);
       if (value !== undefined) sink.argument(value, part, path, loops);
+      else if (part.bound) sink.argument(null, part, path, loops);
       else input.problems.push({ path, text: "is needed for this call, but was not given" });
     } else if ("if" in part) {
       const branch = isTruthy(evaluateOperand(part.if, input, loops)) ? part.do : part.else;

@@ -11,6 +11,8 @@ import type { Command, Finished } from "../kinds/command/launch.js";
 import { COMMAND_STAND_IN } from "../kinds/command/stand-in.js";
 import type { HttpReply } from "../kinds/http/message.js";
 import { HOST_LOOKUP, REPLY_OBSERVER, TOKEN_STAND_IN } from "../kinds/http/stand-ins.js";
+import type { Answer } from "../kinds/sql/engine/connection.js";
+import { SQL_OBSERVER, SQL_STAND_IN, type SqlStandIn } from "../kinds/sql/stand-ins.js";
 import { ENV_FILES } from "../local/settings.js";
 import { listOffers } from "../offers/listing.js";
 import { faultsOf } from "../offers/probes.js";
@@ -25,7 +27,7 @@ export { openTransport } from "../platform/transport.js";
 export { isRedisUrl, REDIS_URL_FORM } from "../redis/address.js";
 export { RedisConnection } from "../redis/connection.js";
 export { projectTokenStore } from "./project-token-store.js";
-export type { Command, Finished, HttpReply, Secrets };
+export type { Answer, Command, Finished, HttpReply, Secrets, SqlStandIn };
 
 /** What takes the place of the world, or watches it. */
 export interface StandIns {
@@ -33,6 +35,8 @@ export interface StandIns {
   runCommand?(command: Command): Finished;
   lookUpHost?(hostname: string): Promise<string[]>;
   issueToken?(type: "session" | "jwt"): string;
+  runStatement?: SqlStandIn;
+  observeAnswer?(answer: Answer): void;
   observeReply?(reply: HttpReply): void;
 }
 
@@ -54,6 +58,8 @@ export class OpenRegistry {
     scope.host.seed(REPLY_OBSERVER, standIns.observeReply);
     scope.host.seed(TOKEN_STAND_IN, standIns.issueToken);
     scope.host.seed(ENV_FILES, envFiles);
+    scope.host.seed(SQL_STAND_IN, standIns.runStatement);
+    scope.host.seed(SQL_OBSERVER, standIns.observeAnswer);
     this.#scope = scope;
     this.registry = registryOver(scope);
     this.env = scope.env;

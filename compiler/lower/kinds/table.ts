@@ -8,9 +8,10 @@ import { expression } from "./expression/kind.js";
 import { file } from "./file/kind.js";
 import { http } from "./http/kind.js";
 import { authExpressions } from "./http/token-auth.js";
+import { sql } from "./sql/kind.js";
 import { steps } from "./steps/kind.js";
 
-const KINDS: { [Plan in ExecutionPlan as Plan["type"]]: Kind<Plan> } = { http, expression, steps, command, file };
+const KINDS: { [Plan in ExecutionPlan as Plan["type"]]: Kind<Plan> } = { http, expression, steps, command, file, sql };
 
 function kindNamed(type: string): Kind<ExecutionPlan> {
   const kind = getOwn<Kind<ExecutionPlan>>(KINDS, type);

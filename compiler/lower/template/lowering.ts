@@ -14,7 +14,7 @@ import { type Loop, type Reference, resolveName } from "./references.js";
 import { type Application, type Block, offsetFinder, type Program, parseTemplate } from "./syntax.js";
 
 /** Where a template stands. `plain` text reads variables and nothing else. */
-export type Position = "url" | "query" | "header" | "body" | "local" | "description" | "plain";
+export type Position = "url" | "query" | "header" | "body" | "local" | "sql" | "description" | "plain";
 
 export interface Facts {
   place: Place;
@@ -56,7 +56,13 @@ class Lowering {
     new PlaceWithin(this.scalar, this.#offset(loc.start), this.#offset(loc.end));
 
   #scope({ loops }: Surroundings): OperandScope {
-    return { context: this.context, loops, inDescription: this.position === "description", placeOf: this.#placeOf };
+    return {
+      context: this.context,
+      loops,
+      inDescription: this.position === "description",
+      inSql: this.position === "sql",
+      placeOf: this.#placeOf,
+    };
   }
 
   #placeholder(reference: Reference, place: Place, { guarded }: Surroundings): TemplatePart {
@@ -70,6 +76,10 @@ class Lowering {
 
   #shorthand(path: string, place: Place, around: Surroundings): TemplatePart {
     const parts = path.split(".");
+    // PostgreSQL writes an array, or a path into JSON, as '{name}'.
+    const isSqlText = () =>
+      !this.context.parameters.entries.has(parts[0] ?? "") || this.scalar.spelling.includes(`'{${path}}'`);
+    if (this.position === "sql" && isSqlText()) return `{${path}}`;
     if ((this.position !== "body" && this.position !== "local") || WHOLE_SHORTHAND.test(this.scalar.spelling)) {
       const reference = resolveName(
         { parts, depth: 0, data: false },

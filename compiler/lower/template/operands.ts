@@ -14,6 +14,7 @@ const HELPERS: Record<HelperName, { operands: [least: number, most: number]; usa
   base64: { operands: [1, 1], usage: "{{base64 name}}" },
   segments: { operands: [1, 1], usage: "/files/{{segments path}}" },
   verbatim: { operands: [1, 1], usage: "{{verbatim name}}" },
+  identifier: { operands: [1, 1], usage: "order by {{identifier name}}" },
   available: { operands: [1, Infinity], usage: "{{join (available 'one_tool' 'another') ', '}}" },
 };
 
@@ -22,6 +23,7 @@ export interface OperandScope {
   loops: readonly Loop[];
   /** Only an override's description may ask which tools are available. */
   inDescription: boolean;
+  inSql: boolean;
   placeOf(node: hbs.AST.Node): Place;
 }
 
@@ -98,13 +100,15 @@ export function lowerApplication(node: Application, scope: OperandScope): Refere
   const { path, params, hash } = node;
   const { report, parameters } = scope.context;
   const name = String((path as PathExpression).original);
-  const isHelper = getOwn(HELPERS, name) !== undefined && (name !== "available" || scope.inDescription);
+  const applies = (helper: string) =>
+    helper === "available" ? scope.inDescription : helper !== "identifier" || scope.inSql;
+  const isHelper = getOwn(HELPERS, name) !== undefined && applies(name);
   if (params.length === 0 && !hash && (!isHelper || parameters.entries.has(name) || scope.loops.length > 0)) {
     if (isPath(path) || path.type === "SubExpression") return lowerOperand(path, scope);
     return resolveName({ parts: [name], depth: 0, data: false }, scope.loops, scope.placeOf(path), scope.context);
   }
   if (!isHelper) {
-    const names = Object.keys(HELPERS).filter((helper) => helper !== "available" || scope.inDescription);
+    const names = Object.keys(HELPERS).filter(applies);
     const hint = /^(?:if|unless|each)$/.test(name)
       ? `A block starts with "#": {{#${name} name}}.`
       : /encode|escape/i.test(name)
@@ -126,7 +130,7 @@ export function lowerApplication(node: Application, scope: OperandScope): Refere
         ? { type: "array", items: { type: "string" } }
         : helper === "eq"
           ? { type: "boolean" }
-          : helper === "verbatim"
+          : helper === "verbatim" || helper === "identifier"
             ? (operands[0]?.schema ?? {})
             : { type: "string" },
     optional: helper === "eq" ? [] : operands.flatMap(({ optional }) => optional),

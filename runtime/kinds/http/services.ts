@@ -1,13 +1,14 @@
 import type { Host, Resource } from "../../context/host.js";
 import type { TokenStore } from "../../core/api.js";
+import { limiterOf } from "../../limits/limiters.js";
+import type { Limiter } from "../../limits/rate-limiter.js";
+import { openSharedState } from "../../limits/shared-state.js";
 import type { RateLimitPlan } from "../../plan/http.js";
 import type { Transport } from "../../platform/network.js";
 import { openTransport } from "../../platform/transport.js";
 import { Tokens } from "./auth/tokens.js";
 import type { HttpReply } from "./message.js";
 import { WebPolicy } from "./policy/web-policy.js";
-import { type Limiter, RateLimiter } from "./rate-limiter.js";
-import { openSharedState } from "./shared-state.js";
 import { HOST_LOOKUP, REPLY_OBSERVER } from "./stand-ins.js";
 
 /** What a registry's HTTP tools share, views included. */
@@ -18,7 +19,6 @@ export class Services {
   readonly policy: WebPolicy;
   readonly observe: ((reply: HttpReply) => void) | undefined;
   readonly #host: Host;
-  readonly #limiters: Map<string, Limiter>;
   readonly #shared: ReturnType<typeof openSharedState> | undefined;
 
   constructor(host: Host, earlier?: Services) {
@@ -35,16 +35,11 @@ export class Services {
     this.#shared = redis ? openSharedState(redis) : undefined;
     this.tokens = earlier?.tokens ?? new Tokens(host.clock);
     this.tokenStore = tokenStore ?? this.#shared?.tokenStore;
-    // A shared limiter keeps its count in Redis, and its connection closes with its registry.
-    this.#limiters = earlier && !redis ? earlier.#limiters : new Map();
     this.policy = new WebPolicy(host.policy.web ?? {}, (plan) => this.limiter(plan));
   }
 
   limiter(plan: RateLimitPlan): Limiter {
-    const rule = `${plan.key} ${plan.requests} ${plan.windowMs} ${plan.concurrency}`;
-    const limiter = this.#limiters.get(rule) ?? this.#shared?.limiter(plan) ?? new RateLimiter(plan);
-    this.#limiters.set(rule, limiter);
-    return limiter;
+    return limiterOf(plan, this.#host, this.#shared);
   }
 
   async close(): Promise<void> {
@@ -56,6 +51,6 @@ export class Services {
 export const SERVICES: Resource<Services> = {
   open: (host) => new Services(host),
   close: (services) => services.close(),
-  // A rotated token must not be lost, nor a used-up limit refilled.
+  // A rotated token must not be lost.
   inherit: (earlier, host) => new Services(host, earlier),
 };

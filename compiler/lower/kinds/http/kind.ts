@@ -13,7 +13,9 @@ function checkIsHttp(settings: Settings, stray: StrayKey | undefined, { report }
     const hint =
       key.spelling === "path"
         ? 'For an HTTP path, write "url".'
-        : `State "type: ${owner}"${field(settings, "url") ? ", or remove it" : ""}.`;
+        : key.spelling === "query" && field(settings, "url")
+          ? 'For the query of a URL, write "params".'
+          : `State "type: ${owner}"${field(settings, "url") ? ", or remove it" : ""}.`;
     report("conflicting_keys", key, `"${key.spelling}" applies only to type ${owner}.`, hint);
   } else if (!field(settings, "url") && !field(settings, "base_url")) {
     report(
@@ -33,7 +35,8 @@ function lower(settings: Settings, context: ToolContext, stray: StrayKey | undef
 
 export const http: Kind<HttpPlan> = {
   keys: [],
-  inherits: (setting, execution) => setting !== "pagination" || execution.entries.has(setting),
+  inherits: (setting, execution) =>
+    setting !== "database" && (setting !== "pagination" || execution.entries.has(setting)),
   lower,
   credentials: ({ auth, headers, params, tls, socket, url }) => ({ auth, headers, params, tls, socket, url }),
   hints: ({ method, download }) => [

@@ -1,23 +1,13 @@
 import { suggest } from "../../../../runtime/core/names.js";
-import { rateOf } from "../../../../runtime/core/rate.js";
-import type { ArrayStyle, HttpPlan, RateLimitPlan, RetryPlan } from "../../../../runtime/plan/http.js";
+import type { ArrayStyle, HttpPlan, RetryPlan } from "../../../../runtime/plan/http.js";
 import type { EntryPlan } from "../../../../runtime/plan/project.js";
-import {
-  entriesOf,
-  entryOf,
-  field,
-  flagOf,
-  isDamaged,
-  type Node,
-  numberOf,
-  scalarOf,
-  textOf,
-} from "../../../source/nodes.js";
+import { entriesOf, field, flagOf, isDamaged, type Node, numberOf, scalarOf, textOf } from "../../../source/nodes.js";
 import type { Settings } from "../../context/tool-context.js";
 import { isOwn, type ToolContext, unlessEmpty } from "../../context/tool-context.js";
 import { bytesOf, millisecondsOf } from "../../literals/quantities.js";
 import { lowerExpression } from "../../values/expression.js";
 import { lowerOutput } from "../../values/output.js";
+import { lowerRateLimit } from "../../values/rate-limit.js";
 import { lowerEntries } from "../../values/value-tree.js";
 import { lowerAuth } from "./auth.js";
 import { lowerBody } from "./body.js";
@@ -48,24 +38,6 @@ function lowerRetry(node: Node | undefined, context: ToolContext): RetryPlan | u
     when: expression("when"),
     after: expression("after"),
   };
-}
-
-/** The limit belongs to the nearest file that states any of it: a service's is shared, and a tool's is its own. */
-function lowerRateLimit(settings: Settings, tool: string, { report }: ToolContext): RateLimitPlan | undefined {
-  const node = field(settings, "rate_limit");
-  if (!node) return undefined;
-  const [perSecond, perMinute] = [numberOf(field(node, "per_second")), numberOf(field(node, "per_minute"))];
-  if (perSecond && perMinute)
-    report(
-      "conflicting_keys",
-      entryOf(node, "per_minute")?.key ?? node,
-      'A limit is either "per_second" or "per_minute".',
-      "Keep the stricter one.",
-    );
-  const rate = perSecond ? rateOf(perSecond, 1_000) : perMinute ? rateOf(perMinute, 60_000) : {};
-  const owner = settings.limitOwner ?? (node.file === settings.file ? tool : undefined);
-  const key = owner !== undefined ? `${owner}:${settings.index}` : node.file.path.replace(/\/[^/]*$/, "/");
-  return { key, ...rate, concurrency: numberOf(field(node, "concurrency")) };
 }
 
 /** The url's own pairs come first, and take the place of a service's. */

@@ -2,11 +2,11 @@ import type { Policy } from "../../../core/api.js";
 import { canonicalDomain, isUnderDomain } from "../../../core/domains.js";
 import { ToolFailure } from "../../../core/failure.js";
 import { rateOf } from "../../../core/rate.js";
+import type { Limiter } from "../../../limits/rate-limiter.js";
 import type { RateLimitPlan } from "../../../plan/http.js";
 import type { OutputPlan } from "../../../plan/project.js";
 import type { Transport } from "../../../platform/network.js";
 import type { HttpRequest } from "../message.js";
-import type { Limiter } from "../rate-limiter.js";
 
 type Format = NonNullable<OutputPlan["format"]> | "auto";
 

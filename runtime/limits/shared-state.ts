@@ -1,7 +1,7 @@
-import type { TokenStore } from "../../core/api.js";
-import type { RateLimitPlan } from "../../plan/http.js";
-import { RedisConnection } from "../../redis/connection.js";
-import { redisTokenStore } from "../../redis/token-store.js";
+import type { TokenStore } from "../core/api.js";
+import type { RateLimitPlan } from "../plan/http.js";
+import { RedisConnection } from "../redis/connection.js";
+import { redisTokenStore } from "../redis/token-store.js";
 import type { Limiter } from "./rate-limiter.js";
 import { SharedLimiter } from "./shared-limiter.js";
 

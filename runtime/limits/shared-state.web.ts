@@ -1,5 +1,5 @@
-import type { TokenStore } from "../../core/api.js";
-import type { RateLimitPlan } from "../../plan/http.js";
+import type { TokenStore } from "../core/api.js";
+import type { RateLimitPlan } from "../plan/http.js";
 import type { Limiter } from "./rate-limiter.js";
 
 type SharedState = { tokenStore: TokenStore; limiter(plan: RateLimitPlan): Limiter; close(): Promise<void> };

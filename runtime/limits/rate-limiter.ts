@@ -1,11 +1,11 @@
 // The limiters on npm admit or refuse. A call here must instead book a turn, learn its wait, and be able to leave.
 
-import { ifAbandoned } from "../../call/abandonment.js";
-import type { CallControl } from "../../call/call-control.js";
-import { WaitingLine } from "../../call/waiting-line.js";
-import { ToolFailure } from "../../core/failure.js";
-import { counted, describeDuration } from "../../core/quantities.js";
-import type { RateLimitPlan } from "../../plan/http.js";
+import { ifAbandoned } from "../call/abandonment.js";
+import type { CallControl } from "../call/call-control.js";
+import { WaitingLine } from "../call/waiting-line.js";
+import { ToolFailure } from "../core/failure.js";
+import { counted, describeDuration } from "../core/quantities.js";
+import type { RateLimitPlan } from "../plan/http.js";
 
 const limited = (message: string) => new ToolFailure("rate_limited", message, { retryable: true });
 

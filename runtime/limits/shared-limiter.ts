@@ -1,11 +1,11 @@
-import type { CallControl } from "../../call/call-control.js";
-import { WaitingLine } from "../../call/waiting-line.js";
-import type { ToolFailure } from "../../core/failure.js";
-import type { RateLimitPlan } from "../../plan/http.js";
-import type { RedisConnection } from "../../redis/connection.js";
-import { SharedSlots } from "../../redis/shared-slots.js";
-import { SharedWindow } from "../../redis/shared-window.js";
-import type { SharedLimit } from "../../redis/turns.js";
+import type { CallControl } from "../call/call-control.js";
+import { WaitingLine } from "../call/waiting-line.js";
+import type { ToolFailure } from "../core/failure.js";
+import type { RateLimitPlan } from "../plan/http.js";
+import type { RedisConnection } from "../redis/connection.js";
+import { SharedSlots } from "../redis/shared-slots.js";
+import { SharedWindow } from "../redis/shared-window.js";
+import type { SharedLimit } from "../redis/turns.js";
 import { allBusy, type Limiter, usedUp } from "./rate-limiter.js";
 
 /** A process that has been refused for this long is served before the others. */

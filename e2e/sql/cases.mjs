@@ -1,0 +1,150 @@
+// What every engine must do while it is up. Each case gets `{ server, dialect, call, data, rows, fails, open }`.
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { MANY } from "./dialects.mjs";
+
+const ids = ({ rows }) => rows.map(({ id }) => id);
+const PEOPLE = [
+  { id: 1, name: "Ann" },
+  { id: 2, name: "Bo" },
+  { id: 3, name: "Cy" },
+];
+const SYNTAX = [
+  "'",
+  '"',
+  "`",
+  "\\",
+  "--",
+  "/*",
+  "*/",
+  "#",
+  ";",
+  "$1",
+  "?",
+  "$$",
+  ")",
+  "(",
+  ",",
+  "\n",
+  " or 1=1",
+  "{{value}}",
+  "${DB}",
+  "é😀",
+  "delete from people",
+];
+const hostile = fc
+  .array(fc.oneof(fc.constantFrom(...SYNTAX), fc.string({ maxLength: 3 })), { maxLength: 8 })
+  .map((pieces) => `~${pieces.join("")}`);
+
+export const CASES = {
+  async "values, lists, names and absent arguments are bound"({ data }) {
+    assert.deepEqual(ids(await data("find")), [3, 2, 1]);
+    assert.deepEqual(ids(await data("find", { name: "Bo" })), [2]);
+    assert.deepEqual(ids(await data("find", { name: 0 })), []);
+    assert.deepEqual(ids(await data("find", { ids: [1, 3], sort: "name", limit: 1 })), [3]);
+    assert.deepEqual(ids(await data("among", { ids: [] })), []);
+    assert.deepEqual(ids(await data("except", { ids: [] })), [1, 2, 3]);
+    assert.deepEqual(ids(await data("except", { ids: [2] })), [1, 3]);
+  },
+
+  async "no argument changes a statement's structure"({ data, rows }) {
+    let id = 1000;
+    const property = fc.asyncProperty(hostile, fc.array(hostile, { maxLength: 4 }), async (value, others) => {
+      assert.deepEqual(await data("echo", { value, others }), { rows: [{ value, hits: 0, tail: "end" }] });
+      assert.deepEqual(await data("note", { id: ++id, body: value }), { rows: [], affected: 1 });
+      assert.deepEqual(await rows(`select body from notes where id = ${id}`), [{ body: value }]);
+    });
+    await fc.assert(property, { seed: 13, numRuns: 100 });
+    assert.deepEqual(await rows("select * from people order by id"), PEOPLE);
+  },
+
+  async "values are exact, whatever the zones"({ dialect, rows, data }) {
+    assert.deepEqual(await rows("select * from kinds"), [dialect.kinds]);
+    assert.equal((await data("by_big", '{"big": 9007199254740993}')).rows.length, 1);
+    assert.equal((await data("by_big", '{"big": 9007199254740992}')).rows.length, 0);
+    assert.deepEqual(await rows("select 1 as a, 2 as a, 3 as a_2"), [{ a: 1, a_3: 2, a_2: 3 }]);
+    for (const doc of [[], [1, "a"]]) {
+      await data("store", { doc });
+      assert.deepEqual(await rows("select doc from kinds"), [{ doc }]);
+    }
+  },
+
+  async "no statement changes anything through a read-only tool"({ server, dialect, call, rows }) {
+    const probes = dialect.probes(server);
+    for (const sql of probes) {
+      const { ok, error } = await call("read", { sql });
+      assert.deepEqual(await rows("select * from people order by id"), PEOPLE, sql);
+      assert.equal(ok, false, sql);
+      // Some servers refuse to change the setting, or cannot prepare the statement, before they come to the write.
+      assert.match(
+        error.code,
+        /read_only|^execute|^begin/.test(sql) ? /blocked|database_error/ : /blocked/,
+        `${sql}: ${error.message}`,
+      );
+    }
+    assert.equal(existsSync(join(server.folder, "leak")), false);
+    if (dialect.lock) {
+      await rows(dialect.lock);
+      assert.deepEqual(await server.admin(dialect.locks), []);
+    }
+    return `${probes.length} probes`;
+  },
+
+  async "rows past the cap or the budget are left out"({ data, rows, registry }) {
+    for (const sql of [MANY, `${MANY} limit 2000000`]) {
+      const { rows: kept, truncated } = await data("read", { sql });
+      assert.deepEqual([kept.length, truncated], [200, true]);
+    }
+    assert.deepEqual(await data("narrow", { sql: "select * from people order by id" }), { rows: PEOPLE });
+    const text = await registry.dispatch("narrow", { sql: "select * from people order by id" });
+    assert.deepEqual(JSON.parse(text), { rows: PEOPLE.slice(0, 1), truncated: true });
+    assert.equal((await rows("select * from digits")).length, 10);
+  },
+
+  async "one huge cell is refused by size"({ dialect, fails }) {
+    await fails("read", { sql: dialect.huge }, "response_too_large", /16 MB/);
+  },
+
+  async "a write is all or nothing"({ data, rows, fails }) {
+    assert.deepEqual(await data("pair", { first: 1, second: 2 }), { rows: [{ body: "b" }], affected: 2 });
+    const error = await fails(
+      "pair",
+      { first: 3, second: 2 },
+      "database_error",
+      /23505|ER_DUP_ENTRY|SQLITE_CONSTRAINT/,
+    );
+    assert.equal(error.retryable, false);
+    await fails("write_one", { sql: "delete from notes where id < 10" }, "blocked", /2 rows/);
+    await fails("write_one", { sql: "drop table notes" }, "blocked", /does not count/);
+    assert.deepEqual(await rows("select id from notes where id < 10 order by id"), [{ id: 1 }, { id: 2 }]);
+    assert.equal((await data("write_one", { sql: "delete from notes where id = 1" })).affected, 1);
+    await data("write", { sql: "create table copied as select d0.d from digits d0, digits d1, digits d2" });
+    assert.deepEqual(await rows("select count(*) as n from copied"), [{ n: 1000 }]);
+  },
+
+  async "RETURNING is capped, and the write is not"({ server, data }) {
+    if (server.engine === "mysql" && !server.isMaria) return "MySQL has no RETURNING";
+    const { rows, ...rest } = await data("write", { sql: "delete from copied returning d" });
+    assert.deepEqual([rows.length, rest], [200, { truncated: true, affected: 1000 }]);
+  },
+
+  async "a mistake gets the database's own words"({ server, fails }) {
+    await fails(
+      "read",
+      { sql: "select nme from people" },
+      "database_error",
+      server.engine === "postgres" ? /42703.*Hint: Perhaps/ : /nme/,
+    );
+  },
+
+  async "PostgreSQL takes a list as an array, and keeps an author's statement read-only"({ server, data, call }) {
+    if (server.engine !== "postgres") return "another engine";
+    assert.deepEqual(ids(await data("any_of", { ids: [2, 9] })), [2]);
+    assert.deepEqual(ids(await data("any_of", { ids: [] })), []);
+    await call("sneaky");
+    assert.equal((await server.admin("select * from people")).length, 3);
+    assert.deepEqual(await server.admin("select is_called from counter"), [{ is_called: false }]);
+  },
+};

@@ -1,0 +1,27 @@
+import type { Kind } from "../../context/kind.js";
+import { ADDRESS_FORMS, engineOf } from "../../core/sql-text.js";
+import type { SqlPlan } from "../../plan/sql.js";
+import { addressOf } from "./address.js";
+import { findDriver, installHint, PACKAGES } from "./engine/driver.js";
+import { SQL_STAND_IN } from "./stand-ins.js";
+
+export const SQL: Kind<SqlPlan> = {
+  load: async () => (await import("./executor.js")).prepareSql,
+  reachesMachine: false,
+  recordsWrites: true,
+  isTimed: true,
+
+  probes({ database }, { host, env }) {
+    const engine = engineOf(addressOf(database, env));
+    if (!engine || host.resource(SQL_STAND_IN) || findDriver(engine, host.cwd)) return [];
+    const why = `the package ${PACKAGES[engine]} is not installed`;
+    const attempt = async () => (findDriver(engine, host.cwd) ? undefined : why);
+    return [{ key: why, attempt, code: "missing_package", lead: "needs a driver", hint: installHint(engine) }];
+  },
+
+  async faults({ database }, { tool, env }) {
+    if (engineOf(addressOf(database, env))) return [];
+    const message = `${tool.name} has no valid database address.`;
+    return [{ severity: "error", code: "invalid_variable", message, hint: ADDRESS_FORMS }];
+  },
+};

@@ -1,0 +1,2 @@
+/** `worker.ts`, bundled into a string by `scripts/build.mjs`. */
+export declare const workerSource: string;

@@ -1,0 +1,25 @@
+import type { RateLimitPlan } from "./http.js";
+import type { ExecutionBase, Template } from "./project.js";
+import type { TlsPlan } from "./tls.js";
+
+export type BoundType = "integer" | "number" | "boolean";
+
+/** What the parameter behind a placeholder is declared to be. For a list, `type` is that of its items. */
+export interface Binding {
+  type?: BoundType;
+  isList?: boolean;
+}
+
+export interface SqlPlan extends ExecutionBase {
+  type: "sql";
+  /** Reads variables only. */
+  database: Template;
+  /** Each is an author's text with placeholders, or one `verbatim` placeholder alone. */
+  statements: Template[];
+  writes?: boolean;
+  maxRows?: number;
+  maxAffected?: number;
+  maxResponseBytes?: number;
+  rateLimit?: RateLimitPlan;
+  tls?: TlsPlan;
+}
