@@ -1,4 +1,4 @@
-// Sessions against a real etcd, from YAML alone. Needs a built package, and etcd in ETCD_BIN (its folder) or on PATH.
+// Sessions against a real etcd, from YAML alone. Needs a built package, and etcd on PATH.
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
@@ -75,7 +75,7 @@ async function startEtcd() {
     "bcrypt-cost": 4,
   };
   const args = Object.entries(flags).map(([name, value]) => `--${name}=${value}`);
-  await start(join(process.env.ETCD_BIN ?? "", "etcd"), args, { ready: /serving (?:insecure client|client traffic)/ });
+  await start("etcd", args, { ready: /serving (?:insecure client|client traffic)/ });
   for (const [path, body] of [
     ["user/add", { name: "root", password: PASSWORD }],
     ["role/add", { name: "root" }],

@@ -1,5 +1,5 @@
 // Waits and loops on a real Meilisearch, with YAML alone.
-// Needs a built package, and meilisearch in MEILISEARCH_BIN or on PATH.
+// Needs a built package, and meilisearch on PATH.
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
@@ -113,9 +113,7 @@ execution:
 async function startMeilisearch() {
   const address = `127.0.0.1:${await freePort()}`;
   const args = ["--no-analytics", "--http-addr", address, "--db-path", join(scratch, "data"), "--master-key", KEY];
-  await start(process.env.MEILISEARCH_BIN || "meilisearch", args, { ready: /Server listening on/ }).catch((error) => {
-    throw new Error(`${error.message}\nInstall meilisearch, and put it on PATH or in MEILISEARCH_BIN.`);
-  });
+  await start("meilisearch", args, { ready: /Server listening on/ });
   const url = `http://${address}`;
   // It says that it listens a moment before it does.
   for (let tries = 0; !(await fetch(`${url}/health`).catch(() => undefined))?.ok; tries++) {

@@ -1,4 +1,4 @@
-// S3 from YAML alone, against a real MinIO, which verifies each signature. MINIO_BIN is the folder of `minio`.
+// S3 from YAML alone, against a real MinIO, which verifies each signature. Needs minio on PATH.
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
@@ -102,7 +102,7 @@ async function startMinio() {
   const [user, password] = [randomBytes(8).toString("hex"), randomBytes(24).toString("base64")];
   const address = `127.0.0.1:${await freePort()}`;
   const quiet = { MINIO_UPDATE: "off", MINIO_BROWSER: "off", MINIO_CALLHOME_ENABLE: "off" };
-  await start(join(process.env.MINIO_BIN ?? "", "minio"), ["server", "--address", address, "data"], {
+  await start("minio", ["server", "--address", address, "data"], {
     ready: /API: /,
     env: { HOME: scratch, MINIO_ROOT_USER: user, MINIO_ROOT_PASSWORD: password, ...quiet },
   });

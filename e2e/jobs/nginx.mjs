@@ -1,4 +1,4 @@
-// A private CA, mutual TLS and a Unix socket from YAML alone, against a real nginx. NGINX_BIN is the folder of `nginx`.
+// A private CA, mutual TLS and a Unix socket from YAML alone, against a real nginx. Needs nginx on PATH.
 // It runs on Bun and Deno too.
 import assert from "node:assert/strict";
 import { createPrivateKey } from "node:crypto";
@@ -55,8 +55,7 @@ async function startNginx(authority, socket) {
     "nginx.conf": `${user} daemon off; master_process off; pid nginx.pid; error_log stderr notice; events {}
       http { access_log off; default_type text/plain; ${folders.join(" ")} ${servers.join("\n")} }`,
   });
-  const program = join(process.env.NGINX_BIN ?? "", "nginx");
-  await start(program, ["-e", "stderr", "-p", scratch, "-c", "nginx.conf"], { ready: /\[notice\].* nginx\// });
+  await start("nginx", ["-e", "stderr", "-p", scratch, "-c", "nginx.conf"], { ready: /\[notice\].* nginx\// });
   return urls;
 }
 
