@@ -15,6 +15,7 @@ export type {
   ToolError,
   ToolInfo,
   ToolSchema,
+  TraceEvent,
   ViewOptions,
   Warning,
 } from "./core/api.js";

@@ -10,12 +10,20 @@ export interface Edit {
 }
 
 /** Where a value's own text ends. A block's range runs on over the comments that follow it. */
-function endOf(node: Node): number {
+export function endOf(node: Node): number {
   const last =
     node.kind === "map" ? entriesOf(node).at(-1)?.value : node.kind === "list" ? node.items.at(-1) : undefined;
   const isFlow = node.kind !== "scalar" && "[{".includes(node.file.text[node.start] ?? "");
   return last && !isFlow && last.start >= node.start ? endOf(last) : node.end;
 }
+
+export const printOptions = (quoted: boolean, isFlow = false): ToStringOptions & CreateNodeOptions => ({
+  lineWidth: 0,
+  aliasDuplicateObjects: false,
+  doubleQuotedAsJSON: true,
+  defaultStringType: isFlow || quoted ? "QUOTE_DOUBLE" : "PLAIN",
+  defaultKeyType: quoted ? "QUOTE_DOUBLE" : "PLAIN",
+});
 
 /**
  * The edits that give a test these entries, in place of any of the same names that are there but empty.
@@ -26,13 +34,7 @@ export function editsAdding(test: Node, entries: Fields, quoted: boolean): Edit[
   const own = entriesOf(test).filter(({ key }) => key.start >= test.start);
   const replaced = own.filter(({ key }) => Object.hasOwn(entries, key.spelling));
   const isFlow = text[test.start] === "{";
-  const options: ToStringOptions & CreateNodeOptions = {
-    lineWidth: 0,
-    aliasDuplicateObjects: false,
-    doubleQuotedAsJSON: true,
-    defaultStringType: isFlow || quoted ? "QUOTE_DOUBLE" : "PLAIN",
-    defaultKeyType: quoted ? "QUOTE_DOUBLE" : "PLAIN",
-  };
+  const options = printOptions(quoted, isFlow);
   const indent = " ".repeat(test.start - test.file.lineAt(test.start).lineStart);
   const print = (fields: Fields) =>
     isFlow

@@ -10,17 +10,17 @@ import type { Command, Finished } from "../../runtime/tooling/index.js";
 import type { Playback } from "./playback.js";
 import { offlineRulesOf } from "./stand-in-table.js";
 import { toolsBehind } from "./stand-ins.js";
-import type { TestCase } from "./test-case.js";
+import type { Script } from "./test-case.js";
 
 /** Whether running it live would run a program or touch a file. */
-export function isLocal(test: TestCase, project: ProjectPlan): boolean {
+export function isLocal(test: Script, project: ProjectPlan): boolean {
   return toolsBehind(test.tool, project).some(({ executions }) =>
     executions.some((execution) => !offlineRulesOf(execution).isRecordable),
   );
 }
 
 /** The working directory of one test, with its `files`. The caller removes it. */
-export function makeTestFolder({ files }: TestCase): string {
+export function makeTestFolder({ files }: Script): string {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "hermes-yaml-test-")));
   for (const [path, text] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });

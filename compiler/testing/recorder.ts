@@ -8,22 +8,23 @@ import { LIMITS } from "../../runtime/core/limits.js";
 import { decodesBase64 } from "../../runtime/jsonata/masking.js";
 import type { ProjectPlan, ToolPlan } from "../../runtime/plan/project.js";
 import { isUnlabelledLegacy } from "../../runtime/readers/csv/reader.js";
-import { decodeMarkup, jsonOrText } from "../../runtime/readers/decode.js";
+import { decodeMarkup, decodeText, jsonOrText } from "../../runtime/readers/decode.js";
 import { decompress } from "../../runtime/readers/decompress.js";
 import { REDACTED, withoutPasswords } from "../../runtime/result/redaction.js";
 import { isOrdinary } from "../../runtime/result/secret-parts.js";
-import type { Answer, HttpReply } from "../../runtime/tooling/index.js";
+import type { Answer, Finished, HttpReply, OpenRegistry, StandIns } from "../../runtime/tooling/index.js";
 import { CredentialFields } from "./credential-fields.js";
 import { loginTokensIn } from "./login-tokens.js";
+import { OutputLog } from "./output-log.js";
 import { isTokenRequest } from "./playback.js";
 import { type Opener, projectUnderTest, usesOAuth } from "./run-test.js";
 import { addressVariables, offlineEnvironment, toolsBehind } from "./stand-ins.js";
-import type { ScriptedReply, TestCase } from "./test-case.js";
+import type { Script, ScriptedReply } from "./test-case.js";
 
 const NEEDED_HEADERS = ["content-type", "link", "location", "retry-after"];
 
 /** Rewrites the live addresses as the ones that the test has offline, so that links in replies still lead home. */
-function addressRewriter(test: TestCase, project: ProjectPlan, live: Environment): (text: string) => string {
+function addressRewriter(test: Script, project: ProjectPlan, live: Environment): (text: string) => string {
   const offline = offlineEnvironment(test, project);
   const pairs = [...addressVariables(toolsBehind(test.tool, project))].flatMap(
     ([name, { fallback }]): [string, string][] => {
@@ -41,7 +42,9 @@ function addressRewriter(test: TestCase, project: ProjectPlan, live: Environment
   return (text) => pairs.reduce((current, [real, replacement]) => current.replaceAll(real, replacement), text);
 }
 
-const isHttp = (reply: HttpReply | Answer) => "request" in reply;
+type Seen = HttpReply | Answer | Finished;
+
+const isHttp = (reply: Seen) => "request" in reply;
 
 function scrub(value: unknown, clean: (text: string) => string): unknown {
   if (typeof value === "string") return clean(value);
@@ -88,6 +91,13 @@ function scriptedAnswer({ rows, ...rest }: Answer, credentials: CredentialFields
   return { status: 200, headers: {}, answer: { rows: credentials.inBody(rows, "") as Answer["rows"], ...rest } };
 }
 
+function scriptedCommand({ exitCode, ...streams }: Finished, credentials: CredentialFields): ScriptedReply {
+  const [stdout, stderr] = [streams.stdout, streams.stderr].map((bytes) =>
+    credentials.inBody(decodeText(bytes, ""), ""),
+  );
+  return { status: 200, headers: {}, exitCode, stdout, stderr: stderr as string };
+}
+
 /** Whether a field holds the way to the next page, though it may be called a token. */
 function cursorTest(tools: readonly ToolPlan[]): (name: string) => boolean {
   const pagings = tools.flatMap(({ executions }) =>
@@ -97,24 +107,28 @@ function cursorTest(tools: readonly ToolPlan[]): (name: string) => boolean {
   return (name) => lastNames.includes(name);
 }
 
-export async function recordReplies(
-  test: TestCase,
-  project: ProjectPlan,
-  env: Environment,
-  open: Opener,
-): Promise<{ result: CallResult; replies: ScriptedReply[] }> {
-  // A test's own variables are mostly made up, so the real ones win; those that it unsets choose its alternative.
-  const unset = Object.entries(test.env).flatMap(([name, value]) => (value === null ? [[name, undefined]] : []));
-  const live = { ...test.env, ...env, ...Object.fromEntries(unset) };
-  const seen: (HttpReply | Answer)[] = [];
-  const opened = await open(
-    projectUnderTest(project, test),
-    { env: live, approve: () => true },
-    { observeReply: (reply) => seen.push(reply), observeAnswer: (answer) => seen.push(answer) },
-  );
-  try {
-    const secrets = opened.secrets();
-    const result = await opened.registry.call(test.tool.name, test.args);
+/** The present time, if the tool or one that it calls reads the clock. */
+export function timeToFix(tool: ToolPlan, project: ProjectPlan): string | undefined {
+  const plans = JSON.stringify(toolsBehind(tool, project).map(({ executions }) => executions));
+  return /\$(?:now|millis)\b/.test(plans) ? new Date().toISOString() : undefined;
+}
+
+/** Collects what one live call meets. */
+export class Capture {
+  readonly #seen: Seen[] = [];
+  readonly #see = (reply: Seen) => void this.#seen.push(reply);
+  readonly observers: StandIns = { observeReply: this.#see, observeAnswer: this.#see, observeCommand: this.#see };
+
+  /** The replies as a test has them, and a function that takes the same secrets out of a decoded value. */
+  async finish(
+    test: Script,
+    project: ProjectPlan,
+    opened: OpenRegistry,
+    result: CallResult,
+    log: OutputLog,
+  ): Promise<{ replies: ScriptedReply[]; redact(value: unknown): unknown }> {
+    const seen = this.#seen;
+    const secrets = log.secrets ?? opened.secrets();
     for (const { request } of seen.filter(isHttp))
       secrets.add(/^Basic (.+)/.exec(request.headers.authorization ?? "")?.[1]);
     // Playback answers these itself.
@@ -133,26 +147,51 @@ export async function recordReplies(
     const credentials = new CredentialFields(cursorTest(tools));
     const replies = await Promise.all(
       captured.map((reply) =>
-        isHttp(reply) ? scripted(reply, planText, credentials) : scriptedAnswer(reply, credentials),
+        isHttp(reply)
+          ? scripted(reply, planText, credentials)
+          : "exitCode" in reply
+            ? scriptedCommand(reply, credentials)
+            : scriptedAnswer(reply, credentials),
       ),
     );
     // A credential may come again under a name that tells nothing.
     for (const value of credentials.found) if (!isOrdinary(value) && !/\s/.test(value)) secrets.add(value);
-    const rewrite = addressRewriter(test, project, live);
+    const rewrite = addressRewriter(test, project, opened.env);
     const isDecoded = decodesBase64(JSON.stringify(tools));
-    const clean = (text: string) => rewrite(secrets.redactText(isDecoded ? secrets.redactWithinBase64(text) : text));
+    const hide = (text: string) => secrets.redactText(isDecoded ? secrets.redactWithinBase64(text) : text);
+    const clean = (text: string) => rewrite(hide(text));
     return {
-      result,
-      replies: replies.map(({ status, open, headers, body, answer }) =>
+      redact: (value) => scrub(credentials.inBody(value, ""), hide),
+      replies: replies.map(({ status, open, exitCode, ...texts }) =>
         compact({
           status,
           open,
-          headers: scrub(headers, clean) as typeof headers,
-          body: scrub(body, clean),
-          answer: scrub(answer, clean) as typeof answer,
-        }),
+          exitCode,
+          ...Object.fromEntries(Object.entries(texts).map(([key, value]) => [key, scrub(value, clean)])),
+        } as ScriptedReply),
       ),
     };
+  }
+}
+
+export async function recordReplies(
+  test: Script,
+  project: ProjectPlan,
+  env: Environment,
+  open: Opener,
+): Promise<{ result: CallResult; replies: ScriptedReply[] }> {
+  // A test's own variables are mostly made up, so the real ones win; those that it unsets choose its alternative.
+  const unset = Object.entries(test.env).flatMap(([name, value]) => (value === null ? [[name, undefined]] : []));
+  const live = { ...test.env, ...env, ...Object.fromEntries(unset) };
+  const [capture, log] = [new Capture(), new OutputLog(test.tool.name)];
+  const opened = await open(
+    projectUnderTest(project, test),
+    { env: live, approve: () => true },
+    { ...capture.observers, watchOutput: log },
+  );
+  try {
+    const result = await opened.registry.call(test.tool.name, test.args);
+    return { result, replies: (await capture.finish(test, project, opened, result, log)).replies };
   } finally {
     await opened.registry.close();
   }

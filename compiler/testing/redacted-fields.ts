@@ -31,9 +31,9 @@ function placesIn(value: unknown, path: string): string[] {
 }
 
 export function redactedFields(replies: readonly ScriptedReply[]): string[] {
-  const places = replies.flatMap(({ headers, body, answer }) => [
+  const places = replies.flatMap(({ headers, body, answer, stdout, stderr }) => [
     ...Object.entries(headers).flatMap(([name, value]) => (value.includes(REDACTED) ? `the header ${name}` : [])),
-    ...placesIn(body ?? answer, ""),
+    ...placesIn(body ?? answer ?? { stdout, stderr }, ""),
   ]);
   return [...new Set(places)];
 }

@@ -1,17 +1,19 @@
 import { rmSync } from "node:fs";
-import type { CallResult, RegistryOptions } from "../../runtime/core/api.js";
+import type { CallResult, InvokeResult, RegistryOptions } from "../../runtime/core/api.js";
 import { LIMITS } from "../../runtime/core/limits.js";
 import { counted } from "../../runtime/core/quantities.js";
 import type { ProjectPlan, ToolPlan } from "../../runtime/plan/project.js";
 import type { OpenRegistry, StandIns } from "../../runtime/tooling/index.js";
 import { difference, requestDifference, withoutCursorText } from "./compare.js";
+import type { EmptyMatch } from "./empty-match.js";
 import { makeTestFolder, playCommands, policyUnderTest } from "./local-stand-ins.js";
+import { OutputLog, type RawReply } from "./output-log.js";
 import { Playback } from "./playback.js";
 import { playStatements } from "./sql-stand-in.js";
 import { offlineRulesOf } from "./stand-in-table.js";
 import { expandVariables, offlineEnvironment, toolsBehind } from "./stand-ins.js";
 import { oneCallAtATime, skippingClock } from "./step-stand-ins.js";
-import type { ScriptedReply, TestCase } from "./test-case.js";
+import type { Script, ScriptedReply } from "./test-case.js";
 
 export type Opener = (project: ProjectPlan, options: RegistryOptions, standIns?: StandIns) => Promise<OpenRegistry>;
 
@@ -19,7 +21,7 @@ export type Opener = (project: ProjectPlan, options: RegistryOptions, standIns?:
 const ANY_PUBLIC_ADDRESS = "8.8.8.8";
 
 /** The project with the tool under test callable whatever the selection, and with no probes. */
-export function projectUnderTest({ tools, layout }: ProjectPlan, { tool }: TestCase): ProjectPlan {
+export function projectUnderTest({ tools, layout }: ProjectPlan, { tool }: Script): ProjectPlan {
   const callable = (plan: ToolPlan) => ({
     ...plan,
     checks: undefined,
@@ -42,7 +44,7 @@ function withoutWaits({ tools, layout }: ProjectPlan): ProjectPlan {
 }
 
 /** Nor does a `Retry-After`, unless it is past the deadline, which fails at once. */
-function promptReplies({ replies, tool }: TestCase): ScriptedReply[] {
+function promptReplies({ replies, tool }: Script): ScriptedReply[] {
   const deadlineMs = Math.min(...tool.executions.map(({ timeoutMs }) => timeoutMs ?? LIMITS.callMs));
   return replies.map((reply) =>
     reply.status >= 400 && Number(reply.headers["retry-after"]) * 1000 < deadlineMs
@@ -51,13 +53,13 @@ function promptReplies({ replies, tool }: TestCase): ScriptedReply[] {
   );
 }
 
-export function usesOAuth(test: TestCase, project: ProjectPlan): boolean {
+export function usesOAuth(test: Script, project: ProjectPlan): boolean {
   return toolsBehind(test.tool, project).some(({ executions }) =>
     executions.some((execution) => offlineRulesOf(execution).usesOAuth(execution)),
   );
 }
 
-function resultProblem(test: TestCase, result: CallResult, env: Record<string, string>): string | undefined {
+function resultProblem(test: Script, result: CallResult, env: Record<string, string>): string | undefined {
   if (!result.ok) {
     const { code, message } = result.error;
     return code === test.error
@@ -75,7 +77,7 @@ function resultProblem(test: TestCase, result: CallResult, env: Record<string, s
   return diff && `The result differs (- expected, + actual):\n${diff}`;
 }
 
-function requestProblems(test: TestCase, { requests, env }: Playback): string[] {
+function requestProblems(test: Script, { requests, env }: Playback): string[] {
   return test.requests.flatMap((expected, index) => {
     const seen = requests[index];
     if (!seen)
@@ -89,12 +91,23 @@ function requestProblems(test: TestCase, { requests, env }: Playback): string[] 
   });
 }
 
+/** A time with no zone is in UTC, so that it is the same everywhere. */
+function dateOf(now: string): number {
+  const text = now.toUpperCase().replace(" ", "T");
+  return Date.parse(/T[\d:.]+$/.test(text) ? `${text}Z` : text);
+}
+
+export interface TestRun {
+  result: InvokeResult;
+  problems: string[];
+  requestCount: number;
+  raw: RawReply[];
+  emptyMatches: EmptyMatch[];
+}
+
 /** Runs one test through the real runtime, with no network. It passes if there are no problems. */
-export async function runTest(
-  test: TestCase,
-  project: ProjectPlan,
-  open: Opener,
-): Promise<{ result: CallResult; problems: string[]; requestCount: number }> {
+export async function runTest(test: Script, project: ProjectPlan, open: Opener): Promise<TestRun> {
+  const log = new OutputLog(test.tool.name);
   const env = offlineEnvironment(test, project);
   const playback = new Playback(promptReplies(test), env, usesOAuth(test, project));
   const cwd = makeTestFolder(test);
@@ -112,7 +125,8 @@ export async function runTest(
       onToken: () => {},
     },
     {
-      clock: skippingClock(),
+      clock: skippingClock(test.now === undefined ? undefined : dateOf(test.now)),
+      watchOutput: log,
       runCommand: playCommands(playback),
       runStatement: playStatements(playback),
       lookUpHost: async () => [ANY_PUBLIC_ADDRESS],
@@ -120,7 +134,7 @@ export async function runTest(
     },
   );
   try {
-    const result = await opened.registry.call(test.tool.name, test.args);
+    const result = await opened.registry.invoke(test.tool.name, test.args);
     const problems = [...requestProblems(test, playback), resultProblem(test, result, env) ?? []].flat();
     if (
       playback.requests.length > 0 &&
@@ -135,6 +149,8 @@ export async function runTest(
     return {
       result,
       requestCount: playback.requests.length,
+      raw: log.replies,
+      emptyMatches: log.emptyMatches(),
       problems: problems.map((problem) => secrets.redactText(problem)),
     };
   } finally {

@@ -2,7 +2,7 @@
 
 import type { ProjectPlan, ToolPlan } from "../../runtime/plan/project.js";
 import { toolsUsedBy } from "../../runtime/plan/uses.js";
-import type { TestCase } from "./test-case.js";
+import type { Script } from "./test-case.js";
 
 /** The variables that start an address, or stand in its host. */
 export function addressVariables(
@@ -28,7 +28,7 @@ export function toolsBehind(tool: ToolPlan, project: ProjectPlan): ToolPlan[] {
 }
 
 /** The test's own variables, and a stand-in for each other one that is required. */
-export function offlineEnvironment(test: TestCase, project: ProjectPlan): Record<string, string> {
+export function offlineEnvironment(test: Script, project: ProjectPlan): Record<string, string> {
   const tools = toolsBehind(test.tool, project);
   const addresses = addressVariables(tools);
   const env: Record<string, string> = {};

@@ -17,7 +17,7 @@ interface Timer {
 }
 
 /** Real time, but for the waits of steps. They pass at once, and count against timeouts as if they had not. */
-export function skippingClock(): Clock {
+export function skippingClock(fixedDate?: number): Clock {
   const timers = new Set<Timer>();
   let [skipped, skips] = [0, 0];
   const now = () => SYSTEM_CLOCK.now() + skipped;
@@ -31,7 +31,8 @@ export function skippingClock(): Clock {
   };
   return {
     now,
-    date: () => SYSTEM_CLOCK.date() + skipped,
+    fixedDate,
+    date: () => (fixedDate ?? SYSTEM_CLOCK.date()) + skipped,
     setTimer(wake, ms) {
       const timer: Timer = { at: now() + ms, wake, real: SYSTEM_CLOCK.setTimer(() => fire(timer), ms) };
       timers.add(timer);

@@ -32,12 +32,11 @@ export interface ExpectedRequest {
   stdin?: string;
 }
 
-export interface TestCase {
+/** A call, with all that playing it offline needs. */
+export interface Script {
   tool: ToolPlan;
-  name: string;
-  node: Node;
-  /** Its place among the tests of its tool. */
-  index: number;
+  /** The time that expressions see, in ISO 8601. */
+  now?: string | undefined;
   args: JsonSchema;
   /** Null keeps a variable unset. */
   env: Record<string, string | null>;
@@ -47,6 +46,13 @@ export interface TestCase {
   replies: ScriptedReply[];
   expect?: { value: unknown };
   error?: string;
+}
+
+export interface TestCase extends Script {
+  name: string;
+  node: Node;
+  /** Its place among the tests of its tool. */
+  index: number;
 }
 
 /** A node's value, with each scalar that is not null read by `leaf`. */
@@ -113,6 +119,7 @@ export function testCasesOf({ plan, tests }: LoweredTool): TestCase[] {
       name: textOf(field(node, "name")) ?? `test ${index + 1}`,
       node,
       index,
+      now: textOf(field(node, "now")),
       args: args ? (mapScalars(args, keepSpelling) as Fields) : {},
       env: textMap(field(node, "env")) ?? {},
       files: textMap(field(node, "files")) ?? {},

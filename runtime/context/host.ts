@@ -12,6 +12,7 @@ import type { presentResult } from "../result/presentation.js";
 import type { RenderInput } from "../templates/template.js";
 import type { CallContext } from "./call-context.js";
 import type { Kind, Kinds, PreparedCall } from "./kind.js";
+import type { OutputWatcher } from "./output-watcher.js";
 import type { OpenTokenSource } from "./token-source.js";
 
 const MOST_REMEMBERED_WARNINGS = 10_000;
@@ -62,6 +63,8 @@ export class Host {
   readonly policy: Policy;
   readonly catalog: Catalog;
   readonly calls: ActiveCalls;
+  readonly onTrace: RegistryOptions["onTrace"];
+  watcher: OutputWatcher | undefined;
   readonly #parts: Parts;
   readonly #resources = new Map<Resource<unknown>, unknown>();
   readonly #warned = new Set<string>();
@@ -77,6 +80,7 @@ export class Host {
     this.policy = options.policy ?? project.layout.policy ?? {};
     this.catalog = new Catalog(project, options.external);
     this.calls = new ActiveCalls(clock);
+    this.onTrace = options.onTrace ?? undefined;
     this.#parts = parts;
   }
 

@@ -235,6 +235,8 @@ export interface RegistryOptions extends ViewOptions {
   overrides?: Readonly<Record<string, SchemaOverride>> | undefined;
   /** Called once for each cause. By default warnings go to stderr. */
   onWarning?: ((warning: Warning) => void) | undefined;
+  /** Is told of each request, wait, page and step of each call. What it throws is ignored. */
+  onTrace?: ((event: TraceEvent) => unknown) | undefined;
   /** Decides each call of a `confirm` tool. Without it those calls are refused. */
   approve?: Approver | undefined;
   /** For tools that state no timeout. Default 30,000. */
@@ -291,4 +293,34 @@ export interface Registry<ArgsByTool = Record<string, Arguments>, ResultsByTool 
   readonly generation: number;
   /** Cancels running calls and ends connections and workers. On a view it does nothing. */
   close(): Promise<void>;
+}
+
+/** One thing that a call did. It holds no header, body or message, and no secret. */
+export interface TraceEvent {
+  /** More may be added. A `redirect` and a wait of known length are told before they happen, the rest when they end. */
+  type: "request" | "redirect" | "wait" | "token" | "page" | "step" | "item" | "command" | "sql" | "file";
+  /** The same for all events of one call, those of its steps and its login included. */
+  call: number;
+  /** The tool that did it. */
+  tool: string;
+  ms?: number;
+  /** The error code, if it failed. */
+  error?: string;
+  method?: string;
+  /** Without the values that could be a signature or a token. */
+  url?: string;
+  /** The HTTP status, or a command's exit code. */
+  status?: number;
+  /** The size of a reply's body or of a command's output. */
+  bytes?: number;
+  /** What a wait is for. */
+  reason?: "retry" | "rate_limit" | "poll";
+  /** A step's id, a token's type of auth, a command's program or a file operation. */
+  name?: string;
+  /** Which page, which item of a loop, or which attempt is waited for, from 1. */
+  number?: number;
+  /** The items of a page, or the rows that SQL gave or changed. */
+  count?: number;
+  /** A step whose `when` was false. */
+  skipped?: boolean;
 }

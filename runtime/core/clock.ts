@@ -8,6 +8,8 @@ export interface Clock {
   clearTimer(timer: unknown): void;
   /** Only in offline tests: lets the time of a step's wait pass at once. */
   skip?(ms: number): void;
+  /** Only in offline tests: the date that expressions see, in place of the real one. */
+  fixedDate?: number | undefined;
 }
 
 /** Longer delays overflow `setTimeout`, which then fires at once. */

@@ -30,7 +30,10 @@ async function interpret(
     json = JSON.stringify([body, { args: withPlainNumbers(context.args), status, headers }]);
     const result = await context.host
       .resource(context.host.part("jsonata"))
-      .run({ source: plan.jsonata, lowered: plan.lowered, json, ...mode }, context.control);
+      .run(
+        { source: plan.jsonata, lowered: plan.lowered, json, fixedDate: context.control.clock.fixedDate, ...mode },
+        context.control,
+      );
     return result === undefined ? undefined : JSON.parse(result);
   } catch (thrown) {
     const lead = `The ${role} of ${context.tool.name} failed`;
@@ -90,12 +93,15 @@ export async function evaluateEach(
     if (value === DEFERRED) break;
     values.push(value);
   }
-  if (values.length === items.length) return values;
-  const rest = await interpret(plan, role, { ...subject, body: items.slice(values.length) }, context, {
-    asList: false,
-    each: true,
-  });
-  return values.concat((rest as unknown[][]).map(([value]) => value));
+  if (values.length < items.length) {
+    const rest = await interpret(plan, role, { ...subject, body: items.slice(values.length) }, context, {
+      asList: false,
+      each: true,
+    });
+    for (const [value] of rest as unknown[][]) values.push(value);
+  }
+  if (role === "transform") context.host.watcher?.transformed(context, plan, items, values);
+  return values;
 }
 
 /** The values of `$expr`s over `data`. */

@@ -32,6 +32,12 @@ function parse(source: string): jsonata.Expression {
   return expression;
 }
 
+const timeAt = (date: number) => ({
+  millis: () => date,
+  now: (picture?: string, zone?: string) =>
+    jsonata("$fromMillis($date, $picture, $zone)").evaluate(null, { date, picture, zone }),
+});
+
 function refuseFunctions(_key: string, value: unknown): unknown {
   if (
     typeof value === "function" ||
@@ -44,7 +50,7 @@ function refuseFunctions(_key: string, value: unknown): unknown {
 
 /** One job at a time. `afterStep` sees each value that the interpreter makes, and throws to end the job. */
 export async function answerJob(job: Job, afterStep: (result: unknown) => void): Promise<Answer> {
-  const { source, json, asList, each } = job;
+  const { source, json, asList, each, fixedDate } = job;
   checkStep = afterStep;
   try {
     const [input, bindings] = JSON.parse(json) as [unknown, Bindings];
@@ -52,7 +58,11 @@ export async function answerJob(job: Job, afterStep: (result: unknown) => void):
     if (answer) return answer;
     const expression = parsed.obtain(source, parse);
     const evaluate = (subject: unknown): Promise<unknown> =>
-      expression.evaluate(subject, { ...bindings, results: resultsOf(subject) });
+      expression.evaluate(subject, {
+        ...bindings,
+        ...(fixedDate !== undefined && timeAt(fixedDate)),
+        results: resultsOf(subject),
+      });
     if (each) {
       const results: unknown[][] = [];
       for (const item of input as unknown[])

@@ -32,6 +32,7 @@ function transformed({ transform, list }: OutputPlan, subject: Subject, context:
   return andThen(
     transform ? evaluateExpression(transform, "transform", subject, context, list) : subject.body,
     (value) => {
+      if (transform) context.host.watcher?.transformed(context, transform, [subject.body], [value]);
       if (value === undefined || value === null) return list ? [] : null;
       return list && !Array.isArray(value) ? [value] : value;
     },
@@ -40,6 +41,7 @@ function transformed({ transform, list }: OutputPlan, subject: Subject, context:
 
 /** Applies `error_when`, `transform` and `list`. */
 export function shapeOutput(output: OutputPlan | undefined, subject: Subject, context: CallContext): Soon<unknown> {
+  context.host.watcher?.read(context, subject);
   if (!output) return subject.body;
   return andThen(output.errorWhen && checkForApiError(output, subject, context), () =>
     evaluateMasked([output.transform], subject, context, (...input) => transformed(output, ...input)),

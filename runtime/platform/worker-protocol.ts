@@ -11,6 +11,8 @@ export interface Job {
   asList: boolean;
   /** The input is a list of inputs, and the result holds `[value]` or `[]` for each. */
   each?: boolean;
+  /** What `$now()` and `$millis()` give, in a test that fixes the time. */
+  fixedDate?: number | undefined;
 }
 
 /** `json` is absent when nothing matched. */

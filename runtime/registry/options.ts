@@ -44,6 +44,7 @@ const REGISTRY_RULES: Record<keyof RegistryOptions, Rule> = {
   checkTtlMs: [(value) => typeof value === "number" && value >= 0, "a number of milliseconds"],
   overrides: FUNCTIONS,
   onWarning: FUNCTION,
+  onTrace: FUNCTION,
   approve: FUNCTION,
   onToken: FUNCTION,
   tokenStore: [

@@ -3,12 +3,13 @@
 import type { Catalog } from "../catalog/catalog.js";
 import { ALL_PARTS } from "../codegen/all-parts.js";
 import type { Fault } from "../context/kind.js";
+import type { OutputWatcher } from "../context/output-watcher.js";
 import { Secrets } from "../context/secrets.js";
 import type { CallOptions, Environment, InvokeResult, Registry, RegistryOptions } from "../core/api.js";
 import type { Clock } from "../core/clock.js";
 import { previewCall } from "../dispatch/entry-points.js";
 import type { Command, Finished } from "../kinds/command/launch.js";
-import { COMMAND_STAND_IN } from "../kinds/command/stand-in.js";
+import { COMMAND_OBSERVER, COMMAND_STAND_IN } from "../kinds/command/stand-in.js";
 import type { HttpReply } from "../kinds/http/message.js";
 import { HOST_LOOKUP, REPLY_OBSERVER, TOKEN_STAND_IN } from "../kinds/http/stand-ins.js";
 import type { Answer } from "../kinds/sql/engine/connection.js";
@@ -27,7 +28,7 @@ export { openTransport } from "../platform/transport.js";
 export { isRedisUrl, REDIS_URL_FORM } from "../redis/address.js";
 export { RedisConnection } from "../redis/connection.js";
 export { projectTokenStore } from "./project-token-store.js";
-export type { Answer, Command, Finished, HttpReply, Secrets, SqlStandIn };
+export type { Answer, Command, Finished, HttpReply, OutputWatcher, Secrets, SqlStandIn };
 
 /** What takes the place of the world, or watches it. */
 export interface StandIns {
@@ -38,6 +39,8 @@ export interface StandIns {
   runStatement?: SqlStandIn;
   observeAnswer?(answer: Answer): void;
   observeReply?(reply: HttpReply): void;
+  observeCommand?(finished: Finished): void;
+  watchOutput?: OutputWatcher;
 }
 
 /** Whether it runs a program or touches a file. */
@@ -60,6 +63,8 @@ export class OpenRegistry {
     scope.host.seed(ENV_FILES, envFiles);
     scope.host.seed(SQL_STAND_IN, standIns.runStatement);
     scope.host.seed(SQL_OBSERVER, standIns.observeAnswer);
+    scope.host.seed(COMMAND_OBSERVER, standIns.observeCommand);
+    scope.host.watcher = standIns.watchOutput;
     this.#scope = scope;
     this.registry = registryOver(scope);
     this.env = scope.env;

@@ -1,6 +1,7 @@
 import { isSecretOf } from "../../catalog/tool.js";
 import type { CallContext } from "../../context/call-context.js";
 import type { Executor } from "../../context/kind.js";
+import { traced } from "../../context/trace.js";
 import { ToolFailure } from "../../core/failure.js";
 import { compact } from "../../core/json/value.js";
 import { LIMITS } from "../../core/limits.js";
@@ -18,6 +19,7 @@ import { type RenderedCommand, renderCommand } from "./render.js";
 import { resultOf } from "./result.js";
 import { type Circumstances, folderFor, runCommand } from "./run-command.js";
 import { serveScriptCalls } from "./script-calls.js";
+import { COMMAND_OBSERVER } from "./stand-in.js";
 
 function checkProgram([program]: string[], { config }: CallContext): void {
   if (!program) throw new ToolFailure("invalid_arguments", "The command is empty: name a program to run.");
@@ -55,7 +57,16 @@ function preview(plan: CommandPlan, input: RenderInput, { env, tool, host }: Cal
 async function run(plan: CommandPlan, command: RenderedCommand, context: CallContext): Promise<unknown> {
   const { script } = context;
   const variables = { ...command.variables, ...(script && { HERMES_TOOLS: script.tools.join(" ") }) };
-  const finished = await runCommand({ ...command, variables }, circumstancesOf(plan, context), context);
+  const start = () => runCommand({ ...command, variables }, circumstancesOf(plan, context), context);
+  const finished = await (context.host.onTrace
+    ? traced(
+        context,
+        { type: "command", name: context.secrets.redactText(command.argv[0] as string) },
+        start,
+        ({ exitCode, stdout, stderr }) => ({ status: exitCode, bytes: stdout.length + stderr.length }),
+      )
+    : start());
+  if (!context.notes.onLoginReply) context.host.resource(COMMAND_OBSERVER)?.(finished);
   return shapeOutput(
     plan.output,
     { body: await resultOf(finished, plan, command.argv[0] as string, context) },

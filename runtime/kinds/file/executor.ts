@@ -1,6 +1,7 @@
 import { lstatSync } from "node:fs";
 import type { CallContext } from "../../context/call-context.js";
 import type { Executor } from "../../context/kind.js";
+import { traced } from "../../context/trace.js";
 import { ToolFailure } from "../../core/failure.js";
 import { isWellFormed, NOT_UNICODE } from "../../core/unicode.js";
 import { withComputed } from "../../jsonata/computed.js";
@@ -153,12 +154,14 @@ export const prepareFile: Executor<FileExecutionPlan> = (plan, context) =>
     return {
       preview: () => ({ type: "file", op: plan.op, ...fields, path }),
       async run() {
-        let body: unknown;
-        try {
-          body = await perform(plan, fields, new PathPolicy(context.host), context);
-        } catch (thrown) {
-          throw refuse(thrown);
-        }
+        const work = async () => {
+          try {
+            return await perform(plan, fields, new PathPolicy(context.host), context);
+          } catch (thrown) {
+            throw refuse(thrown);
+          }
+        };
+        const body = await (context.host.onTrace ? traced(context, { type: "file", name: plan.op }, work) : work());
         return shapeOutput(plan.output, { body }, context);
       },
     };

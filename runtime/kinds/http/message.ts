@@ -47,6 +47,8 @@ export interface HttpReply {
   headers: ReplyHeaders;
   /** As it was sent: perhaps compressed, and for an error or a redirect perhaps only its start. */
   body: Uint8Array;
+  /** The size of a download, of which `body` may hold nothing. */
+  takenBytes?: number;
   /** A stream that had not ended when it was left. */
   isOpen?: boolean;
   /** A likely cause of its refusal, which the server may not have named. */

@@ -1,5 +1,6 @@
 import type { CallContext } from "../../context/call-context.js";
 import type { Executor } from "../../context/kind.js";
+import { traced } from "../../context/trace.js";
 import { withPlainNumbers } from "../../core/json/exact-numbers.js";
 import { isRecord } from "../../core/json/value.js";
 import { LIMITS } from "../../core/limits.js";
@@ -62,14 +63,26 @@ async function run(plan: SqlPlan, database: Database, statements: Rendered[], co
       : runner.read(statements[0] as Statement, limits);
   const [standIn, observe] = [host.resource(SQL_STAND_IN), host.resource(SQL_OBSERVER)];
   for (const { refusal } of statements) if (refusal && (database.engine || refusal.code === "blocked")) throw refusal;
-  let body: Answer;
-  try {
-    body = await (standIn
-      ? work(playedBy(standIn))
-      : withConnection(plan, database, context, observe ? (connection) => work(observed(connection, observe)) : work));
-  } catch (thrown) {
-    throw failureOf(thrown, plan, tool.name);
-  }
+  const ask = async (): Promise<Answer> => {
+    try {
+      return await (standIn
+        ? work(playedBy(standIn))
+        : withConnection(
+            plan,
+            database,
+            context,
+            observe ? (connection) => work(observed(connection, observe)) : work,
+          ));
+    } catch (thrown) {
+      throw failureOf(thrown, plan, tool.name);
+    }
+  };
+  const body = await (host.onTrace
+    ? traced(context, { type: "sql" }, ask, ({ rows, affected }) => ({
+        count: affected ?? rows.length,
+        bytes: Buffer.byteLength(JSON.stringify(rows ?? [])),
+      }))
+    : ask());
   if (!plan.output?.transform) context.notes.fit = fitRows;
   return shapeOutput(plan.output, { body }, context);
 }

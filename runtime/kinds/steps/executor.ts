@@ -42,7 +42,10 @@ export const prepareSteps: Executor<StepsPlan> = (plan, context) => {
       const run = new StepRun(plan.steps, context);
       await run.takeAll();
       const last = run.progress.states.findLast(hasResult)?.result ?? null;
-      if (!plan.output) return last;
+      if (!plan.output) {
+        context.host.watcher?.read(context, { body: run.progress.results });
+        return last;
+      }
       const { transform, list } = plan.output;
       const keyed = await shapeOutput(
         transform ? plan.output : { ...plan.output, list: false },

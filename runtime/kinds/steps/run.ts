@@ -1,6 +1,7 @@
 import { CallControl } from "../../call/call-control.js";
 import { WriteRecord } from "../../call/writes.js";
 import type { CallContext, Oversight } from "../../context/call-context.js";
+import { trace, traced } from "../../context/trace.js";
 import type { Arguments } from "../../core/api.js";
 import { asFailure, ToolFailure } from "../../core/failure.js";
 import { evaluateExpression } from "../../jsonata/evaluate.js";
@@ -103,6 +104,10 @@ export class StepRun {
     return { error: cleanMessage(message, this.context.secrets), code };
   }
 
+  #traced(facts: Parameters<typeof trace>[1], work: () => Promise<unknown>): Promise<unknown> {
+    return this.context.host.onTrace ? traced(this.context, facts, work) : work();
+  }
+
   async #take(state: StepState): Promise<void> {
     this.#goOn();
     const { step } = state;
@@ -111,11 +116,14 @@ export class StepRun {
     try {
       if (!(await isWanted(step, results, this.context))) {
         state.stage = "skipped";
+        if (this.context.host.onTrace) trace(this.context, { type: "step", name: step.id, skipped: true });
         return;
       }
-      state.result = step.forEach
-        ? await this.#loop(state, step.forEach, results)
-        : await this.#call(state, 0, await argumentsOf(step, results, this.context));
+      state.result = await this.#traced({ type: "step", name: step.id }, async () =>
+        step.forEach
+          ? this.#loop(state, step.forEach, results)
+          : this.#call(state, 0, await argumentsOf(step, results, this.context)),
+      );
       state.stage = "done";
     } catch (thrown) {
       state.result = this.#passOver(thrown, state);
@@ -148,7 +156,10 @@ export class StepRun {
       for (const index of remaining) {
         try {
           if (rendered.length > 0) await allowance.breathe();
-          values[index] = await this.#call(state, index, rendered[index] ?? (await argumentsFor(index)));
+          const args = rendered[index] ?? (await argumentsFor(index));
+          values[index] = await this.#traced({ type: "item", name: step.id, number: index + 1 }, () =>
+            this.#call(state, index, args),
+          );
         } catch (thrown) {
           values[index] = this.#passOver(thrown, state, index);
         }
@@ -180,6 +191,8 @@ export class StepRun {
         attempt.isDone = true;
         return result;
       }
+      if (context.host.onTrace)
+        trace(context, { type: "wait", reason: "poll", name: step.id, number: calls + 1, ms: everyMs });
       const sleeping = this.#halt.sleep(everyMs);
       context.control.clock.skip?.(everyMs);
       await sleeping;

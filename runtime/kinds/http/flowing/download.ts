@@ -107,7 +107,7 @@ class Download {
     this.#bytes = bytes;
     const body = joinBytes(short);
     const text = decodeText(body, headerOf(head, "content-type") ?? "");
-    return takenReply(head, body, text ? jsonOrText(text) : null);
+    return { ...takenReply(head, body, text ? jsonOrText(text) : null), takenBytes: bytes };
   }
 
   async #checkIsNoError(reply: HttpReply): Promise<void> {

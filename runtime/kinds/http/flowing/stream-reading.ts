@@ -92,7 +92,8 @@ export class StreamReading {
         most = Math.ceil(batch.length / 2);
       }
     }
-    waiting.splice(0, taken);
+    const body = waiting.splice(0, taken);
+    this.context.host.watcher?.read(this.context, { body, status: this.head.status }, true);
   }
 
   async *#withinSize(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {

@@ -10,6 +10,7 @@ import { retries } from "./retries.js";
 import { signature } from "./signature.js";
 import { throttling } from "./throttling.js";
 import { tokenAuth } from "./token.js";
+import { tracing } from "./tracing.js";
 
 const dial: Send = (request, call) =>
   Promise.resolve(
@@ -21,10 +22,21 @@ const dial: Send = (request, call) =>
 /** What a tool accepts of its own replies is no answer to a request for a token. */
 const acceptingNoError: Layer = (next) => (request, call) => next(request, { ...call, acceptedStatuses: undefined });
 
-const sendTokenRequest = compose([acceptingNoError, guard, retries, connection], dial);
+const sendTokenRequest = compose([acceptingNoError, guard, retries, tracing, connection], dial);
 
 /** Sends one of a tool's requests. */
 export const sendRequest = compose(
-  [redirects, retries, tokenAuth(sendTokenRequest), throttling, guard, limits, signature, observer, connection],
+  [
+    redirects,
+    retries,
+    tokenAuth(sendTokenRequest),
+    throttling,
+    guard,
+    limits,
+    signature,
+    observer,
+    tracing,
+    connection,
+  ],
   dial,
 );

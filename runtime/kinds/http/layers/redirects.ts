@@ -1,4 +1,5 @@
 import type { CallContext } from "../../../context/call-context.js";
+import { trace } from "../../../context/trace.js";
 import { fromBinaryString } from "../../../core/bytes.js";
 import { readVariable } from "../../../core/environment.js";
 import { decodePair } from "../../../core/escapes.js";
@@ -8,6 +9,7 @@ import { textOf } from "../../../core/text.js";
 import { type HttpReply, type HttpRequest, headerOf, isAccepted, isSafeMethod, REDIRECTS } from "../message.js";
 import { joinPath, splitPath } from "../query.js";
 import type { Layer } from "./layer.js";
+import { tracedUrl } from "./tracing.js";
 
 function targetOf(request: HttpRequest, location: string): URL | undefined {
   // Header bytes arrive as Latin-1, but a server that puts raw text in Location means UTF-8.
@@ -147,6 +149,8 @@ export const redirects: Layer = (send) => async (first, call) => {
     if (next.origin !== request.origin && (!request.untrusted || request.mayBePrivate)) {
       next.mayBePrivate = await call.services.transport.isPrivate(new URL(request.origin).hostname);
     }
+    if (call.context.host.onTrace)
+      trace(call.context, { type: "redirect", status, url: tracedUrl(next, call.context) });
     request = next;
   }
 };

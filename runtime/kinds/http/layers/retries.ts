@@ -1,3 +1,4 @@
+import { trace } from "../../../context/trace.js";
 import { type HttpReply, type HttpRequest, isAccepted, retryAfterMs } from "../message.js";
 import { NetworkFailure } from "../send.js";
 import { PASSING_FAULTS } from "../status-error.js";
@@ -39,6 +40,8 @@ export const retries: Layer = (next) => async (request, call) => {
     const mayPass = !isFault || outcome.retryable;
     const delay = delayBefore(attempt + 1, outcome, call);
     if (attempt < attempts && mayPass && (isRepeatable || wasTurnedAway) && delay < control.remainingMs) {
+      if (call.context.host.onTrace)
+        trace(call.context, { type: "wait", reason: "retry", number: attempt + 1, ms: Math.ceil(delay) });
       await control.sleep(delay);
       continue;
     }

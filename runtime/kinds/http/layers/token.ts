@@ -1,3 +1,4 @@
+import { traced } from "../../../context/trace.js";
 import { isTrue } from "../../../jsonata/output.js";
 import { isTokenPlan, type TokenPlan } from "../../../plan/http.js";
 import { hasRoomForToken, rememberPieces, withToken } from "../auth/token-header.js";
@@ -17,6 +18,15 @@ const MOST_TURNS_GIVEN_UP = 3;
 async function needFor(auth: TokenPlan, call: HttpCall): Promise<TokenNeed> {
   const { plan, input, context, services } = call;
   const need = await needOf(auth, input, { context, store: services.tokenStore });
+  const { issue } = need;
+  if (context.host.onTrace)
+    need.issue = (...given) =>
+      traced(
+        context,
+        { type: "token", name: auth.type },
+        () => issue(...given),
+        ({ failure }) => (failure ? { error: failure.code } : {}),
+      );
   if (need.refresh || auth.type === "session" || !(plan.tls || plan.socket)) return need;
   // A certificate may be all that tells two clients apart, and a socket two servers.
   const client = need.credential.client + (await connectionIdentity(call));

@@ -149,6 +149,7 @@ export class Pager {
   async #read(reply: HttpReply, at: Json, before: number): Promise<Page> {
     const { plan, paging, context } = this;
     const subject = await readReply(plan, reply, context);
+    context.host.watcher?.read(context, subject);
     if (plan.output) await checkForApiError(plan.output, subject, context);
     // The body of an accepted error is no page, unless the author says where its items are.
     if (reply.status >= 300 && !paging.items) return PAST_THE_END;

@@ -1,5 +1,6 @@
 import type { CallContext } from "../../../context/call-context.js";
 import type { PreparedCall } from "../../../context/kind.js";
+import { traced } from "../../../context/trace.js";
 import { ToolFailure } from "../../../core/failure.js";
 import { compact, type Json } from "../../../core/json/value.js";
 import { LIMITS } from "../../../core/limits.js";
@@ -88,7 +89,7 @@ class Walk {
 
   /** Gives the place to resume from, unless the end was reached. */
   async #walk(exchange: Exchange, from: Bookmark): Promise<Bookmark | undefined> {
-    const { counts, paging, plan } = this.pager;
+    const { counts, paging, plan, context } = this.pager;
     const { maxPages = DEFAULT_MAX_PAGES } = paging;
     const visited = new Set([null, from.at].map((at) => this.pager.identityOf(at)));
     let { at } = from;
@@ -103,7 +104,13 @@ class Walk {
     // Pages below 0 are only passed through, on the way to the one that the cursor means.
     for (let count = -from.hops; ; count++) {
       this.#pageNumber++;
-      const page: Page = await this.pager.fetch(exchange, at, bookmark.before, previous);
+      const fetchPage = () => this.pager.fetch(exchange, at, bookmark.before, previous);
+      const page: Page = await (context.host.onTrace
+        ? traced(context, { type: "page", number: this.#pageNumber }, fetchPage, ({ items, subject }) => ({
+            count: items.length,
+            bytes: subject.size,
+          }))
+        : fetchPage());
       previous = page;
       bytesLeft -= page.subject.size;
       // A server that ignores the page parameter gives the same page for ever.

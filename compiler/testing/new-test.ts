@@ -1,0 +1,135 @@
+// Turns a call that was made into a test.
+
+import type { CallResult } from "../../runtime/core/api.js";
+import { stringifyExact } from "../../runtime/core/json/exact-numbers.js";
+import { compact, type Fields } from "../../runtime/core/json/value.js";
+import type { ProjectPlan } from "../../runtime/plan/project.js";
+import { cutText } from "../../runtime/result/budget.js";
+import type { LoweredTool } from "../lower/tool.js";
+import { analyze } from "../project/analyze.js";
+import type { Sources } from "../project/definition-tree.js";
+import { withoutCursorText } from "./compare.js";
+import { type EditedFile, withNewTest } from "./edit-project.js";
+import type { EmptyMatch } from "./empty-match.js";
+import { redactedFields } from "./redacted-fields.js";
+import { type Opener, runTest } from "./run-test.js";
+import { toolsBehind } from "./stand-ins.js";
+import { type Script, type ScriptedReply, testCasesOf } from "./test-case.js";
+import type { Trial } from "./trial.js";
+
+const LONGEST_NAME = 60;
+
+export const NOT_ADDED =
+  "the recording could not be added to its file, which is unchanged. It may be too large, or the test may be an alias";
+
+export interface Recorded {
+  /** What to add to the test. */
+  entries: Fields;
+  /** The places in the replies that hold the marker. */
+  redacted: string[];
+  emptyMatches: EmptyMatch[];
+  /** `expect` was left out, because it would approve a transform that seems broken. */
+  isUnapproved: boolean;
+}
+
+function asWritten({ status, headers, body, open, answer, exitCode, stdout, stderr }: ScriptedReply): Fields {
+  if (answer) return compact({ ...answer });
+  if (exitCode !== undefined) return compact({ exit_code: exitCode || undefined, stdout, stderr: stderr || undefined });
+  const isPlainJson =
+    typeof body === "object" && /^application\/json(?:; ?charset=utf-8)?$/i.test(headers["content-type"] ?? "");
+  const stated = Object.entries(headers).filter(
+    ([name]) => name !== "content-type" || !(isPlainJson || body === undefined),
+  );
+  const content = Buffer.isBuffer(body) ? { base64: body.toString("base64") } : { body };
+  return compact({
+    status: status === 200 && body !== undefined ? undefined : status,
+    headers: stated.length > 0 ? Object.fromEntries(stated) : undefined,
+    ...content,
+    open,
+  });
+}
+
+/** What a test gets of a live call whose replies are in the script, or why it gets nothing. */
+export async function recordingOf(
+  script: Script,
+  live: CallResult,
+  project: ProjectPlan,
+  open: Opener,
+): Promise<Recorded | string> {
+  const { replies, now, expect, error } = script;
+  if (
+    !live.ok &&
+    (replies.length === 0 ||
+      (live.error.code !== error &&
+        (live.error.retryable || live.error.status === 401 || /^(?:cancelled|not_approved)$/.test(live.error.code))))
+  )
+    return live.error.message;
+  const written = replies.map(asWritten);
+  // The expectation comes from playing the recording back, since addresses and secrets in it were replaced.
+  const { result, emptyMatches } = await runTest(script, project, open);
+  const isStated = Boolean(expect || error);
+  if (!isStated && !result.ok && (live.ok || live.error.code !== result.error.code))
+    return `the call ends otherwise offline, with ${result.error.code}: ${result.error.message}`;
+  const isBroken = result.ok
+    ? emptyMatches.some(({ isSuspect }) => isSuspect)
+    : result.error.code === "transform_error";
+  const outcome = result.ok ? { expect: withoutCursorText(result.data) } : { error: result.error.code };
+  return {
+    entries: {
+      ...compact({ now, response: written.length > 1 ? written : written[0] }),
+      ...(!isStated && !isBroken && outcome),
+    },
+    redacted: redactedFields(replies),
+    emptyMatches,
+    isUnapproved: !isStated && isBroken,
+  };
+}
+
+/** Why no call of this tool can become a test of that name. Ask before the call, which may be a write. */
+export function whyNotRecordable(tool: LoweredTool, project: ProjectPlan, name?: string): string | undefined {
+  if (testCasesOf(tool).some((test) => test.name === name))
+    return `${tool.plan.name} has a test named "${name}" already. Choose another name, or delete that test`;
+  const readsFiles = toolsBehind(tool.plan, project).some(({ executions }) =>
+    executions.some((plan) => plan.type === "file" || (plan.type === "http" && plan.readsFiles)),
+  );
+  return readsFiles ? 'it works on files, which are not recorded. Write a test with "files"' : undefined;
+}
+
+function freeName(args: Fields, tool: LoweredTool): string {
+  const words = Object.entries(args).map(
+    ([key, value]) => `${key} ${typeof value === "string" ? value : stringifyExact(value)}`,
+  );
+  const stem = cutText(`with ${words.join(", ") || "no arguments"}`.replace(/\s+/g, " "), LONGEST_NAME);
+  const taken = new Set(testCasesOf(tool).map(({ name }) => name));
+  let name = stem;
+  for (let count = 2; taken.has(name); count++) name = `${stem} (${count})`;
+  return name;
+}
+
+export type NewTest = EditedFile & Omit<Recorded, "entries"> & { name: string };
+
+/**
+ * The tool's file with the call as its last test, or why that cannot be. The caller writes the file.
+ * `expect` follows the definition in `sources`, which may have changed since the call.
+ */
+export async function testFromTrial(
+  { kept, result }: Pick<Trial, "kept" | "result">,
+  sources: Sources,
+  open: Opener,
+  wantedName?: string,
+): Promise<NewTest | string> {
+  const { project, tools } = analyze(sources);
+  const tool = tools?.get(kept.tool);
+  if (!project || !tool) return project ? `no file defines ${kept.tool}` : "the project does not compile";
+  const made =
+    whyNotRecordable(tool, project, wantedName) ??
+    (await recordingOf({ ...kept, tool: tool.plan }, result, project, open));
+  if (typeof made === "string") return made;
+  const { entries, ...facts } = made;
+  const name = wantedName || freeName(kept.args, tool);
+  const given = Object.entries({ args: kept.args, env: kept.env }).filter(
+    ([, fields]) => Object.keys(fields).length > 0,
+  );
+  const edited = withNewTest(sources, kept.tool, { name, ...Object.fromEntries(given), ...entries });
+  return "errors" in edited ? NOT_ADDED : { ...edited, ...facts, name };
+}
