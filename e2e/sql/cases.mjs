@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
+import { findDriver } from "../../dist/runtime/kinds/sql/engine/driver.js";
 import { MANY } from "./dialects.mjs";
 
 const ids = ({ rows }) => rows.map(({ id }) => id);
@@ -44,6 +45,7 @@ export const CASES = {
     assert.deepEqual(ids(await data("find", { name: "Bo" })), [2]);
     assert.deepEqual(ids(await data("find", { name: 0 })), []);
     assert.deepEqual(ids(await data("find", { ids: [1, 3], sort: "name", limit: 1 })), [3]);
+    assert.deepEqual(ids(await data("like", { part: "nn" })), [1]);
     assert.deepEqual(ids(await data("among", { ids: [] })), []);
     assert.deepEqual(ids(await data("except", { ids: [] })), [1, 2, 3]);
     assert.deepEqual(ids(await data("except", { ids: [2] })), [1, 3]);
@@ -107,7 +109,7 @@ export const CASES = {
     await fails("read", { sql: dialect.huge }, "response_too_large", /16 MB/);
   },
 
-  async "a write is all or nothing"({ data, rows, fails }) {
+  async "a write is all or nothing"({ call, data, rows, fails }) {
     assert.deepEqual(await data("pair", { first: 1, second: 2 }), { rows: [{ body: "b" }], affected: 2 });
     const error = await fails(
       "pair",
@@ -116,6 +118,8 @@ export const CASES = {
       /23505|ER_DUP_ENTRY|SQLITE_CONSTRAINT/,
     );
     assert.equal(error.retryable, false);
+    assert.match((await call("after_create")).error.message, /nme/);
+    assert.deepEqual(await rows("select id from notes where id = 80"), []);
     await fails("write_one", { sql: "delete from notes where id < 10" }, "blocked", /2 rows/);
     await fails("write_one", { sql: "drop table notes" }, "blocked", /does not count/);
     assert.deepEqual(await rows("select id from notes where id < 10 order by id"), [{ id: 1 }, { id: 2 }]);
@@ -137,6 +141,31 @@ export const CASES = {
       "database_error",
       server.engine === "postgres" ? /42703.*Hint: Perhaps/ : /nme/,
     );
+  },
+
+  async "describe gives types and the place of a mistake, and runs nothing"({ server: { engine, url }, rows }) {
+    const { connect } = await import(`../../dist/runtime/kinds/sql/${engine}/connection.js`);
+    const connection = await connect({ address: url.replace(/^sqlite:/, "") }, findDriver(engine, process.cwd()));
+    const describe = (text, ...parameters) => connection.describe({ text, code: text, parameters });
+    try {
+      const mark = engine === "postgres" ? "$1" : "?";
+      const { columns, parameters } = await describe(`select name, price, name from people, kinds where id = ${mark}`, {
+        value: 1,
+        type: "integer",
+      });
+      assert.deepEqual(
+        columns.map(({ name, schema }) => `${name} ${schema.type}`),
+        ["name string", "price string", "name_2 string"],
+      );
+      assert.equal(parameters.length, 1);
+      assert.deepEqual((await describe("delete from people")).columns, []);
+      const { facts } = await describe("select id from people where from x").then(assert.fail, (fault) => fault);
+      assert.equal(facts.position, engine === "sqlite" ? undefined : 28);
+      assert.equal(await connection.isSuperuser(), engine !== "sqlite");
+    } finally {
+      connection.close();
+    }
+    assert.equal((await rows("select * from people")).length, 3);
   },
 
   async "PostgreSQL takes a list as an array, and keeps an author's statement read-only"({ server, data, call }) {

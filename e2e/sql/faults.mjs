@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { MANY } from "./dialects.mjs";
 import { PASSWORD } from "./servers.mjs";
 
 /** For SQLite, this process's children that are using the processor. */
@@ -29,7 +30,7 @@ async function cutAtCommit(url) {
     for (const socket of [client, upstream]) socket.on("error", () => {});
     upstream.pipe(client);
     client.pipe(upstream);
-    client.on("data", (chunk) => chunk.includes("commit") && client.destroy());
+    client.on("data", (chunk) => /(?<!auto)commit/.test(chunk.toString("latin1")) && client.destroy());
   }).listen(0, "127.0.0.1");
   await once(proxy.unref(), "listening");
   address.port = proxy.address().port;
@@ -51,6 +52,13 @@ export const STOPS = {
     assert.equal((await calling).error.code, "cancelled");
     await untilRunning(world, 0);
     assert.deepEqual(await world.rows("select id from notes where id = 50"), []);
+  },
+
+  async "a write that is stopped after it has reached the disk leaves the data readable"({ call, data, rows }) {
+    await data("write", { sql: "create table bulk (d integer)" });
+    const sql = `insert into bulk ${MANY}`;
+    assert.equal((await call("write", { sql }, { signal: AbortSignal.timeout(1500) })).error.code, "cancelled");
+    assert.deepEqual(await rows("select count(*) as n from bulk"), [{ n: 0 }]);
   },
 
   async "closing the registry stops its queries"(world) {
@@ -115,6 +123,8 @@ export const OUTAGES = {
     );
     const { error } = await open({ DB, DB_CA: authorities.other }).call("secure", { sql });
     assert.deepEqual([error.code, error.retryable], ["network_error", false], error.message);
+    const misnamed = await open({ DB_CA: authorities.own }).call("secure", { sql });
+    assert.equal(misnamed.error?.code, "network_error", "the certificate does not name 127.0.0.1");
   },
 
   async "a connection lost at the commit is outcome_unknown"({ server, open }) {

@@ -69,6 +69,13 @@ const TOOLS = [
     { ids: { type: "array", items: { type: "integer" } } },
     "select id from people where id = any({{ids}})",
   ),
+  tool("like", { part: text }, "select id from people where name like concat('%', {{part}}, '%')"),
+  tool(
+    "after_create",
+    {},
+    { query: ["create table fresh (a integer)", "insert into notes (id) values (80)", "select nme from people"] },
+    WRITES,
+  ),
   tool("sneaky", {}, "select set_config('transaction_read_only', null, true), writer()"),
 ];
 

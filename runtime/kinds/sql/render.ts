@@ -13,7 +13,8 @@ const MOST_PARAMETERS: Record<EngineName, number> = { postgres: 65_535, mysql: 6
 const SLOT = "\0";
 /** These take a list as one value. */
 const TAKES_A_LIST = /\b(?:any|all|some|unnest|cardinality|(?:to_)?jsonb?(?:_\w+)?)$/i;
-const NULL_TEST = /^\)*\s*(?:is\s+(?:not\s+)?null|isnull|notnull)\b/i;
+const NULL_TEST = /^(?:is\s+(?:not\s+)?null|isnull|notnull)\b/i;
+const TAKES_ANY_TYPE = /^(?:concat(?:_ws)?|format|to_jsonb?|jsonb?_build_(?:object|array))$/i;
 const OWN_MARK: Record<EngineName, RegExp> = {
   postgres: /(?<![\w$])\$\d/,
   mysql: /\?/,
@@ -64,6 +65,14 @@ function typeOf(value: unknown): BoundType | undefined {
   return typeof value === "number" ? "number" : typeof value === "boolean" ? "boolean" : undefined;
 }
 
+/** Keeps the word before each parenthesis that is still open. */
+function followParentheses(code: string, callees: string[]): void {
+  for (const [mark, word = ""] of code.matchAll(/(?:\b(\w+)\s*)?\(|\)/g)) {
+    if (mark === ")") callees.pop();
+    else callees.push(word);
+  }
+}
+
 /** A statement, with what only its real engine can hold against it. */
 export interface Rendered extends Statement {
   refusal?: ToolFailure;
@@ -90,17 +99,21 @@ export function renderStatement(template: Template, engine: EngineName, input: R
     parameters.push({ value, type: type ?? typeOf(value) });
     return engine === "postgres" ? `$${parameters.length}` : "?";
   };
+  const callees: string[] = [];
   let text = "";
   for (const [index, { value, part, path }] of sink.slots.entries()) {
     let before = texts[index] as string;
     const [lead, after] = [codes[index]?.trimEnd() ?? "", codes[index + 1]?.trimStart() ?? ""];
+    followParentheses(lead, callees);
     const { type, isList } = part.bound ?? {};
     const callee = isList && lead.endsWith("(") && after.startsWith(")") ? lead.slice(0, -1).trimEnd() : undefined;
     const isExpanded = callee !== undefined && !TAKES_A_LIST.test(callee);
     let marks: string;
     if (!isExpanded) {
-      // PostgreSQL cannot tell the type of a parameter that is only tested for NULL.
-      marks = mark(value, NULL_TEST.test(after) ? "text" : isList ? undefined : type);
+      // PostgreSQL cannot tell the type of a parameter in a place that takes any.
+      const isArgument = /[(,]$/.test(lead) && /^[,)]/.test(after) && TAKES_ANY_TYPE.test(callees.at(-1) ?? "");
+      const isText = NULL_TEST.test(after) || (isArgument && (value === null || typeof value === "string"));
+      marks = mark(value, (isList ? undefined : type) ?? (isText ? "text" : undefined));
     } else if (!Array.isArray(value)) marks = mark(value, type);
     else if (value.length > 0) marks = value.map((item) => mark(item, type)).join(", ");
     else {

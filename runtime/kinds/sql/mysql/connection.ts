@@ -32,7 +32,10 @@ interface Prepared {
   close(): void;
 }
 
-const SETTINGS = "set names utf8mb4, time_zone = '+00:00'";
+/** With autocommit, each statement after one that ends the transaction would be final. */
+const SETTINGS = "set names utf8mb4, time_zone = '+00:00', autocommit = 0";
+/** Skipping this many rows costs less than a new connection. */
+const MOST_SKIPPED_ROWS = 1_000;
 const NOT_NULL_FLAG = 1;
 /** Too many connections, a server that shuts down, and a connection that was killed or timed out. */
 const CONNECTION_ERRORS = [1040, 1053, 1152, 1203, 1927, 4031];
@@ -75,6 +78,8 @@ class MysqlConnection implements Connection {
     this.#driver = driver;
     this.#options = options;
     this.#client = driver.createConnection(options) as Client;
+    // The driver names no host to TLS for an IP address, so Node would check the certificate against "localhost".
+    if (options.ssl) Object.assign(this.#client.stream, { _host: options.host });
     this.#client.on("error", (thrown) => this.#abandon(faultOf(thrown)));
     this.#client.on("end", () => this.#abandon(new DatabaseFault("connection", "The server closed the connection")));
   }
@@ -141,7 +146,7 @@ class MysqlConnection implements Connection {
           // A procedure may give several results. The first is kept.
           else if (resultIndex > 0 || !this.isUsable) return;
           else if (!rows.add(row)) this.#refuseRow(rows);
-          else if (isRead && rows.count > limits.rows + 1) {
+          else if (isRead && rows.count > limits.rows + MOST_SKIPPED_ROWS) {
             // The statement has a LIMIT of its own, and the protocol has no way to say "enough".
             done(undefined);
             void this.interrupt();
