@@ -19,6 +19,7 @@ const EXAMPLES = {
   steps: ["steps: [{ id: a, tool: other }]", { kind: "steps", destructive: true, hasAuth: false }],
   command: ["argv: [ls]", { kind: "command", hasAuth: false }],
   file: ["op: delete, path: a", { kind: "file", destructive: true, hasAuth: false }],
+  sql: ["database: 'sqlite:a.db', query: select 1", { kind: "sql", readOnly: true, hasAuth: false }],
 };
 const schema = JSON.parse(readFileSync(new URL("../../../schemas/tool.schema.json", import.meta.url), "utf8"));
 
@@ -31,7 +32,7 @@ test.each(schema.$defs.execution.properties.type.enum)("type %s has its own hint
   expect(executions[0].timeoutMs).toBe(3000);
 });
 
-test.each(["sql", "constructor"])("the unknown kind %s is not taken for another", (type) => {
+test.each(["telnet", "constructor"])("the unknown kind %s is not taken for another", (type) => {
   const { files, diagnostics } = compile(project(`{ type: ${type}, url: /a }`));
   expect(files).toEqual({});
   expect(diagnostics.map(({ code }) => code)).toEqual(["invalid_value"]);
