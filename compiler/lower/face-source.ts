@@ -22,7 +22,7 @@ import { joinLists, mergeSettings, mergeToolKeys, picked, settingsOf, without } 
 import { alternativesOf, type ToolSource } from "./tool-source.js";
 
 /** After a change to one of these, the base's `output.schema` describes another result. */
-const RESHAPING_OUTPUT = ["transform", "list", "format", "save_to", "accept_status"];
+const RESHAPING_OUTPUT = ["transform", "list", "format", "save_to", "save_base64", "accept_status"];
 const RESHAPING_EXECUTION = ["url", "graphql", "pagination", "stream", "steps", "argv", "op"];
 /** After a change to one of these, the base's word that it only reads is about another action. */
 const ACTING = ["type", "method", "graphql", "steps", "argv", "op"];

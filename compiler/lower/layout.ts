@@ -8,7 +8,7 @@ import type { Report } from "../diagnostics/reporter.js";
 import { entriesOf, field, flagOf, type Mapping, type Node, namesOf, scalarsOf, textOf } from "../source/nodes.js";
 import { unlessEmpty } from "./context/tool-context.js";
 import { lowerConfig } from "./pins.js";
-import { lowerPolicy } from "./policy.js";
+import { lowerPolicy, policyOf } from "./policy.js";
 import type { LoweredTool } from "./tool.js";
 
 /** Tools and toolsets that a file with a syntax error seems to define. Naming them is not a second mistake. */
@@ -140,7 +140,7 @@ export function lowerLayout(
     externalTools,
     externalToolsets,
     coreTools: check.tools(field(root, "core_tools")),
-    policy: lowerPolicy(field(root, "policy"), report),
+    policy: lowerPolicy(policyOf(root, report), report),
     platforms: platforms.length > 0 ? Object.fromEntries(platforms) : undefined,
     disabledToolsets: unlessEmpty(check.toolsets(field(root, "disabled_toolsets"), true)),
   };

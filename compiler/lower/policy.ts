@@ -2,7 +2,7 @@ import type { Policy } from "../../runtime/core/api.js";
 import { canonicalDomain } from "../../runtime/core/domains.js";
 import { isPlainPath } from "../../runtime/local/settings.js";
 import type { Report } from "../diagnostics/reporter.js";
-import { field, flagOf, type Node, namesOf, numberOf, scalarsOf, textOf } from "../source/nodes.js";
+import { entryOf, field, flagOf, type Node, namesOf, numberOf, scalarsOf, textOf } from "../source/nodes.js";
 import { quantityOf } from "./literals/quantities.js";
 
 function lowerDomains(node: Node | undefined, report: Report): string[] | undefined {
@@ -31,6 +31,19 @@ function lowerPaths(node: Node | undefined, report: Report): string[] | undefine
     );
   }
   return listOf(node);
+}
+
+/** Hermes Agent calls it `tools`. */
+export function policyOf(root: Node | undefined, report: Report): Node | undefined {
+  const [policy, tools] = [entryOf(root, "policy"), entryOf(root, "tools")];
+  if (policy && tools)
+    report(
+      "conflicting_keys",
+      tools.key,
+      '"tools" is another spelling of "policy", and this file has both.',
+      "Move all the settings under one of them.",
+    );
+  return (policy ?? tools)?.value;
 }
 
 export function lowerPolicy(node: Node | undefined, report: Report): Policy | undefined {

@@ -15,7 +15,7 @@ export class IncomingFile {
     readonly shown: string,
   ) {}
 
-  async fill(chunks: AsyncIterable<Uint8Array>): Promise<void> {
+  async fill(chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>): Promise<void> {
     ensureFolder(dirname(this.path));
     try {
       const descriptor = withFolder(dirname(this.path), (folder) => {

@@ -113,6 +113,8 @@ export interface StreamPlan {
 
 export interface DownloadPlan {
   path: ValuePlan;
+  /** Finds the file in a reply that is read as any other. Without it, the body is the file. */
+  base64?: ExpressionPlan;
   /** The file is why the tool is not read-only, so a GET is still a read. */
   isOnlyWrite?: boolean;
 }

@@ -16,7 +16,7 @@ export interface CommandPlan extends ExecutionBase {
   tools?: string[];
 }
 
-export type FileOperation = "read" | "write" | "patch" | "search" | "list" | "delete";
+export type FileOperation = "read" | "parse" | "write" | "patch" | "search" | "list" | "delete";
 
 export interface FileExecutionPlan extends ExecutionBase {
   type: "file";

@@ -1,3 +1,4 @@
+import type { EngineName } from "../core/sql-text.js";
 import type { RateLimitPlan } from "./http.js";
 import type { ExecutionBase, Template } from "./project.js";
 import type { TlsPlan } from "./tls.js";
@@ -16,6 +17,8 @@ export interface SqlPlan extends ExecutionBase {
   database: Template;
   /** Each is an author's text with placeholders, or one `verbatim` placeholder alone. */
   statements: Template[];
+  /** If each engine has its own. `statements` are then those of PostgreSQL. */
+  byEngine?: { mysql: Template[]; sqlite: Template[] };
   writes?: boolean;
   maxRows?: number;
   maxAffected?: number;
@@ -23,3 +26,6 @@ export interface SqlPlan extends ExecutionBase {
   rateLimit?: RateLimitPlan;
   tls?: TlsPlan;
 }
+
+export const statementsFor = ({ statements, byEngine }: SqlPlan, engine: EngineName): Template[] =>
+  engine === "postgres" || !byEngine ? statements : byEngine[engine];

@@ -40,7 +40,7 @@ function toolsNamed(name: string, stock: LoweredTool[]): LoweredTool[] {
 
 /** With no selection every tool is offered, so copying one of these is enough to hand it to a model. */
 function warnOfLocalTools(tools: LoweredTool[]): void {
-  const local = tools.filter(({ plan }) => plan.executions.some(worksOnMachine));
+  const local = tools.filter(({ plan }) => !plan.internal && plan.executions.some(worksOnMachine));
   if (local.length === 0) return;
   warn(
     `These work on this machine, and are offered whenever no toolsets are selected: ${local.map(({ plan }) => plan.name).join(", ")}. ` +

@@ -60,6 +60,14 @@ export function lowerOutput(
       '"error_message" has no effect without "error_when".',
       'Add "error_when", such as "ok = false".',
     );
+  const unsaved = field(node, "save_to") || isDamaged(node) ? undefined : entryOf(node, "save_base64");
+  if (unsaved)
+    context.report(
+      "missing_key",
+      unsaved.key,
+      '"save_base64" has no effect without "save_to".',
+      "Add the file's path there.",
+    );
   const format = textOf(field(node, "format"));
   const plan = compact({
     format: format === "auto" ? undefined : (format as OutputPlan["format"]),

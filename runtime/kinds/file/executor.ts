@@ -17,6 +17,7 @@ import type { RenderInput } from "../../templates/template.js";
 import { blameFor, renderValue } from "../../templates/value-tree.js";
 import { patch, remove, write } from "./edit.js";
 import { listFolder } from "./list.js";
+import { parseFile, parseText } from "./parse.js";
 import { searchFiles } from "./search.js";
 import { fitLines, readLines } from "./text-operations.js";
 import type { Walk } from "./walk.js";
@@ -24,14 +25,16 @@ import type { Walk } from "./walk.js";
 type Fields = Partial<Record<string, string>>;
 
 const MOST_IGNORED_NAMED = 5;
+const MISSING = "is needed for this call, but was not given";
 const OPTIONAL_FIELDS = ["offset", "limit", "glob"];
 const isFolderOperation = (op: FileOperation) => op === "search" || op === "list";
+const isTextGiven = (op: FileOperation, { path }: Fields) => op === "parse" && path === undefined;
 
 function problemWith(name: string, text: string | undefined, op: FileOperation): string | undefined {
   if (text === undefined)
-    return OPTIONAL_FIELDS.includes(name) || (name === "path" && isFolderOperation(op))
+    return OPTIONAL_FIELDS.includes(name) || op === "parse" || (name === "path" && isFolderOperation(op))
       ? undefined
-      : "is needed for this call, but was not given";
+      : MISSING;
   if (name === "offset" || name === "limit")
     return /^\d+$/.test(text) && (name === "offset" || text !== "0")
       ? undefined
@@ -57,6 +60,11 @@ function renderFields({ op, fields }: FileExecutionPlan, input: RenderInput): Fi
     const problem = problemWith(name, rendered[name], op);
     if (problem) input.problems.push({ path: blameFor(plan, input), text: problem });
   }
+  if (op === "parse" && (rendered.path === undefined) === (rendered.content === undefined)) {
+    const [path = [], ...others] = fields.map(([, plan]) => blameFor(plan, input));
+    const text = others.length > 0 ? `or ${others.join()} must be given, and not both` : MISSING;
+    input.problems.push({ path, text });
+  }
   return rendered;
 }
 
@@ -69,7 +77,11 @@ function extensionRule({ config }: CallContext): { allows(path: string): boolean
 function admit(op: FileOperation, given: string, policy: PathPolicy, context: CallContext): string {
   if (op === "delete" && !context.host.resource(LOCAL_SETTINGS).allowDelete)
     throw new ToolFailure("blocked", "Deleting is off. It needs policy.filesystem.allow_delete.");
-  const path = policy.admit(given, op === "read" || isFolderOperation(op) ? "read" : "write", op !== "delete");
+  const path = policy.admit(
+    given,
+    op === "read" || op === "parse" || isFolderOperation(op) ? "read" : "write",
+    op !== "delete",
+  );
   const { allows, endings } = extensionRule(context);
   if (!isFolderOperation(op) && !allows(path))
     throw new ToolFailure(
@@ -110,7 +122,9 @@ async function perform(
   } = fields;
   const { host, control, secrets } = context;
   const { maxFileBytes } = host.resource(LOCAL_SETTINGS);
+  if (isTextGiven(op, fields)) return parseText(content, output?.format, context);
   const path = admit(op, given, policy, context);
+  if (op === "parse") return parseFile(path, given, output?.format, context);
   const shown = policy.shown(path);
   if (isFolderOperation(op)) {
     const walk = { root: path, glob, policy, control, allows: extensionRule(context).allows };
@@ -150,7 +164,8 @@ export const prepareFile: Executor<FileExecutionPlan> = (plan, context) =>
       }
     };
     // Nobody is asked to approve what the policy refuses. It is judged again afterwards, as links may have changed.
-    const path = context.isRefused || context.problems.length > 0 ? undefined : admitted();
+    const path =
+      context.isRefused || context.problems.length > 0 || isTextGiven(plan.op, fields) ? undefined : admitted();
     return {
       preview: () => ({ type: "file", op: plan.op, ...fields, path }),
       async run() {

@@ -5,7 +5,7 @@ import { withPlainNumbers } from "../../core/json/exact-numbers.js";
 import { isRecord } from "../../core/json/value.js";
 import { LIMITS } from "../../core/limits.js";
 import { shapeOutput } from "../../jsonata/output.js";
-import type { SqlPlan } from "../../plan/sql.js";
+import { type SqlPlan, statementsFor } from "../../plan/sql.js";
 import { withoutPasswords } from "../../result/redaction.js";
 import type { Answer, Connection, RowLimits, Statement } from "./engine/connection.js";
 import { type Rendered, renderStatement } from "./render.js";
@@ -90,7 +90,7 @@ async function run(plan: SqlPlan, database: Database, statements: Rendered[], co
 export const prepareSql: Executor<SqlPlan> = (plan, context) => {
   const database = databaseOf(plan, context);
   if (!database.engine && !context.host.resource(SQL_STAND_IN)) throw badAddress(plan);
-  const statements = plan.statements.map((template) =>
+  const statements = statementsFor(plan, database.engine ?? "postgres").map((template) =>
     renderStatement(template, database.engine ?? "postgres", context),
   );
   return {

@@ -8,6 +8,7 @@ import { AS_LOCAL_TEXT, lowerEntries } from "../../values/value-tree.js";
 
 const FIELDS: Record<FileOperation, { required: string[]; optional: string[] }> = {
   read: { required: ["path"], optional: ["offset", "limit"] },
+  parse: { required: [], optional: ["path", "content"] },
   write: { required: ["path", "content"], optional: [] },
   patch: { required: ["path", "old", "new"], optional: [] },
   search: { required: ["pattern"], optional: ["path", "glob"] },
@@ -16,6 +17,14 @@ const FIELDS: Record<FileOperation, { required: string[]; optional: string[] }> 
 };
 
 const KEYS = [...new Set(Object.values(FIELDS).flatMap(({ required, optional }) => [...required, ...optional]))];
+
+function checkParse(settings: Settings, { report }: ToolContext): void {
+  const [place, output] = [field(settings, "op") ?? settings.key, field(settings, "output")];
+  if (!field(settings, "path") && !field(settings, "content"))
+    report("missing_key", place, 'Op parse needs "path" or "content".', 'Add one, as in path: "{{path}}".');
+  if (!isDamaged(output) && (textOf(field(output, "format")) ?? "auto") === "auto")
+    report("missing_key", place, 'Op parse needs "output.format".', "State one, such as json, csv or binary.");
+}
 
 function lower(settings: Settings, context: ToolContext): Draft<FileExecutionPlan> {
   const op = textOf(field(settings, "op")) as FileOperation | undefined;
@@ -38,6 +47,7 @@ function lower(settings: Settings, context: ToolContext): Draft<FileExecutionPla
         `Op ${op} needs "${missing.join('" and "')}".`,
         `Add it, as in ${missing[0]}: "{{${missing[0]}}}".`,
       );
+    if (op === "parse") checkParse(settings, context);
   }
   const fields = lowerEntries(stated, AS_LOCAL_TEXT, context);
   const output = lowerOutput(field(settings, "output"), "reply", context);
@@ -58,7 +68,7 @@ export const file: Kind<FileExecutionPlan> = {
   lower,
   credentials: () => ({}),
   hints: ({ op }) => [
-    { readOnly: ["read", "search", "list"].includes(op), destructive: op === "delete" || op === "write" },
+    { readOnly: ["read", "parse", "search", "list"].includes(op), destructive: op === "delete" || op === "write" },
   ],
   toolsetSettings: () => ["allowed_extensions"],
   isPaged: () => false,

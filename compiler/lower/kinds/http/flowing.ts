@@ -2,9 +2,10 @@
 import { LIMITS } from "../../../../runtime/core/limits.js";
 import { describeDuration, parseBytes } from "../../../../runtime/core/quantities.js";
 import type { DownloadPlan, HttpPlan, StreamPlan } from "../../../../runtime/plan/http.js";
-import { entryOf, field, flagOf, isDamaged, type Node, textOf } from "../../../source/nodes.js";
+import { entryOf, field, flagOf, isDamaged, type Node, scalarOf, textOf } from "../../../source/nodes.js";
 import type { Settings, ToolContext } from "../../context/tool-context.js";
 import { millisecondsOf, quantityOf } from "../../literals/quantities.js";
+import { lowerExpression } from "../../values/expression.js";
 import { AS_LOCAL_TEXT, lowerValue } from "../../values/value-tree.js";
 
 const CONNECTING_MS = 10_000;
@@ -40,7 +41,8 @@ function lowerDownload(node: Node, settings: Settings, isPaged: boolean, context
   const output = field(settings, "output");
   const format = field(output, "format");
   // A service's format is meant for its other tools.
-  const isDecoded = format?.file === node.file && !/^(?:auto|binary)$/.test(textOf(format) ?? "");
+  const base64 = scalarOf(field(output, "save_base64"));
+  const isDecoded = !base64 && format?.file === node.file && !/^(?:auto|binary)$/.test(textOf(format) ?? "");
   const isHead = textOf(field(settings, "method"))?.toUpperCase() === "HEAD";
   const rival = field(settings, "stream")
     ? "stream"
@@ -58,7 +60,11 @@ function lowerDownload(node: Node, settings: Settings, isPaged: boolean, context
     );
   const { tool } = context;
   const isStatedWrite = flagOf(field(tool, "read_only")) === false;
-  return { path: lowerValue(node, AS_LOCAL_TEXT, context), isOnlyWrite: !isStatedWrite || undefined };
+  return {
+    path: lowerValue(node, AS_LOCAL_TEXT, context),
+    base64: base64 && lowerExpression(base64, "reply", context).plan,
+    isOnlyWrite: !isStatedWrite || undefined,
+  };
 }
 
 export function lowerFlowing(
@@ -68,6 +74,8 @@ export function lowerFlowing(
   context: ToolContext,
 ): Partial<HttpPlan> {
   const [stream, path] = [field(settings, "stream"), field(field(settings, "output"), "save_to")];
+  if (path && field(field(settings, "output"), "save_base64"))
+    return { download: lowerDownload(path, settings, isPaged, context) };
   if (path)
     return {
       download: lowerDownload(path, settings, isPaged, context),

@@ -54,7 +54,8 @@ export const http: Kind<HttpPlan> = {
     ...(stream ? (["httpStreams"] as const) : []),
     ...(download ? (["httpDownloads"] as const) : []),
   ],
-  expressions: ({ pagination, retry }) => [
+  expressions: ({ pagination, retry, download }) => [
+    ["save_base64", download?.base64],
     ...(["items", "next", "total"] as const).map((key): NamedExpression => [`pagination.${key}`, pagination?.[key]]),
     ["retry.when", retry?.when],
     ["retry.after", retry?.after],

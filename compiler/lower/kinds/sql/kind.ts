@@ -1,5 +1,6 @@
+import type { EngineName } from "../../../../runtime/core/sql-text.js";
 import type { SqlPlan } from "../../../../runtime/plan/sql.js";
-import { entryOf, field, flagOf, numberOf, scalarsOf, textOf } from "../../../source/nodes.js";
+import { entryOf, field, flagOf, type Node, numberOf, scalarsOf, textOf } from "../../../source/nodes.js";
 import { type Draft, isCommonSetting, type Kind } from "../../context/kind.js";
 import type { Settings, ToolContext } from "../../context/tool-context.js";
 import { bytesOf } from "../../literals/quantities.js";
@@ -39,11 +40,17 @@ function checkRead(settings: Settings, verbs: string[], { report, tool }: ToolCo
 function lower(settings: Settings, context: ToolContext): Draft<SqlPlan> {
   const { tool, report } = context;
   const { database, engine } = lowerDatabase(settings, context);
-  const texts = scalarsOf(field(settings, "query"));
-  const statements = texts.map((text) => lowerStatement(text, engine, texts.length === 1, context));
+  const query = field(settings, "query");
   const writes = flagOf(field(tool, "read_only")) === false;
-  const verbs = statements.map(({ verb }) => verb);
-  if (!writes) checkRead(settings, verbs, context);
+  const lowerQuery = (node: Node | undefined, dialect: EngineName | undefined) => {
+    const texts = scalarsOf(node);
+    const statements = texts.map((text) => lowerStatement(text, dialect, texts.length === 1, context));
+    const verbs = statements.map(({ verb }) => verb);
+    if (!writes) checkRead(settings, verbs, context);
+    return statements.map(({ template }) => template);
+  };
+  const queryOf = (name: EngineName) => lowerQuery(field(query, name), name);
+  const isByEngine = query?.kind === "map";
   const format = field(field(settings, "output"), "format");
   if (format && !/^(?:auto|json)$/.test(textOf(format) ?? ""))
     report("conflicting_keys", format, '"format" does not apply to rows.', "Remove it.");
@@ -51,7 +58,8 @@ function lower(settings: Settings, context: ToolContext): Draft<SqlPlan> {
     plan: {
       type: "sql",
       database,
-      statements: statements.map(({ template }) => template),
+      statements: isByEngine ? queryOf("postgres") : lowerQuery(query, engine),
+      byEngine: isByEngine ? { mysql: queryOf("mysql"), sqlite: queryOf("sqlite") } : undefined,
       writes: writes || undefined,
       maxRows: numberOf(field(settings, "max_rows")),
       maxAffected: numberOf(field(settings, "max_affected")),
@@ -74,7 +82,9 @@ export const sql: Kind<SqlPlan> = {
   inherits: (setting) => isCommonSetting(setting) || ["database", "tls", "rate_limit"].includes(setting),
   lower,
   credentials: () => ({}),
-  hints: ({ writes, statements }) => [{ readOnly: !writes, destructive: writes && statements.some(mayDestroy) }],
+  hints: ({ writes, statements, byEngine }) => [
+    { readOnly: !writes, destructive: writes && statements.concat(...Object.values(byEngine ?? {})).some(mayDestroy) },
+  ],
   toolsetSettings: () => [],
   isPaged: () => false,
   runsModelCode: () => false,

@@ -6,13 +6,14 @@ import { ToolFailure } from "../../../core/failure.js";
 import { MEGABYTE } from "../../../core/limits.js";
 import { describeBytes, parseBytes } from "../../../core/quantities.js";
 import { isWellFormed } from "../../../core/unicode.js";
+import type { Subject } from "../../../jsonata/evaluate.js";
 import { checkForApiError, shapeOutput } from "../../../jsonata/output.js";
 import { checkStaysInFolder } from "../../../local/fixed-folder.js";
 import { IncomingFile } from "../../../local/incoming-file.js";
 import { PathPolicy } from "../../../local/path-policy.js";
 import { fileFailure, replaceable } from "../../../local/storage.js";
 import type { DownloadPlan } from "../../../plan/http.js";
-import type { HttpPlan } from "../../../plan/project.js";
+import type { ExpressionPlan, HttpPlan } from "../../../plan/project.js";
 import { decodeText, jsonOrText, mimeTypeOf } from "../../../readers/decode.js";
 import { toText } from "../../../templates/helpers.js";
 import type { RenderInput } from "../../../templates/template.js";
@@ -23,6 +24,7 @@ import { previewRequest } from "../preview.js";
 import { readReply } from "../reply.js";
 import { renderRequest } from "../request.js";
 import { MOST_ERROR_BYTES } from "../send.js";
+import { embeddedFile } from "./embedded-file.js";
 import { Inflow, plainBody, takenReply } from "./inflow.js";
 
 const DEFAULT_MOST_BYTES = 1024 * MEGABYTE;
@@ -110,11 +112,25 @@ class Download {
     return { ...takenReply(head, body, text ? jsonOrText(text) : null), takenBytes: bytes };
   }
 
-  async #checkIsNoError(reply: HttpReply): Promise<void> {
+  async #checkIsNoError(reply: HttpReply): Promise<Subject> {
     const { plan, context } = this;
     // This throws for GraphQL's errors.
     const subject = await readReply(plan, reply, context);
     if (plan.output) await checkForApiError(plan.output, subject, context);
+    return subject;
+  }
+
+  async #fillFromField(field: ExpressionPlan, reply: HttpReply): Promise<void> {
+    const { plan, context } = this;
+    const bytes = await embeddedFile(field, await this.#checkIsNoError(reply), context);
+    // `max_response_size` has been applied to the reply.
+    checkSize(bytes.length, { ...plan, maxResponseBytes: undefined }, context);
+    if (context.control.failure) throw context.control.failure;
+    this.#bytes = bytes.length;
+    this.#file = new IncomingFile(this.path, this.given);
+    const filling = this.#file.fill([bytes]);
+    this.#filling = filling;
+    await filling.catch((thrown) => Promise.reject(fileFailure(thrown, this.given)));
   }
 
   /** The file takes its place last, so that a call which fails has changed nothing. */
@@ -122,13 +138,15 @@ class Download {
     const { plan, context } = this;
     const { status, headers } = reply;
     const contentType = headerOf(reply, "content-type") ?? "";
+    const field = plan.download?.base64;
+    if (field && status < 300) await this.#fillFromField(field, reply);
     // The body of a status that `accept_status` lets through is not the file that was asked for.
     const file = status < 300 ? this.#file : undefined;
-    if (file) await this.#checkIsNoError(reply);
+    if (file && !field) await this.#checkIsNoError(reply);
     const body = {
       path: file ? new PathPolicy(context.host).shown(this.path) : null,
       bytes: file ? this.#bytes : 0,
-      mime_type: mimeTypeOf(contentType) || "application/octet-stream",
+      ...(!field && { mime_type: mimeTypeOf(contentType) || "application/octet-stream" }),
     };
     const result = await shapeOutput({ ...plan.output, errorWhen: undefined }, { body, status, headers }, context);
     if (context.control.failure) throw context.control.failure;
@@ -163,8 +181,9 @@ export function prepareDownload(plan: HttpPlan, context: CallContext, input: Ren
     }),
     async run() {
       const download = new Download(plan, given, admitted(), context);
-      const saving = new Exchange(plan, input, context).perform({ ...request, take: download.take }, (reply) =>
-        download.finish(reply),
+      const saving = new Exchange(plan, input, context).perform(
+        target.base64 ? request : { ...request, take: download.take },
+        (reply) => download.finish(reply),
       );
       // A stop is reported only once the unfinished file is gone.
       const cleanUpFirst = () => context.host.calls.holdUntil(download.cleanUp().catch(() => {}));
