@@ -9,9 +9,10 @@ const LAYERS = {
   runtime:
     `core plan call platform catalog result arguments templates context jsonata readers local redis tls tokens limits kinds
     offers dispatch registry codegen tooling integrations index.ts`.split(/\s+/),
-  compiler: "package-files.ts diagnostics source validate lower link emit project testing openapi cli index.ts".split(
-    " ",
-  ),
+  compiler:
+    "package-files.ts diagnostics source validate lower link emit project testing openapi samples curl cli index.ts".split(
+      " ",
+    ),
 };
 
 const edges = Object.keys(LAYERS)

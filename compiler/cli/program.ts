@@ -184,12 +184,16 @@ export async function runCommandLine(argv: string[]): Promise<number> {
       ]),
     );
   command(
-    "import <file-or-url>",
-    "write tools from an OpenAPI document; never overwrites an edit",
+    "import [file-or-url]",
+    "write tools from OpenAPI, a Postman collection or a curl command; never overwrites an edit",
     async () => (await import("./commands/import.js")).importDocument,
   )
     .addOption(envFileOption())
-    .option("--name <name>", "the folder, and the prefix of tools and variables (default: from the title)")
+    .option("--curl <command>", "write one tool from this curl command; - reads it from stdin")
+    .option(
+      "--name <name>",
+      "the folder and prefix of the tools (default: from the title); with --curl, the tool's name",
+    )
     .option("--tag <tags>", "only operations with these tags (repeatable, or comma-separated)", names)
     .option("--method <methods>", "only these HTTP methods", names)
     .option("--path <paths>", "only these paths and those below them; * matches any text", names)

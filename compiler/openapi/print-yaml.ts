@@ -1,5 +1,6 @@
 // Prints YAML as the stock definitions are written: on one line what is small, in blocks what is not.
 import { unicodeEscape } from "../../runtime/core/escapes.js";
+import { SpelledNumber } from "../../runtime/core/json/exact-numbers.js";
 import { isRecord } from "../../runtime/core/json/value.js";
 import { oneLine } from "./prose.js";
 
@@ -9,6 +10,7 @@ const BLOCK_KEYS = new Set(["parameters", "execution", "output", "properties", "
 const NOT_TEXT = /^(?:true|false|null|yes|no|on|off|y|n)$/i;
 
 function scalar(value: unknown, inFlow: boolean): string {
+  if (value instanceof SpelledNumber) return value.text;
   if (typeof value !== "string") return JSON.stringify(value);
   const isPlain =
     /^[\p{L}_/$][\p{L}\p{N}\p{P}\p{S} ]*$/u.test(value) &&
@@ -21,7 +23,7 @@ function scalar(value: unknown, inFlow: boolean): string {
 
 function flow(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(flow).join(", ")}]`;
-  if (!isRecord(value)) return scalar(value, true);
+  if (!isRecord(value) || value instanceof SpelledNumber) return scalar(value, true);
   const entries = Object.entries(value).map(([key, inner]) => `${scalar(key, true)}: ${flow(inner)}`);
   return entries.length > 0 ? `{ ${entries.join(", ")} }` : "{}";
 }
@@ -38,7 +40,8 @@ function filled(items: unknown[], indent: string): string[] {
 }
 
 function entryLines(lead: string, value: unknown, indent: string, asBlock: boolean): string[] {
-  if (typeof value !== "object" || value === null) return [`${lead} ${scalar(value, false)}`];
+  if (typeof value !== "object" || value === null || value instanceof SpelledNumber)
+    return [`${lead} ${scalar(value, false)}`];
   const line = `${lead} ${flow(value)}`;
   if (Object.keys(value).length === 0 || (!asBlock && line.length <= WIDTH && !("properties" in value))) return [line];
   const inner = `${indent}  `;

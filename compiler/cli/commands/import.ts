@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { TOOL_NAME } from "../../../runtime/core/names.js";
 import { definitionsOf } from "../../openapi/definitions.js";
 import { loadDocument } from "../../openapi/document.js";
 import { ImportError } from "../../openapi/errors.js";
@@ -28,6 +29,7 @@ import { print, UserError, warn } from "../terminal.js";
 import { holds, removeLeftovers, writeAtomically } from "../write-files.js";
 
 interface ImportOptions extends EnvOptions, Filters {
+  curl?: string;
   name?: string;
   auth?: string;
   dryRun?: boolean;
@@ -36,6 +38,18 @@ interface ImportOptions extends EnvOptions, Filters {
   restore?: boolean;
   repage?: boolean;
 }
+
+const DOCUMENT_FLAGS = [
+  "tag",
+  "method",
+  "path",
+  "operation",
+  "auth",
+  "remoteRefs",
+  "skipBroken",
+  "restore",
+  "repage",
+] as const;
 
 /** Replaces the last line of a terminal. */
 function showProgress(text: string): void {
@@ -106,11 +120,34 @@ async function run(options: ImportOptions, source: string): Promise<void> {
   print(summary);
 }
 
-export async function importDocument(options: ImportOptions, source: string): Promise<number> {
-  if (options.name !== undefined && !/^(?!all$)[A-Za-z0-9][\w-]{0,31}$/i.test(options.name))
+function checkName({ name }: ImportOptions): void {
+  if (name !== undefined && !/^(?!all$)[A-Za-z0-9][\w-]{0,31}$/i.test(name))
     throw new UserError('--name takes at most 32 letters, digits, underscores and hyphens, and not "all".', 2);
+}
+
+async function runCurl(options: ImportOptions, command: string, source: string | undefined): Promise<void> {
+  if (source !== undefined)
+    throw new UserError("--curl takes no file. Put the whole command in quotes, or give - and paste it.", 2);
+  const stray = DOCUMENT_FLAGS.find((flag) => options[flag] !== undefined);
+  if (stray)
+    throw new UserError(`--${stray.replace(/[A-Z]/, "-$&").toLowerCase()} is for a document, not for --curl.`, 2);
+  if (options.name === undefined || !TOOL_NAME.test(options.name))
+    throw new UserError(
+      "--curl needs the tool's --name: a letter, then letters, digits or underscores, 64 at most.",
+      2,
+    );
+  await (await import("./import-curl.js")).importCommand(options, command, options.name);
+}
+
+export async function importDocument(options: ImportOptions, source: string | undefined): Promise<number> {
   try {
-    await run(options, source);
+    if (options.curl !== undefined) await runCurl(options, options.curl, source);
+    else if (source === undefined)
+      throw new UserError("Name a file or an address to import, or give --curl COMMAND --name NAME.", 2);
+    else {
+      checkName(options);
+      await run(options, source);
+    }
     return 0;
   } catch (thrown) {
     showProgress("");
