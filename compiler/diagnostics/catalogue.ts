@@ -45,6 +45,8 @@ export const CATALOGUE = {
   unquoted_search_text: "warning",
   literal_braces: "warning",
   triple_braces: "warning",
+  curly_quotes: "warning",
+  unfilled_placeholder: "warning",
   // Requests
   invalid_url: "error",
   invalid_header: "error",
@@ -77,6 +79,10 @@ export const CATALOGUE = {
   unknown_function: "error",
   unquoted_object_key: "warning",
   list_not_stated: "warning",
+  path_matches_nothing: "warning",
+  unquoted_text: "warning",
+  type_mismatch: "warning",
+  template_in_jsonata: "warning",
   javascript_translated: "warning",
   javascript_unsupported: "error",
   // Toolsets

@@ -5,6 +5,7 @@ import { type Report, Reporter } from "../diagnostics/reporter.js";
 import { wholeFile } from "../diagnostics/source-file.js";
 import { checkDescriptions, checkMentions, indexByName } from "../link/cross-tool-check.js";
 import { checkLogins } from "../link/login-check.js";
+import { checkReplies } from "../link/replies/reply-check.js";
 import { checkSteps } from "../link/step-check.js";
 import type { Target } from "../link/targets/names.js";
 import { checkTargets } from "../link/targets/target-check.js";
@@ -69,6 +70,7 @@ export function analyze(sources: Sources, cache?: FileCache, targets: readonly T
   if (layoutIsReadable) checkMentions(lowered, new Set([...graph.toolNames, ...presumed.tools]), report);
   checkDescriptions(lowered, report);
   checkSteps(tools, layout, report);
+  checkReplies(tools, report);
   checkLogins(tools, layout, report);
   checkTargets(targets, tools, { root, graph }, report);
 

@@ -6,6 +6,7 @@ import { cutText } from "../../runtime/result/budget.js";
 import type { Report } from "../diagnostics/reporter.js";
 import { entriesOf, entryOf, field, isNull, type Node, type Scalar, textOf } from "../source/nodes.js";
 import { followReference, type MetaSchema } from "./meta-schemas.js";
+import { transformHint } from "./transform-map.js";
 
 /** Where an error is: the value, the key that it stands under, and the keys that lead there. */
 export interface Site {
@@ -128,6 +129,7 @@ function reportType(site: Site, schema: MetaSchema, report: Report): void {
     hint = `Write "key: value" lines under it${node.kind === "list" ? ', without "-"' : ", indented"}.`;
   else if (wanted[0] === "a list" && node.kind === "scalar" && !isNull(node) && !schema.patternErrorMessage)
     hint = `Put it in brackets: [${cutText(node.spelling, 60)}].`;
+  else if (site.trail.at(-1) === "transform" && node.kind !== "scalar") hint = transformHint(node);
   else if (wanted[0] === "text" && node.kind !== "scalar" && "[{".includes(node.file.text[node.start] ?? ""))
     hint = "Put it in quotes: YAML reads a leading { or [ as a map or a list.";
   report(

@@ -13,7 +13,19 @@ export interface Ast {
   lhs?: Ast | [Ast, Ast][];
   focus?: string;
   index?: string;
-  group?: unknown;
+  group?: { lhs: [Ast, Ast][] };
+  rhs?: Ast;
+  expression?: Ast;
+  condition?: Ast;
+  then?: Ast;
+  else?: Ast;
+  body?: Ast;
+  thunk?: boolean;
+  keepArray?: boolean;
+  keepSingletonArray?: boolean;
+  predicate?: { expr?: Ast; value?: unknown }[];
+  stages?: { expr?: Ast; value?: unknown }[];
+  terms?: { expression: Ast }[];
 }
 
 export interface Names {

@@ -7,6 +7,7 @@ import { SOURCE_LIMITS } from "../../source/limits.js";
 import type { Scalar } from "../../source/nodes.js";
 import { PlaceWithin } from "../../source/scalar-place.js";
 import { reportTooDeep } from "../../source/tree-builder.js";
+import { checkPastedText } from "../checks/pasted-text.js";
 import type { ToolContext } from "../context/tool-context.js";
 import { lowerApplication, lowerOperand, type OperandScope } from "./operands.js";
 import { append, readPlainText, WHOLE_SHORTHAND, warnOfBareVariables } from "./plain-text.js";
@@ -238,6 +239,8 @@ export function lowerTemplate(
     context.report(code, ...details);
   };
   const lowering = new Lowering(scalar, position, { ...context, report }, credential);
+  if (position !== "description" && (position !== "plain" || credential))
+    checkPastedText(scalar, position, credential, context);
   const outermost = { loops: [], guarded: [], depth: 0 };
   let template: Template = [];
   if (position === "plain" || !scalar.spelling.includes("{{")) lowering.text(scalar.spelling, 0, template, outermost);

@@ -3,7 +3,7 @@
 import { ANYTHING, asSchema, propertiesOf, typesOf } from "../../../runtime/arguments/schema-shape.js";
 import type { JsonSchema } from "../../../runtime/core/api.js";
 import { getOwn } from "../../../runtime/core/json/value.js";
-import { suggest } from "../../../runtime/core/names.js";
+import { nearMisses, suggest } from "../../../runtime/core/names.js";
 import type { LoopFact, Operand } from "../../../runtime/plan/project.js";
 import type { Place } from "../../diagnostics/source-file.js";
 import type { ToolContext } from "../context/tool-context.js";
@@ -81,6 +81,17 @@ function follow(
   return { schema, optional, proves };
 }
 
+/** Postman and its like write a setting as `{{baseUrl}}`. */
+function variableHint(name: string, parameters: Iterable<string>): string {
+  if (/^[A-Z][A-Z0-9_]+$/.test(name)) return ` For a variable, write \${${name}}.`;
+  const variable = name.replace(/(?<=[a-z\d])(?=[A-Z])|-/g, "_").toUpperCase();
+  const isAddress = /(?:^|_)(?:BASE_?URL|URL|URI|HOST|HOSTNAME|SERVER|ENDPOINT|BASE)$/.test(variable);
+  const isCredential = /(?:^|_)(?:API_?KEY|TOKEN|SECRET|PASSWORD)$/.test(variable);
+  if ((!isAddress && !isCredential) || nearMisses(name, parameters).length > 0) return "";
+  const service = isAddress ? ', or state "base_url" in a _service.yaml' : "";
+  return ` {{ }} holds an argument, which the model gives. For a setting, write \${${variable}} and set that variable${service}.`;
+}
+
 function resolveArgument(parts: readonly string[], place: Place, context: ToolContext, literalHint: string): Reference {
   const { parameters, report, used, steps, tool } = context;
   for (const name of parts[0] === undefined ? parameters.entries.keys() : [parts[0]]) used.add(name);
@@ -102,7 +113,7 @@ function resolveArgument(parts: readonly string[], place: Place, context: ToolCo
         `For the step's result, write steps.${parts.join(".")}.`,
       );
     else if (!parameters.uncertain) {
-      const variable = /^[A-Z][A-Z0-9_]+$/.test(name) ? ` For a variable, write \${${name}}.` : "";
+      const variable = variableHint(name, parameters.entries.keys());
       // A service's text is checked for each of its tools, and some of them may have the parameter.
       const isInherited = place.file !== tool.file && !variable;
       report(
@@ -112,7 +123,9 @@ function resolveArgument(parts: readonly string[], place: Place, context: ToolCo
           ? `Unknown parameter "${name}": the tool in ${tool.file.path} does not have it.`
           : `Unknown parameter "${name}".`,
         () =>
-          `${isInherited ? "Add it to that tool, or move this setting to the tools that have it." : nearest("parameters")}${variable}${literalHint}`,
+          variable && !/^[A-Z0-9_]+$/.test(name)
+            ? variable.trim()
+            : `${isInherited ? "Add it to that tool, or move this setting to the tools that have it." : nearest("parameters")}${variable}${literalHint}`,
       );
     }
   });

@@ -10,7 +10,11 @@ import type { ToolContext } from "../context/tool-context.js";
 import { lowerJsonata } from "../jsonata/lower.js";
 import { warnOfUnreadVariable } from "../literals/typed-value.js";
 import { translateProjection } from "../projection/translate.js";
-import { syntaxHint } from "./jsonata-hints.js";
+import { follow } from "../shapes/follow.js";
+import { Shape } from "../shapes/shape.js";
+import { argumentShapes, checkOperations } from "../shapes/type-check.js";
+import { syntaxHint, withOwnOperators } from "./jsonata-hints.js";
+import { checkJsonataText } from "./jsonata-text-check.js";
 
 /** What `$` is. */
 export type Subject = "arguments" | "reply";
@@ -56,6 +60,25 @@ function parse(source: string, subject: Subject): Parsed {
   }
 }
 
+/** The source with JSONata's operators, if that is all that keeps it from being JSONata. */
+function correctedOperators(source: string): string | undefined {
+  const corrected = withOwnOperators(source);
+  const parsed = corrected === source ? undefined : parse(corrected, "reply");
+  return parsed && "ast" in parsed && parsed.names.bareCalls.length === 0 ? corrected : undefined;
+}
+
+/** Text in a sum, as far as literals and parameters show it. */
+function checkSums(scalar: Scalar, ast: Ast, subject: Subject, { parameters, report }: ToolContext): void {
+  if (!scalar.spelling.includes("+")) return;
+  const args = Shape.made(argumentShapes(parameters.schema));
+  const { operations } = follow(ast, subject === "arguments" ? args : Shape.UNKNOWN, "essential", { args });
+  checkOperations(
+    scalar,
+    operations.filter(({ node }) => node.value === "+"),
+    report,
+  );
+}
+
 function reportSyntax(scalar: Scalar, error: unknown, { report }: ToolContext): void {
   const { position = 0, token = " " } = error as { position?: number; token?: unknown };
   const length = token === "(end)" ? 1 : String(token).length;
@@ -69,7 +92,7 @@ function reportSyntax(scalar: Scalar, error: unknown, { report }: ToolContext): 
     "jsonata_syntax",
     new PlaceWithin(scalar, position - length, position),
     `This is not valid JSONata: ${problem}.`,
-    syntaxHint(scalar.spelling),
+    syntaxHint(scalar.spelling, correctedOperators(scalar.spelling)),
   );
 }
 
@@ -81,6 +104,8 @@ function accept(scalar: Scalar, parsed: Parsed, subject: Subject, context: ToolC
   }
   warnOfUnreadVariable(scalar, "JSONata", context.report);
   checkNames(scalar, parsed.names, BINDINGS[subject], context);
+  checkJsonataText(scalar, parsed.ast, context);
+  checkSums(scalar, parsed.ast, subject, context);
   return { plan: planOf(plan.jsonata, parsed.ast), ast: parsed.ast };
 }
 
@@ -123,7 +148,7 @@ export function lowerTransform(scalar: Scalar, subject: Subject, context: ToolCo
     return { plan: planOf(translation.jsonata, syntaxTreeOf(translation.jsonata)) };
   }
   const isOnlyJavaScript = "error" in parsed || parsed.names.bareCalls.length > 0;
-  if (translation?.kind === "refused" && isOnlyJavaScript) {
+  if (translation?.kind === "refused" && isOnlyJavaScript && !correctedOperators(source)) {
     const place = new PlaceWithin(scalar, translation.start, translation.end);
     context.report(
       "javascript_unsupported",
