@@ -25,6 +25,8 @@ export interface Analysis {
   project?: ProjectPlan;
   tools?: ReadonlyMap<string, LoweredTool>;
   diagnostics: Diagnostic[];
+  /** With errors: what was lowered all the same, broken tools included. */
+  partial?: Required<Pick<Analysis, "project" | "tools">>;
 }
 
 export const TOOLSET_FILES = ["toolsets.yaml", "toolsets.yml"];
@@ -75,5 +77,6 @@ export function analyze(sources: Sources, cache?: FileCache, targets: readonly T
   checkTargets(targets, tools, { root, graph }, report);
 
   const diagnostics = arrange([...files.flatMap((file) => file.diagnostics), ...reporter.diagnostics]);
-  return hasErrors(diagnostics) ? { diagnostics } : { project: { tools: plans, layout }, tools, diagnostics };
+  const compiled = { project: { tools: plans, layout }, tools };
+  return hasErrors(diagnostics) ? { diagnostics, partial: compiled } : { ...compiled, diagnostics };
 }
