@@ -26,7 +26,7 @@ export interface OpenProject {
 
 export function compileInMemory(
   directory: string,
-): Required<Omit<Analysis, "diagnostics">> & { warnings: Diagnostic[] } {
+): Required<Pick<Analysis, "project" | "tools">> & { warnings: Diagnostic[] } {
   const { project, tools, diagnostics } = analyzeFiles(readProjectFiles(directory));
   if (project && tools) return { project, tools, warnings: diagnostics };
   const errors = diagnostics.filter(({ severity }) => severity === "error");
