@@ -10,6 +10,7 @@ import { buildScratch, runCommand, scratch, start, writeScratch } from "./scratc
 import { CASES } from "./sql/cases.mjs";
 import { DIALECTS } from "./sql/dialects.mjs";
 import { OUTAGES, STOPS } from "./sql/faults.mjs";
+import { LIVE } from "./sql/live.mjs";
 import { sqliteFile, startMysql, startPostgres } from "./sql/servers.mjs";
 import { PROJECT } from "./sql/tools.mjs";
 import { check, runAndReport } from "./tally.mjs";
@@ -95,7 +96,13 @@ await runAndReport("SQL", async () => {
     const server = await SERVERS[name]();
     const world = worldOf(server, createRegistry);
     for (const sql of world.dialect.setup) await (server.admin ? server.admin(sql) : world.data("write", { sql }));
-    for (const [title, body] of Object.entries({ ...CASES, ...STOPS, ...(server.admin && OUTAGES), ...COMMANDS }))
+    for (const [title, body] of Object.entries({
+      ...CASES,
+      ...STOPS,
+      ...(server.admin && OUTAGES),
+      ...COMMANDS,
+      ...LIVE,
+    }))
       await check(`${name}: ${title}`, () => body(world));
     await world.close();
     await server.stop?.();

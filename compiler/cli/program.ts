@@ -98,12 +98,13 @@ export async function runCommandLine(argv: string[]): Promise<number> {
     .option("--check", "write nothing, and fail if the output is stale")
     .addOption(new Option("--watch", "rebuild after each change").conflicts("check"));
   withDiagnosticFlags(
-    command(
-      "check",
-      "report problems without writing anything",
-      async () => (await import("./commands/check.js")).check,
-    ),
-  );
+    command("check", "report problems without building", async () => (await import("./commands/check.js")).check),
+  )
+    .option("--live", "also have each database check its tools' queries, without running them")
+    .addOption(
+      new Option("--update", "with --live, write the columns' types into output.schema").implies({ live: true }),
+    )
+    .addOption(envFileOption());
   command(
     "init",
     "start a small working project; overwrites nothing",

@@ -85,6 +85,12 @@ export const CATALOGUE = {
   template_in_jsonata: "warning",
   javascript_translated: "warning",
   javascript_unsupported: "error",
+  // Live checks
+  query_refused: "error",
+  database_unreachable: "error",
+  not_checked_live: "warning",
+  superuser_role: "warning",
+  stale_schema: "warning",
   // Toolsets
   unknown_tool: "error",
   unknown_toolset: "error",

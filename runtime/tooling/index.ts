@@ -1,18 +1,20 @@
 // The one door through which the command line and YAML tests reach a registry's workings.
 
 import type { Catalog } from "../catalog/catalog.js";
+import type { Tool } from "../catalog/tool.js";
 import { ALL_PARTS } from "../codegen/all-parts.js";
 import type { Fault } from "../context/kind.js";
 import type { OutputWatcher } from "../context/output-watcher.js";
 import { Secrets } from "../context/secrets.js";
-import type { CallOptions, Environment, InvokeResult, Registry, RegistryOptions } from "../core/api.js";
+import type { Arguments, CallOptions, Environment, InvokeResult, Registry, RegistryOptions } from "../core/api.js";
 import type { Clock } from "../core/clock.js";
 import { previewCall } from "../dispatch/entry-points.js";
 import type { Command, Finished } from "../kinds/command/launch.js";
 import { COMMAND_OBSERVER, COMMAND_STAND_IN } from "../kinds/command/stand-in.js";
 import type { HttpReply } from "../kinds/http/message.js";
 import { HOST_LOOKUP, REPLY_OBSERVER, TOKEN_STAND_IN } from "../kinds/http/stand-ins.js";
-import type { Answer } from "../kinds/sql/engine/connection.js";
+import type { Answer, Column } from "../kinds/sql/engine/connection.js";
+import type { Inspection, Refusal } from "../kinds/sql/inspect.js";
 import { SQL_OBSERVER, SQL_STAND_IN, type SqlStandIn } from "../kinds/sql/stand-ins.js";
 import { ENV_FILES } from "../local/settings.js";
 import { listOffers } from "../offers/listing.js";
@@ -20,7 +22,9 @@ import { faultsOf } from "../offers/probes.js";
 import type { Scope } from "../offers/scope.js";
 import type { Selection } from "../offers/selection/selection.js";
 import type { ExecutionPlan, ProjectPlan } from "../plan/project.js";
+import type { SqlPlan } from "../plan/sql.js";
 import { openScope, registryOver } from "../registry/registry.js";
+import { inspectSql } from "./inspect-sql.js";
 
 export { readSelection } from "../offers/selection/request.js";
 export type { Transport } from "../platform/network.js";
@@ -28,7 +32,7 @@ export { openTransport } from "../platform/transport.js";
 export { isRedisUrl, REDIS_URL_FORM } from "../redis/address.js";
 export { RedisConnection } from "../redis/connection.js";
 export { projectTokenStore } from "./project-token-store.js";
-export type { Answer, Command, Finished, HttpReply, OutputWatcher, Secrets, SqlStandIn };
+export type { Answer, Column, Command, Finished, HttpReply, Inspection, OutputWatcher, Refusal, Secrets, SqlStandIn };
 
 /** What takes the place of the world, or watches it. */
 export interface StandIns {
@@ -83,6 +87,10 @@ export class OpenRegistry {
     for (const offer of await listOffers(this.#scope))
       examined.push({ name: offer.tool.name, faults: await faultsOf(this.#scope, offer) });
     return examined;
+  }
+
+  inspectSql(tool: string, plan: SqlPlan, samples: readonly Arguments[]): Promise<Inspection | string> {
+    return inspectSql(this.#scope, this.catalog.get(tool) as Tool, plan, samples);
   }
 
   /** Those that a call of this tool could meet, or with no name those of all tools. */

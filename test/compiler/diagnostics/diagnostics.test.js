@@ -23,11 +23,20 @@ const SETUP = {
     const tool = (n) => `name: get_${n}\ndescription: Get it.\nexecution: { url: "https://example.com/${n}" }\n`;
     writeFileSync(at("definitions/many.yaml"), Array.from({ length: 128 }, (_, n) => tool(n)).join("---\n"));
   },
+  database_unreachable: (at) => writeFileSync(at(".env"), "DATABASE_URL=oracle://db\n"),
   too_many_aliases: (at) => writeFileSync(at("definitions/many.yaml"), `- &a 1\n${"- *a\n".repeat(1001)}`),
 };
 
 /** The codes that only a command gives. */
-const COMMANDS = { write_failed: ["build"], stale_output: ["build", "--check"] };
+const COMMANDS = {
+  write_failed: ["build"],
+  stale_output: ["build", "--check"],
+  not_checked_live: ["check", "--live"],
+  database_unreachable: ["check", "--live"],
+};
+
+/** The codes that only a database gives. e2e/sql/live.mjs covers them. */
+const FROM_A_DATABASE = ["query_refused", "stale_schema", "superuser_role"];
 
 /** The codes that only a target gives. */
 const TARGETS = {
@@ -44,7 +53,7 @@ async function renderedFor(code, directory) {
 }
 
 test("every code has a fixture, and every fixture a code", () => {
-  expect(codes).toEqual(Object.keys(CATALOGUE).sort());
+  expect([...codes, ...FROM_A_DATABASE].sort()).toEqual(Object.keys(CATALOGUE).sort());
 });
 
 test.each(codes)("%s", async (code) => {
