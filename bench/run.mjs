@@ -16,6 +16,7 @@ const MEASURES = {
   views: async () => (await import("./measures/views.mjs")).measureViews,
   "views-http": async () => (await import("./measures/views.mjs")).measureServedViews,
   bundle: async () => (await import("./measures/bundle.mjs")).measureBundle,
+  sql: async () => (await import("./measures/sql.mjs")).measureSql,
   search: async () => (await import("./measures/search.mjs")).measureSearch,
   import: async () => (await import("./measures/import.mjs")).measureImport,
 };

@@ -1,0 +1,1 @@
+database: sqlite:${SALES_FILE}
