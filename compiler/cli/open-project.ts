@@ -12,6 +12,7 @@ import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { summarize } from "../diagnostics/render.js";
 import { graphOf } from "../lower/layout.js";
 import type { Analysis } from "../project/analyze.js";
+import type { Opener } from "../testing/run-test.js";
 import { envFilePaths, projectEnvironment } from "./env-file.js";
 import type { RunOptions } from "./options.js";
 import { analyzeFiles, readProjectFiles } from "./project-files.js";
@@ -86,6 +87,11 @@ export async function openRegistry(
   for (const file of plugins) await loadPlugin(file, directory, opened);
   if (external) readSelection(selection, graphOf(project.layout, opened.catalog.sorted), project.layout, false);
   return opened;
+}
+
+/** Opens the registries of tests, to which no selection applies. */
+export function offlineOpener({ directory, envFile, plugin }: RunOptions): Opener {
+  return (project, ...rest) => openRegistry(project, { directory, envFile, plugin }, ...rest);
 }
 
 /** Compiles the project, runs a command on its registry, and closes it. */

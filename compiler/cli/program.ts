@@ -116,7 +116,9 @@ export async function runCommandLine(argv: string[]): Promise<number> {
       "show toolsets and tools with their state and token cost",
       async () => (await import("./commands/list.js")).list,
     ),
-  ).option("--json", "print JSON");
+  )
+    .option("--json", "print JSON")
+    .option("--definitions", "print exactly what a model is sent, as JSON");
   withSelectionFlags(
     command(
       "explain <name>",
@@ -140,6 +142,10 @@ export async function runCommandLine(argv: string[]): Promise<number> {
   )
     .option("--args <json>", "the arguments as a JSON object; - reads it from stdin")
     .option("--dry-run", "print the request, with secrets redacted, and send nothing")
+    .addOption(new Option("--raw", "print the decoded reply, before the transform").conflicts("dryRun"))
+    .option("--transform <expr>", "use this transform in place of the tool's; with --record, save it too")
+    .option("--trace", "print each request, wait, page and step to stderr")
+    .addOption(new Option("--record [name]", "save the call as a test in the tool's file").conflicts("dryRun"))
     .option("-y, --yes", "approve a tool that asks for confirmation");
 
   command(
@@ -156,6 +162,8 @@ export async function runCommandLine(argv: string[]): Promise<number> {
   )
     .option("--junit <file>", "also write a JUnit XML report")
     .option("--record", "fill in the replies of tests that have none, from the live API")
+    .option("--update", 'rewrite each "expect" from the replies that its test has')
+    .addOption(new Option("--watch", "run again after each change").conflicts(["record", "update"]))
     .option("-y, --yes", "with --record, send writes without asking");
   withSelectionFlags(
     command(

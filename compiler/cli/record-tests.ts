@@ -3,6 +3,7 @@ import type { Fields } from "../../runtime/core/json/value.js";
 import { counted } from "../../runtime/core/quantities.js";
 import type { ProjectPlan } from "../../runtime/plan/project.js";
 import { printable } from "../diagnostics/render.js";
+import type { FileCache } from "../project/analyze.js";
 import { withTestEntries } from "../testing/edit-project.js";
 import { isLocal } from "../testing/local-stand-ins.js";
 import { NOT_ADDED, type Recorded, recordingOf } from "../testing/new-test.js";
@@ -10,6 +11,7 @@ import { recordReplies, timeToFix } from "../testing/recorder.js";
 import { type Opener, runTest } from "../testing/run-test.js";
 import { toolsBehind } from "../testing/stand-ins.js";
 import type { TestCase } from "../testing/test-case.js";
+import { updateOf } from "../testing/update.js";
 import { askYes, canAsk } from "./ask.js";
 import { projectEnvironment } from "./env-file.js";
 import type { EnvOptions } from "./options.js";
@@ -40,7 +42,7 @@ function describeRedacted(fields: string[]): string {
 async function recordOne(test: TestCase, recording: Recording): Promise<Recorded | string> {
   const { yes, project, open } = recording;
   if (isLocal(test, project))
-    return "only HTTP replies and rows are recorded. Write the response of a command yourself";
+    return 'only HTTP replies and rows are recorded here. For a command, use "call --record" or write the response yourself';
   const isRead =
     project.tools.find(({ name }) => name === test.tool.name)?.readOnly &&
     !toolsBehind(test.tool, project).some((tool) => tool.confirm);
@@ -55,8 +57,8 @@ async function recordOne(test: TestCase, recording: Recording): Promise<Recorded
 }
 
 /** Saves at once, so that a write is never made twice because a later test failed. */
-export function saveEntries(test: TestCase, entries: Fields, directory: string): boolean {
-  const edited = withTestEntries(readProjectFiles(directory).sources, test.tool.name, test.index, entries);
+function saveEntries(test: TestCase, entries: Fields, directory: string, cache?: FileCache): boolean {
+  const edited = withTestEntries(readProjectFiles(directory).sources, test.tool.name, test.index, entries, cache);
   if ("errors" in edited) return false;
   writeAtomically([[join(directory, edited.path), edited.content]]);
   return true;
@@ -66,17 +68,12 @@ export function tellNotes(notes: readonly { message: string }[]): void {
   for (const { message } of notes) tell(`note: ${printable(message)}`);
 }
 
-export const UNAPPROVED =
+const UNAPPROVED =
   'No "expect" was written, as the transform seems to be wrong. Correct it and run "hermes-compile test --update". If the result is right, write "expect" yourself.';
 
-export function tellRecorded(
-  tool: string,
-  name: string,
-  { redacted, emptyMatches, isUnapproved }: Omit<Recorded, "entries">,
-): void {
+export function tellRecorded(tool: string, name: string, { redacted, isUnapproved }: Omit<Recorded, "entries">): void {
   tell(printable(`Recorded ${tool} > ${name}`));
   tell(`  ${describeRedacted(redacted)}`);
-  tellNotes(emptyMatches);
   if (isUnapproved) tell(UNAPPROVED);
 }
 
@@ -99,5 +96,33 @@ export async function recordTests(tests: readonly TestCase[], recording: Recordi
   if (recorded > 0)
     tell(`Recorded ${counted(recorded, "test")}. Read the replies before you commit them: they are real data.\n`);
   else tell(failed > 0 ? "" : 'Nothing to record. To record a test again, delete its "response".\n');
+  return failed;
+}
+
+/** Rewrites each `expect` that the test's own replies no longer give. Gives how many could not be. */
+export async function updateTests(
+  tests: readonly TestCase[],
+  { directory, project, open }: Recording,
+): Promise<number> {
+  const cache: FileCache = new Map();
+  let [updated, failed] = [0, 0];
+  for (const test of tests) {
+    const update = await updateOf(test, project, open);
+    if (update === undefined) continue;
+    const title = printable(`${test.tool.name} > ${test.name}`);
+    if (typeof update !== "string" && saveEntries(test, update, directory, cache)) {
+      tell(`Updated ${title}`);
+      updated++;
+      continue;
+    }
+    const why =
+      typeof update === "string"
+        ? update
+        : "its file could not be edited safely. It may be too large, or share the value through an anchor";
+    tell(`Not updated: ${title}: ${why}.`);
+    failed++;
+  }
+  if (updated > 0) tell(`Updated ${counted(updated, "test")}. Read the changes: each result now counts as right.\n`);
+  else tell(failed > 0 ? "" : "Nothing to update.\n");
   return failed;
 }

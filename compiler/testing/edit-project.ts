@@ -7,7 +7,7 @@ import { type Analysis, analyze, type FileCache } from "../project/analyze.js";
 import type { Sources } from "../project/definition-tree.js";
 import { encodeLike } from "../source/encode.js";
 import { applyEdits, type Edit } from "../source/file-edit.js";
-import { field, itemsOf, type Node, plainValue, textOf } from "../source/nodes.js";
+import { entriesOf, field, itemsOf, type Node, plainValue, textOf } from "../source/nodes.js";
 import { editsAppending, editsSetting, holds } from "../source/value-edit.js";
 
 export interface EditedFile {
@@ -28,8 +28,8 @@ function edit(
   name: string,
   editsOf: (tool: LoweredTool, quoted: boolean) => Edit[],
   readsBack: (edited: LoweredTool, before: LoweredTool) => boolean,
+  cache: FileCache = new Map(),
 ): Editing {
-  const cache: FileCache = new Map();
   const before = analyze(sources, cache);
   const tool = before.tools?.get(name);
   let { diagnostics } = before;
@@ -47,12 +47,30 @@ function edit(
 }
 
 /** Sets some keys of one of a tool's tests. */
-export function withTestEntries(sources: Sources, tool: string, index: number, entries: Fields): Editing {
+export function withTestEntries(
+  sources: Sources,
+  tool: string,
+  index: number,
+  entries: Fields,
+  cache?: FileCache,
+): Editing {
+  // An anchor would carry the change into other tests, or into this one's own response.
+  const rest = ({ tests }: LoweredTool) =>
+    JSON.stringify(
+      tests.map((test, at) =>
+        entriesOf(test).flatMap(({ key, value }) =>
+          at === index && Object.hasOwn(entries, key.spelling) ? [] : [plainValue(value)],
+        ),
+      ),
+    );
   return edit(
     sources,
     tool,
     ({ tests }, quoted) => (tests[index] ? editsSetting(tests[index], entries, quoted) : []),
-    ({ tests }) => Object.entries(entries).every(([key, value]) => holds(field(tests[index], key), value)),
+    (edited, before) =>
+      Object.entries(entries).every(([key, value]) => holds(field(edited.tests[index], key), value)) &&
+      rest(edited) === rest(before),
+    cache,
   );
 }
 

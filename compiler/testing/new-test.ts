@@ -4,6 +4,7 @@ import type { CallResult } from "../../runtime/core/api.js";
 import { stringifyExact } from "../../runtime/core/json/exact-numbers.js";
 import { compact, type Fields } from "../../runtime/core/json/value.js";
 import type { ProjectPlan } from "../../runtime/plan/project.js";
+import { toolsUsedBy } from "../../runtime/plan/uses.js";
 import { cutText } from "../../runtime/result/budget.js";
 import type { LoweredTool } from "../lower/tool.js";
 import { analyze } from "../project/analyze.js";
@@ -89,7 +90,13 @@ export async function recordingOf(
 export function whyNotRecordable(tool: LoweredTool, project: ProjectPlan, name?: string): string | undefined {
   if (testCasesOf(tool).some((test) => test.name === name))
     return `${tool.plan.name} has a test named "${name}" already. Choose another name, or delete that test`;
-  const readsFiles = toolsBehind(tool.plan, project).some(({ executions }) =>
+  const tools = toolsBehind(tool.plan, project);
+  const called = tools.flatMap(({ executions }) => executions.flatMap((plan) => toolsUsedBy(plan).needs));
+  const inCode = called.find((other) => !tools.some((plan) => plan.name === other));
+  if (inCode) return `it calls ${inCode}, a tool in code, which playing the recording back would run again`;
+  if (tools.some(({ executions }) => executions.some((plan) => plan.type === "command" && plan.tools)))
+    return "its script may call tools, which a test cannot play back. Write the response of the command yourself";
+  const readsFiles = tools.some(({ executions }) =>
     executions.some((plan) => plan.type === "file" || (plan.type === "http" && plan.readsFiles)),
   );
   return readsFiles ? 'it works on files, which are not recorded. Write a test with "files"' : undefined;

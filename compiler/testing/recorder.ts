@@ -73,7 +73,10 @@ async function scripted(
     ),
   };
   if (raw.length === 0) return reply;
-  const bytes = await decompress(raw, String(headers["content-encoding"] ?? ""), LIMITS.responseBytes);
+  // The call has failed on a body that cannot be unpacked, or had no use for it.
+  const unpack = async () => decompress(raw, String(headers["content-encoding"] ?? ""), LIMITS.responseBytes);
+  const bytes = await unpack().catch(() => undefined);
+  if (!bytes) return reply;
   const contentType = String(headers["content-type"] ?? "");
   const text = decodeMarkup(bytes, contentType);
   // The CSV reader knows these bytes, and a text would lose them.
@@ -154,6 +157,7 @@ export class Capture {
             : scriptedAnswer(reply, credentials),
       ),
     );
+    credentials.inBody(test.args, "");
     // A credential may come again under a name that tells nothing.
     for (const value of credentials.found) if (!isOrdinary(value) && !/\s/.test(value)) secrets.add(value);
     const rewrite = addressRewriter(test, project, opened.env);

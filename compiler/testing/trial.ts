@@ -4,7 +4,6 @@ import { readVariable } from "../../runtime/core/environment.js";
 import { getOwn, isRecord } from "../../runtime/core/json/value.js";
 import type { ProjectPlan, ToolPlan } from "../../runtime/plan/project.js";
 import type { OpenRegistry } from "../../runtime/tooling/index.js";
-import { CredentialFields } from "./credential-fields.js";
 import type { EmptyMatch } from "./empty-match.js";
 import { OutputLog, type RawReply } from "./output-log.js";
 import { Capture, timeToFix } from "./recorder.js";
@@ -31,7 +30,7 @@ export interface Trial extends Outcome {
 
 export interface TrialOptions extends Pick<RegistryOptions, "approve" | "onTrace"> {
   signal?: AbortSignal;
-  /** By default it keeps the replies, for which steps make one call at a time. */
+  /** By default it keeps the replies, for which steps make one call at a time and probes are skipped. */
   keep?: "replies" | "raw" | "nothing";
 }
 
@@ -60,7 +59,7 @@ export async function tryCall(
   { approve, onTrace, signal, keep = "replies" }: TrialOptions = {},
 ): Promise<Trial> {
   const [log, capture, events] = [new OutputLog(name), new Capture(), [] as TraceEvent[]];
-  const inOrder = (plan: ToolPlan) => ({ ...plan, executions: plan.executions.map(oneCallAtATime) });
+  const inOrder = (plan: ToolPlan) => ({ ...plan, checks: undefined, executions: plan.executions.map(oneCallAtATime) });
   const opened = await open(
     keep === "replies" ? { ...project, tools: project.tools.map(inOrder) } : project,
     {
@@ -80,12 +79,12 @@ export async function tryCall(
     const trial = { result, events, raw: [], emptyMatches: log.emptyMatches(), kept };
     if (!tool || keep === "nothing") return trial;
     kept.env = lackingVariables(tool, project, opened);
+    kept.args = typedArguments(args, log.args);
     const { replies, redact } = await capture.finish({ ...kept, tool }, project, opened, result, log);
-    const given = new CredentialFields(() => false).inBody(typedArguments(args, log.args), "");
     return {
       ...trial,
       raw: log.replies.map((reply) => ({ ...reply, body: redact(reply.body) })),
-      kept: { ...kept, replies, args: redact(given) as Arguments },
+      kept: { ...kept, replies, args: redact(kept.args) as Arguments },
     };
   } finally {
     await opened.registry.close();

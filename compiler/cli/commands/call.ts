@@ -1,16 +1,24 @@
 import { buffer } from "node:stream/consumers";
 import { parseArguments, Unreadable } from "../../../runtime/arguments/parse.js";
-import type { Arguments, RegistryOptions } from "../../../runtime/core/api.js";
+import type { Arguments, RegistryOptions, TraceEvent } from "../../../runtime/core/api.js";
+import { stringifyExact } from "../../../runtime/core/json/exact-numbers.js";
 import type { OpenRegistry } from "../../../runtime/tooling/index.js";
+import { printable } from "../../diagnostics/render.js";
 import { decodeFile } from "../../source/decode.js";
+import type { Opener } from "../../testing/run-test.js";
+import { describeEvent } from "../../testing/trace-text.js";
+import { type Trial, tryCall } from "../../testing/trial.js";
 import { askYes, canAsk } from "../ask.js";
-import { withProject } from "../open-project.js";
-import type { RunOptions } from "../options.js";
-import { print, printJson, UserError } from "../terminal.js";
+import { openRegistry } from "../open-project.js";
+import { type AuthoringOptions, projectToCall, recordCall } from "../record-call.js";
+import { tellNotes } from "../record-tests.js";
+import { painterFor, print, printJson, tell, UserError } from "../terminal.js";
 
-interface CallOptions extends RunOptions {
+interface CallOptions extends AuthoringOptions {
   args?: string;
   dryRun?: boolean;
+  raw?: boolean;
+  trace?: boolean;
   yes?: boolean;
 }
 
@@ -37,22 +45,64 @@ async function readArguments({ args }: CallOptions, pairs: readonly string[]): P
   return parsed instanceof Unreadable ? text : { ...parsed, ...overlay };
 }
 
-export async function call(flags: CallOptions, name: string, pairs: string[]): Promise<number> {
+const isPair = (word: unknown): word is string => typeof word === "string" && /^[\w.-]+=/.test(word);
+
+/** `--record` takes the next word for its name, also where that is the tool or an argument. */
+function untangled(flags: CallOptions, name: string, pairs: string[]): [CallOptions, string, string[]] {
+  const { record } = flags;
+  if (isPair(record)) return [{ ...flags, record: true }, name, [record, ...pairs]];
+  return typeof record === "string" && isPair(name)
+    ? [{ ...flags, record: true }, record, [name, ...pairs]]
+    : [flags, name, pairs];
+}
+
+/** Gives whether there was a reply that the tool accepts. A transform that breaks on it is why one asks. */
+function printRaw({ raw, result, kept }: Trial): boolean {
+  const own = raw.filter(({ tool }) => tool === kept.tool);
+  const refusal = result.ok || own.length > 0 ? undefined : kept.replies.at(-1);
+  if (own.length > 1)
+    tellNotes([{ message: `These are ${own.length} pages. The transform gets each item by itself.` }]);
+  for (const { body } of own) printJson(body ?? null);
+  if (refusal && refusal.status >= 300 && refusal.body !== undefined)
+    printJson(JSON.parse(stringifyExact(refusal.body)));
+  if (result.ok && own.length === 0) printJson(result.data);
+  if (!result.ok) tell(result.text);
+  return result.ok || (own.length > 0 && result.error.code === "transform_error");
+}
+
+const tellEvent = (event: TraceEvent) => tell(painterFor(process.stderr)("faint", printable(describeEvent(event))));
+
+export async function call(...given: [CallOptions, string, string[]]): Promise<number> {
+  const [flags, name, pairs] = untangled(...given);
   const args = await readArguments(flags, pairs);
-  let asking: OpenRegistry;
+  const project = projectToCall(flags, name);
+  let opened: OpenRegistry;
+  const open: Opener = async (plan, ...rest) => (opened = await openRegistry(plan, flags, ...rest));
   const ask: RegistryOptions["approve"] = ({ tool, args: final }) =>
-    askYes(asking.secrets().redactText(`Run ${tool} with ${JSON.stringify(final)}?`));
-  return withProject(flags, { approve: flags.yes ? () => true : canAsk() ? ask : undefined }, async ({ opened }) => {
-    asking = opened;
-    // Dying of the signal would leave a command's processes running.
-    const interrupt = new AbortController();
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => interrupt.abort());
-    const options = { signal: interrupt.signal };
-    const result = await (flags.dryRun
-      ? opened.dryRun(name, args, options)
-      : opened.registry.invoke(name, args, options));
-    if (flags.dryRun && result.ok) printJson(result.data);
+    askYes(opened.secrets().redactText(`Run ${tool} with ${JSON.stringify(final)}?`));
+  const approve = flags.yes ? () => true : canAsk() ? ask : undefined;
+  // Dying of the signal would leave a command's processes running.
+  const interrupt = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => interrupt.abort());
+  const { signal } = interrupt;
+
+  if (flags.dryRun) {
+    const previewing = await open(project, { approve });
+    const result = await previewing.dryRun(name, args, { signal }).finally(() => previewing.registry.close());
+    if (result.ok) printJson(result.data);
     else print(result.text);
     return result.ok ? 0 : 1;
+  }
+  const records = flags.record !== undefined;
+  const keep = records ? "replies" : flags.raw ? "raw" : "nothing";
+  const trial = await tryCall(project, name, args, open, {
+    approve,
+    signal,
+    keep,
+    onTrace: flags.trace ? tellEvent : undefined,
   });
+  if (!flags.raw) print(trial.result.text);
+  const isOk = flags.raw ? printRaw(trial) : trial.result.ok;
+  tellNotes(trial.emptyMatches);
+  return (!records || (await recordCall(trial, flags))) && isOk ? 0 : 1;
 }

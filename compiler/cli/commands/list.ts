@@ -8,7 +8,7 @@ import { painterFor, print, printJson, table } from "../terminal.js";
 
 const firstLine = (text = "") => printable(cutText(text.split("\n")[0] ?? "", 60));
 
-export function list(flags: RunOptions): Promise<number> {
+export function list(flags: RunOptions & { definitions?: boolean }): Promise<number> {
   return withProject(flags, {}, async ({ opened }) => {
     const tools = await toolRows(opened);
     const toolsets = toolsetRows(opened, tools);

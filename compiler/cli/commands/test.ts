@@ -1,23 +1,31 @@
 import { resolve } from "node:path";
+import { messageOf } from "../../../runtime/core/failure.js";
 import { suggest } from "../../../runtime/core/names.js";
 import { counted } from "../../../runtime/core/quantities.js";
 import type { ProjectPlan } from "../../../runtime/plan/project.js";
 import { printable } from "../../diagnostics/render.js";
 import { junitReport, type TestOutcome } from "../../testing/junit.js";
-import { type Opener, runTest } from "../../testing/run-test.js";
+import { runTest } from "../../testing/run-test.js";
 import { type TestCase, testCasesOf } from "../../testing/test-case.js";
-import { compileInMemory, openRegistry } from "../open-project.js";
+import { assertsNothing } from "../../testing/update.js";
+import { compileInMemory, offlineOpener, openRegistry } from "../open-project.js";
 import type { RunOptions } from "../options.js";
-import { recordTests } from "../record-tests.js";
+import { recordTests, tellNotes, updateTests } from "../record-tests.js";
 import { shownPath } from "../show-diagnostics.js";
 import { painterFor, print, tell, UserError } from "../terminal.js";
+import { watchProject } from "../watch.js";
 import { writeAtomically } from "../write-files.js";
 
 interface TestOptions extends RunOptions {
   junit?: string;
   record?: boolean;
+  update?: boolean;
+  watch?: boolean;
   yes?: boolean;
 }
+
+const ASSERTS_NOTHING =
+  'This test has a "response" but asserts nothing, so any result passes. Add "expect", or run "hermes-compile test --update".';
 
 /** The selection flags choose whose tests run. A test itself runs with no selection, so that it is the same everywhere. */
 async function collectTests(
@@ -51,17 +59,19 @@ function show({ tool, name, file, line, problems }: TestOutcome, directory: stri
     );
 }
 
-export async function test(flags: TestOptions, names: string[]): Promise<number> {
-  const { directory, envFile, plugin, yes } = flags;
-  const open: Opener = (project, ...rest) => openRegistry(project, { directory, envFile, plugin }, ...rest);
+async function runOnce(flags: TestOptions, names: string[]): Promise<number> {
+  const { directory, envFile, yes } = flags;
+  const open = offlineOpener(flags);
   let { project, tests } = await collectTests(flags, names);
   const unrecorded = flags.record ? await recordTests(tests, { directory, envFile, yes, project, open }) : 0;
   if (flags.record) ({ project, tests } = await collectTests(flags, names));
+  const stale = flags.update ? await updateTests(tests, { directory, project, open }) : 0;
+  if (flags.update) ({ project, tests } = await collectTests(flags, names));
 
   const outcomes: TestOutcome[] = [];
   for (const testCase of tests) {
     const started = performance.now();
-    const { problems } = await runTest(testCase, project, open);
+    const { problems, emptyMatches } = await runTest(testCase, project, open);
     const { file, start } = testCase.node;
     const outcome = {
       tool: testCase.tool.name,
@@ -73,10 +83,33 @@ export async function test(flags: TestOptions, names: string[]): Promise<number>
     };
     outcomes.push(outcome);
     show(outcome, directory);
+    const notes = [
+      ...emptyMatches.map(({ message }) => message),
+      ...(assertsNothing(testCase) ? [ASSERTS_NOTHING] : []),
+    ];
+    const place = `${outcome.tool} > ${outcome.name} (${shownPath(directory, outcome.file)}:${outcome.line})`;
+    tellNotes(notes.map((note) => ({ message: `${place}: ${note}` })));
   }
   if (flags.junit) writeAtomically([[resolve(directory, flags.junit), junitReport(outcomes)]]);
   const failed = outcomes.filter(({ problems }) => problems.length > 0).length;
   if (tests.length === 0) tell('There are no tests. Add them to a definition under "tests".');
   else print(`\n${counted(tests.length, "test")}: ${tests.length - failed} passed, ${failed} failed`);
-  return failed + unrecorded > 0 ? 1 : 0;
+  return failed + unrecorded + stale > 0 ? 1 : 0;
 }
+
+/** Changes that come during a run lead to one more run after it. */
+function runOnEachChange(flags: TestOptions, names: string[]): Promise<never> {
+  let latest: Promise<unknown> = Promise.resolve();
+  let isWaiting = false;
+  const run = async () => {
+    isWaiting = false;
+    await runOnce(flags, names).catch((thrown: unknown) => tell(printable(messageOf(thrown))));
+    tell("Watching definitions/ and toolsets.yaml. Press Ctrl-C to stop.\n");
+  };
+  return watchProject(flags.directory, () => {
+    if (!isWaiting) latest = latest.then(run);
+    isWaiting = true;
+  });
+}
+
+export const test = (flags: TestOptions, names: string[]) => (flags.watch ? runOnEachChange : runOnce)(flags, names);

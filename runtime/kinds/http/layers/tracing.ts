@@ -1,6 +1,6 @@
 import type { CallContext } from "../../../context/call-context.js";
 import { traced } from "../../../context/trace.js";
-import { readVariable } from "../../../core/environment.js";
+import { hasSecretName, readVariable } from "../../../core/environment.js";
 import { decodePair } from "../../../core/escapes.js";
 import { REDACTED } from "../../../result/redaction.js";
 import type { HttpRequest } from "../message.js";
@@ -12,18 +12,31 @@ import type { Layer } from "./layer.js";
  * small number or the caller's own argument, and the same goes for a long, random part of the path.
  */
 export function tracedUrl({ origin, path }: HttpRequest, context: CallContext): string {
-  const { secrets, host, tool, env, args, isForStep } = context;
-  const given = isForStep ? [] : Object.values(args).flat().map(String);
+  const { secrets, host, tool, env, args, isForStep, notes } = context;
+  const given = (isSecret: boolean) =>
+    Object.entries(args)
+      .flatMap(([name, value]) => (hasSecretName(name) === isSecret ? value : []))
+      .map(String);
+  // A step's argument may be a token that an earlier step was given.
+  const open = isForStep ? [] : given(false);
   // Some are too short to be searched for.
-  const keys = [...host.catalog.variablesMetBy(tool).secrets].map((name) => readVariable(env, name));
+  const keys = [
+    ...given(true),
+    ...[...host.catalog.variablesMetBy(tool).secrets].map((name) => readVariable(env, name)),
+  ];
   const shown = (text: string, isPlain: boolean, value = decodePair(`=${text}`)[1]) =>
-    keys.includes(value) ? REDACTED : isPlain || text === REDACTED || given.includes(value) ? text : "...";
+    keys.includes(value) ? REDACTED : isPlain || text === REDACTED || open.includes(value) ? text : "...";
+  // What a login meets is not yet known to be secret, so only its author's own text is safe.
+  const isPlainPart = (part: string) =>
+    notes.onLoginReply ? JSON.stringify(tool.executions).includes(part) : !/[;=]|^(?=.*[\dA-Z]).{16}/.test(part);
   const [folders, pairs] = splitPath(secrets.redactText(path));
   return joinPath(
-    secrets.redactText(origin) +
-      folders.replace(/[^/]+/g, (part) => shown(part, !/[;=]|^(?=.*[\dA-Z]).{16}/.test(part))),
+    secrets.redactText(origin) + folders.replace(/[^/]+/g, (part) => shown(part, isPlainPart(part))),
     pairs.map((pair) =>
-      pair.replace(/^([^=]*=)?(.*)/, (_, name = "", text) => name + shown(text, /^\d{0,4}$/.test(text))),
+      pair.replace(
+        /^([^=]*=)?(.*)/,
+        (_, name = "", text) => name + shown(text, /^\d{0,4}$/.test(text) && !notes.onLoginReply),
+      ),
     ),
   );
 }
