@@ -57,7 +57,7 @@ export async function recordCall(trial: Trial, flags: AuthoringOptions): Promise
     return false;
   }
   writeAtomically([[join(directory, made.path), made.content]]);
-  tellRecorded(tool, made.name, made);
+  tellRecorded(tool, made.name, made, directory);
   const what = edited ? "the transform and the test" : "the test";
   tell(`Wrote ${what} to ${shownPath(directory, made.path)}. Read it before you commit it: it holds real data.`);
   return !made.isUnapproved;

@@ -1,21 +1,19 @@
 import { join } from "node:path";
-import type { Fields } from "../../runtime/core/json/value.js";
 import { counted } from "../../runtime/core/quantities.js";
 import type { ProjectPlan } from "../../runtime/plan/project.js";
 import { printable } from "../diagnostics/render.js";
-import type { FileCache } from "../project/analyze.js";
 import { withTestEntries } from "../testing/edit-project.js";
 import { isLocal } from "../testing/local-stand-ins.js";
-import { NOT_ADDED, type Recorded, recordingOf } from "../testing/new-test.js";
+import { type Recorded, recordingOf, type SavedRecording, withRecording } from "../testing/new-test.js";
 import { recordReplies, timeToFix } from "../testing/recorder.js";
 import { type Opener, runTest } from "../testing/run-test.js";
 import { toolsBehind } from "../testing/stand-ins.js";
 import type { TestCase } from "../testing/test-case.js";
-import { updateOf } from "../testing/update.js";
 import { askYes, canAsk } from "./ask.js";
 import { projectEnvironment } from "./env-file.js";
 import type { EnvOptions } from "./options.js";
 import { readProjectFiles } from "./project-files.js";
+import { showDiagnostics } from "./show-diagnostics.js";
 import { tell } from "./terminal.js";
 import { writeAtomically } from "./write-files.js";
 
@@ -56,14 +54,6 @@ async function recordOne(test: TestCase, recording: Recording): Promise<Recorded
   return recordingOf({ ...test, replies, now }, result, project, open);
 }
 
-/** Saves at once, so that a write is never made twice because a later test failed. */
-function saveEntries(test: TestCase, entries: Fields, directory: string, cache?: FileCache): boolean {
-  const edited = withTestEntries(readProjectFiles(directory).sources, test.tool.name, test.index, entries, cache);
-  if ("errors" in edited) return false;
-  writeAtomically([[join(directory, edited.path), edited.content]]);
-  return true;
-}
-
 export function tellNotes(notes: readonly { message: string }[]): void {
   for (const { message } of notes) tell(`note: ${printable(message)}`);
 }
@@ -71,58 +61,44 @@ export function tellNotes(notes: readonly { message: string }[]): void {
 const UNAPPROVED =
   'No "expect" was written, as the transform seems to be wrong. Correct it and run "hermes-compile test --update". If the result is right, write "expect" yourself.';
 
-export function tellRecorded(tool: string, name: string, { redacted, isUnapproved }: Omit<Recorded, "entries">): void {
+export function tellRecorded(
+  tool: string,
+  name: string,
+  { redacted, warnings, isUnapproved }: SavedRecording,
+  directory: string,
+): void {
   tell(printable(`Recorded ${tool} > ${name}`));
   tell(`  ${describeRedacted(redacted)}`);
+  showDiagnostics(warnings, { directory, format: "text" });
   if (isUnapproved) tell(UNAPPROVED);
 }
 
 /** Fills in the tests that have no response. Gives how many could not be. */
 export async function recordTests(tests: readonly TestCase[], recording: Recording): Promise<number> {
+  const { directory } = recording;
   let [recorded, failed] = [0, 0];
   for (const test of tests.filter(({ replies }) => replies.length === 0)) {
     if ((await runTest(test, recording.project, recording.open)).requestCount === 0) continue;
     const made = await recordOne(test, recording);
-    if (typeof made !== "string" && saveEntries(test, made.entries, recording.directory)) {
-      tellRecorded(test.tool.name, test.name, made);
-      if (made.isUnapproved) failed++;
-      recorded++;
+    const saved =
+      typeof made === "string"
+        ? made
+        : withRecording(test.tool.name, made, (entries) =>
+            withTestEntries(readProjectFiles(directory).sources, test.tool.name, test.index, entries),
+          );
+    if (typeof saved === "string") {
+      tell(`Not recorded: ${test.tool.name} > ${test.name}: ${saved.replace(/\.$/, "")}.`);
+      failed++;
       continue;
     }
-    const why = typeof made === "string" ? made : NOT_ADDED;
-    tell(`Not recorded: ${test.tool.name} > ${test.name}: ${why.replace(/\.$/, "")}.`);
-    failed++;
+    // Saved at once, so that a write is never made twice because a later test failed.
+    writeAtomically([[join(directory, saved.path), saved.content]]);
+    tellRecorded(test.tool.name, test.name, saved, directory);
+    if (saved.isUnapproved) failed++;
+    recorded++;
   }
   if (recorded > 0)
     tell(`Recorded ${counted(recorded, "test")}. Read the replies before you commit them: they are real data.\n`);
   else tell(failed > 0 ? "" : 'Nothing to record. To record a test again, delete its "response".\n');
-  return failed;
-}
-
-/** Rewrites each `expect` that the test's own replies no longer give. Gives how many could not be. */
-export async function updateTests(
-  tests: readonly TestCase[],
-  { directory, project, open }: Recording,
-): Promise<number> {
-  const cache: FileCache = new Map();
-  let [updated, failed] = [0, 0];
-  for (const test of tests) {
-    const update = await updateOf(test, project, open);
-    if (update === undefined) continue;
-    const title = printable(`${test.tool.name} > ${test.name}`);
-    if (typeof update !== "string" && saveEntries(test, update, directory, cache)) {
-      tell(`Updated ${title}`);
-      updated++;
-      continue;
-    }
-    const why =
-      typeof update === "string"
-        ? update
-        : "its file could not be edited safely. It may be too large, or share the value through an anchor";
-    tell(`Not updated: ${title}: ${why}.`);
-    failed++;
-  }
-  if (updated > 0) tell(`Updated ${counted(updated, "test")}. Read the changes: each result now counts as right.\n`);
-  else tell(failed > 0 ? "" : "Nothing to update.\n");
   return failed;
 }

@@ -14,7 +14,10 @@ export function endOf(node: Node): number {
   const last =
     node.kind === "map" ? entriesOf(node).at(-1)?.value : node.kind === "list" ? node.items.at(-1) : undefined;
   const isFlow = node.kind !== "scalar" && "[{".includes(node.file.text[node.start] ?? "");
-  return last && !isFlow && last.start >= node.start ? endOf(last) : node.end;
+  // An alias has the place of its anchor, which comes earlier.
+  const before = node.kind === "list" ? node.items.slice(0, -1) : entriesOf(node).map(({ key }) => key);
+  const isOwn = last && last.start >= node.start && before.every(({ start }) => start < last.start);
+  return isOwn && !isFlow ? endOf(last) : node.end;
 }
 
 export const printOptions = (quoted: boolean, isFlow = false): ToStringOptions & CreateNodeOptions => ({

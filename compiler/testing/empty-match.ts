@@ -12,7 +12,7 @@ export interface EmptyMatch {
   isSuspect: boolean;
 }
 
-type Step = Ast & { stages?: unknown; predicate?: unknown; condition?: Ast; rhs?: Ast };
+type Step = Ast & { stages?: { expr?: Step }[]; rhs?: Step };
 
 const isVoid = (value: unknown): boolean =>
   value === undefined || value === null || (typeof value === "object" && Object.values(value).every(isVoid));
@@ -40,6 +40,15 @@ class Paths {
     return undefined;
   }
 
+  /** A filter may ask for a field that no item has, so only a misspelling counts. */
+  #checkFilter(node: Step | undefined, items: unknown[]): void {
+    if (node?.type === "binary") for (const side of [node.lhs as Step, node.rhs]) this.#checkFilter(side, items);
+    if (node?.type !== "path") return;
+    const inner = new Paths(this.root);
+    inner.follow(node, items);
+    if (inner.missing && nearMisses(inner.missing.name, inner.missing.keys).length > 0) this.missing ??= inner.missing;
+  }
+
   /** Undefined where the values cannot be known. */
   follow(node: Step, values: unknown[]): unknown[] | undefined {
     if (node.type === "name") return this.#field(String(node.value), values);
@@ -55,6 +64,7 @@ class Paths {
         current = this.follow(step, current);
         if (current?.length === 0) this.metNothing = true;
         if (!current?.length) return undefined;
+        for (const { expr } of (step as Step).stages ?? []) this.#checkFilter(expr, current);
       }
       this.metData = true;
       return current;

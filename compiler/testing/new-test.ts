@@ -6,11 +6,13 @@ import { compact, type Fields } from "../../runtime/core/json/value.js";
 import type { ProjectPlan } from "../../runtime/plan/project.js";
 import { toolsUsedBy } from "../../runtime/plan/uses.js";
 import { cutText } from "../../runtime/result/budget.js";
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { LoweredTool } from "../lower/tool.js";
 import { analyze } from "../project/analyze.js";
 import type { Sources } from "../project/definition-tree.js";
 import { withoutCursorText } from "./compare.js";
-import { type EditedFile, withNewTest } from "./edit-project.js";
+import { doubtsAbout } from "./doubts.js";
+import { type EditedFile, type Editing, withNewTest } from "./edit-project.js";
 import type { EmptyMatch } from "./empty-match.js";
 import { redactedFields } from "./redacted-fields.js";
 import { type Opener, runTest } from "./run-test.js";
@@ -20,7 +22,7 @@ import type { Trial } from "./trial.js";
 
 const LONGEST_NAME = 60;
 
-export const NOT_ADDED =
+const NOT_ADDED =
   "the recording could not be added to its file, which is unchanged. It may be too large, or the test may be an alias";
 
 export interface Recorded {
@@ -86,6 +88,26 @@ export async function recordingOf(
   };
 }
 
+export interface SavedRecording extends EditedFile, Omit<Recorded, "entries"> {
+  /** What the compiler finds wrong with the tool, now that it has seen the replies. */
+  warnings: Diagnostic[];
+}
+
+/** Puts a recording into a file's text with `edit`, or says why that cannot be. */
+export function withRecording(
+  tool: string,
+  { entries, ...facts }: Recorded,
+  edit: (entries: Fields) => Editing,
+): SavedRecording | string {
+  const { expect, ...replies } = entries;
+  const whole = edit(entries);
+  if ("errors" in whole) return NOT_ADDED;
+  const warnings = doubtsAbout(whole.analysis.tools.get(tool), whole.analysis.diagnostics);
+  if (warnings.length === 0 || expect === undefined) return { ...whole, ...facts, warnings };
+  const unapproved = edit(replies);
+  return "errors" in unapproved ? NOT_ADDED : { ...unapproved, ...facts, warnings, isUnapproved: true };
+}
+
 /** Why no call of this tool can become a test of that name. Ask before the call, which may be a write. */
 export function whyNotRecordable(tool: LoweredTool, project: ProjectPlan, name?: string): string | undefined {
   if (testCasesOf(tool).some((test) => test.name === name))
@@ -113,7 +135,7 @@ function freeName(args: Fields, tool: LoweredTool): string {
   return name;
 }
 
-export type NewTest = EditedFile & Omit<Recorded, "entries"> & { name: string };
+export type NewTest = SavedRecording & { name: string };
 
 /**
  * The tool's file with the call as its last test, or why that cannot be. The caller writes the file.
@@ -132,11 +154,12 @@ export async function testFromTrial(
     whyNotRecordable(tool, project, wantedName) ??
     (await recordingOf({ ...kept, tool: tool.plan }, result, project, open));
   if (typeof made === "string") return made;
-  const { entries, ...facts } = made;
   const name = wantedName || freeName(kept.args, tool);
   const given = Object.entries({ args: kept.args, env: kept.env }).filter(
     ([, fields]) => Object.keys(fields).length > 0,
   );
-  const edited = withNewTest(sources, kept.tool, { name, ...Object.fromEntries(given), ...entries });
-  return "errors" in edited ? NOT_ADDED : { ...edited, ...facts, name };
+  const saved = withRecording(kept.tool, made, (entries) =>
+    withNewTest(sources, kept.tool, { name, ...Object.fromEntries(given), ...entries }),
+  );
+  return typeof saved === "string" ? saved : { ...saved, name };
 }

@@ -110,6 +110,7 @@ export async function runTest(test: Script, project: ProjectPlan, open: Opener):
   const log = new OutputLog(test.tool.name);
   const env = offlineEnvironment(test, project);
   const playback = new Playback(promptReplies(test), env, usesOAuth(test, project));
+  const fileResults = test.fileResults?.values();
   const cwd = makeTestFolder(test);
   const tested = withoutWaits(projectUnderTest(project, test));
   const opened = await open(
@@ -128,6 +129,7 @@ export async function runTest(test: Script, project: ProjectPlan, open: Opener):
       clock: skippingClock(test.now === undefined ? undefined : dateOf(test.now)),
       watchOutput: log,
       runCommand: playCommands(playback),
+      runFileOperation: fileResults && (() => fileResults.next().value ?? null),
       runStatement: playStatements(playback),
       lookUpHost: async () => [ANY_PUBLIC_ADDRESS],
       issueToken: (type) => `test-${type}-token`,

@@ -42,6 +42,8 @@ export interface Script {
   env: Record<string, string | null>;
   /** Text by path, for its working directory. */
   files: Record<string, string | null>;
+  /** What file operations gave in a live call, in place of running them. No test in YAML has these. */
+  fileResults?: unknown[];
   requests: ExpectedRequest[];
   replies: ScriptedReply[];
   expect?: { value: unknown };

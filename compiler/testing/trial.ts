@@ -81,11 +81,12 @@ export async function tryCall(
     kept.env = lackingVariables(tool, project, opened);
     kept.args = typedArguments(args, log.args);
     const { replies, redact } = await capture.finish({ ...kept, tool }, project, opened, result, log);
-    return {
-      ...trial,
-      raw: log.replies.map((reply) => ({ ...reply, body: redact(reply.body) })),
-      kept: { ...kept, replies, args: redact(kept.args) as Arguments },
-    };
+    const raw = log.replies.map((reply) => ({ ...reply, body: redact(reply.body) }));
+    const fileTools = project.tools.filter(({ executions }) => executions.some(({ type }) => type === "file"));
+    const fileResults = raw
+      .filter((reply) => fileTools.some((plan) => plan.name === reply.tool))
+      .map(({ body }) => body);
+    return { ...trial, raw, kept: { ...kept, replies, fileResults, args: redact(kept.args) as Arguments } };
   } finally {
     await opened.registry.close();
   }

@@ -17,8 +17,14 @@ function keepingVariables(old: unknown, value: unknown, env: Record<string, stri
   );
 }
 
-/** The entries that bring a test's `expect` up to date, why it must stay as it is, or undefined for no change. */
-export async function updateOf(test: Script, project: ProjectPlan, open: Opener): Promise<Fields | string | undefined> {
+export interface Update {
+  entries: Fields;
+  /** The transform read a field that the reply does not have, and gave nothing. */
+  isSuspect: boolean;
+}
+
+/** What brings a test's `expect` up to date, or undefined for no change. */
+export async function updateOf(test: Script, project: ProjectPlan, open: Opener): Promise<Update | undefined> {
   if (test.error || (!test.expect && test.replies.length === 0)) return undefined;
   const now = test.now ?? timeToFix(test.tool, project);
   const { result, requestCount, emptyMatches } = await runTest({ ...test, now }, project, open);
@@ -27,9 +33,7 @@ export async function updateOf(test: Script, project: ProjectPlan, open: Opener)
   const old = withoutCursorText(test.expect?.value);
   const expect = keepingVariables(old, withoutCursorText(result.data), offlineEnvironment(test, project));
   if (test.expect && difference(old, expect) === undefined) return undefined;
-  if (emptyMatches.some(({ isSuspect }) => isSuspect))
-    return 'the transform seems to be wrong. If its result is right, write "expect" yourself';
-  return { ...compact({ now }), expect };
+  return { entries: { ...compact({ now }), expect }, isSuspect: emptyMatches.some(({ isSuspect }) => isSuspect) };
 }
 
 /** Such a test passes whatever the transform makes of its reply. */

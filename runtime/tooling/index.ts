@@ -11,6 +11,7 @@ import type { Clock } from "../core/clock.js";
 import { previewCall } from "../dispatch/entry-points.js";
 import type { Command, Finished } from "../kinds/command/launch.js";
 import { COMMAND_OBSERVER, COMMAND_STAND_IN } from "../kinds/command/stand-in.js";
+import { FILE_STAND_IN } from "../kinds/file/stand-in.js";
 import type { HttpReply } from "../kinds/http/message.js";
 import { HOST_LOOKUP, REPLY_OBSERVER, TOKEN_STAND_IN } from "../kinds/http/stand-ins.js";
 import type { Answer, Column } from "../kinds/sql/engine/connection.js";
@@ -38,6 +39,7 @@ export type { Answer, Column, Command, Finished, HttpReply, Inspection, OutputWa
 export interface StandIns {
   clock?: Clock;
   runCommand?(command: Command): Finished;
+  runFileOperation?: (() => unknown) | undefined;
   lookUpHost?(hostname: string): Promise<string[]>;
   issueToken?(type: "session" | "jwt"): string;
   runStatement?: SqlStandIn;
@@ -61,6 +63,7 @@ export class OpenRegistry {
   constructor(project: ProjectPlan, options: RegistryOptions, standIns: StandIns = {}, envFiles: string[] = []) {
     const scope = openScope(project, ALL_PARTS, options, standIns.clock);
     scope.host.seed(COMMAND_STAND_IN, standIns.runCommand);
+    scope.host.seed(FILE_STAND_IN, standIns.runFileOperation);
     scope.host.seed(HOST_LOOKUP, standIns.lookUpHost);
     scope.host.seed(REPLY_OBSERVER, standIns.observeReply);
     scope.host.seed(TOKEN_STAND_IN, standIns.issueToken);

@@ -10,9 +10,10 @@ import { type TestCase, testCasesOf } from "../../testing/test-case.js";
 import { assertsNothing } from "../../testing/update.js";
 import { compileInMemory, offlineOpener, openRegistry } from "../open-project.js";
 import type { RunOptions } from "../options.js";
-import { recordTests, tellNotes, updateTests } from "../record-tests.js";
+import { recordTests, tellNotes } from "../record-tests.js";
 import { shownPath } from "../show-diagnostics.js";
 import { painterFor, print, tell, UserError } from "../terminal.js";
+import { updateTests } from "../update-tests.js";
 import { watchProject } from "../watch.js";
 import { writeAtomically } from "../write-files.js";
 
@@ -65,7 +66,7 @@ async function runOnce(flags: TestOptions, names: string[]): Promise<number> {
   let { project, tests } = await collectTests(flags, names);
   const unrecorded = flags.record ? await recordTests(tests, { directory, envFile, yes, project, open }) : 0;
   if (flags.record) ({ project, tests } = await collectTests(flags, names));
-  const stale = flags.update ? await updateTests(tests, { directory, project, open }) : 0;
+  const stale = flags.update ? await updateTests(tests, directory, open) : 0;
   if (flags.update) ({ project, tests } = await collectTests(flags, names));
 
   const outcomes: TestOutcome[] = [];

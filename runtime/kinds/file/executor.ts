@@ -19,6 +19,7 @@ import { patch, remove, write } from "./edit.js";
 import { listFolder } from "./list.js";
 import { parseFile, parseText } from "./parse.js";
 import { searchFiles } from "./search.js";
+import { FILE_STAND_IN } from "./stand-in.js";
 import { fitLines, readLines } from "./text-operations.js";
 import type { Walk } from "./walk.js";
 
@@ -163,6 +164,8 @@ export const prepareFile: Executor<FileExecutionPlan> = (plan, context) =>
         throw refuse(thrown);
       }
     };
+    const standIn = context.host.resource(FILE_STAND_IN);
+    if (standIn) return { run: async () => shapeOutput(plan.output, { body: standIn() }, context) };
     // Nobody is asked to approve what the policy refuses. It is judged again afterwards, as links may have changed.
     const path =
       context.isRefused || context.problems.length > 0 || isTextGiven(plan.op, fields) ? undefined : admitted();
