@@ -54,7 +54,7 @@ export function withTestEntries(
   entries: Fields,
   cache?: FileCache,
 ): Editing {
-  // An anchor would carry the change into other tests, or into this one's own response.
+  // An anchor would carry a changed `expect` into other tests, or into this one's own response.
   const rest = ({ tests }: LoweredTool) =>
     JSON.stringify(
       tests.map((test, at) =>
@@ -69,7 +69,7 @@ export function withTestEntries(
     ({ tests }, quoted) => (tests[index] ? editsSetting(tests[index], entries, quoted) : []),
     (edited, before) =>
       Object.entries(entries).every(([key, value]) => holds(field(edited.tests[index], key), value)) &&
-      rest(edited) === rest(before),
+      (!("expect" in entries && field(before.tests[index], "expect")) || rest(edited) === rest(before)),
     cache,
   );
 }

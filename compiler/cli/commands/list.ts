@@ -10,6 +10,10 @@ const firstLine = (text = "") => printable(cutText(text.split("\n")[0] ?? "", 60
 
 export function list(flags: RunOptions & { definitions?: boolean }): Promise<number> {
   return withProject(flags, {}, async ({ opened }) => {
+    if (flags.definitions) {
+      printJson(await opened.registry.definitions());
+      return 0;
+    }
     const tools = await toolRows(opened);
     const toolsets = toolsetRows(opened, tools);
     if (flags.json) {

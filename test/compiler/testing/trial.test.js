@@ -180,11 +180,19 @@ describe("a transform that gives nothing", () => {
     expect(Object.keys(await record())).toEqual(["name", "response"]);
   });
 
-  test.each(['items[state = "closed"].id', "items[deleted].id"])("%s is only noted", async (transform) => {
+  test.each(['items[state = "closed"].id', "items[$exists(deleted)].id"])("%s is only noted", async (transform) => {
     const { trial, record } = await tried(get({ output: { transform, list: true } }), { json: body });
     expect(trial.emptyMatches).toMatchObject([{ isSuspect: false }]);
     expect((await record()).expect).toEqual([]);
   });
+
+  test.each(['items[0].{ "id": id, "state": stat }', "items[state = open2].id"])(
+    "nor is that of %s, which the compiler warns of",
+    async (transform) => {
+      const { record } = await tried(get({ output: { transform, list: false } }), { json: body });
+      expect(Object.keys(await record())).toEqual(["name", "response"]);
+    },
+  );
 
   test.each(["none.id", "total", "open", "$count(none)", "$exists(error)", '{ "all": [none.id], "n": total }'])(
     "%s is an answer",
