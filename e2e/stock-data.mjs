@@ -1,6 +1,7 @@
 // The stock database tools on real engines, and a data-analysis toolset in Hermes Agent's spelling.
-// `node e2e/stock-data.mjs [NAME...]` takes the names and variables of sql.mjs. It also needs bubblewrap and pandas.
+// `node e2e/stock-data.mjs [NAME...]` takes the names and variables of sql.mjs. It also needs bubblewrap, pandas and Matplotlib.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { buildScratch, runCommand, scratch, writeScratch } from "./scratch.mjs";
@@ -25,7 +26,7 @@ tools:
 toolsets:
   data-analysis:
     tools: [fs_read, code_python, db_query, csv_process, json_parse]
-    config: { code_python.packages: [pandas, numpy] }
+    config: { code_python.packages: [pandas, numpy, matplotlib] }
 `,
   "definitions/prepare.yaml": {
     name: "prepare",
@@ -47,8 +48,9 @@ const SETUP = [
 ];
 
 const SCRIPT = `
-import pandas
+import pandas, matplotlib.pyplot
 orders = pandas.DataFrame(db_query(sql="select total from orders")["rows"])
+orders.plot().figure.savefig("orders.png")
 print(round(orders.total.sum() - pandas.read_csv("refunds.csv").amount.sum(), 2))
 `;
 
@@ -100,6 +102,7 @@ const CASES = {
     assert.deepEqual(summary.rows[0], { group: { buyer: "1" }, count: 2, sum: { amount: 0.3 } });
     const printed = await data(analyst, "code_python", { code: SCRIPT });
     assert.deepEqual(printed, { exit_code: 0, stdout: "32.7\n", stderr: "" });
+    assert.equal(readFileSync(join(scratch, "orders.png"), "latin1").slice(1, 4), "PNG");
   },
 };
 

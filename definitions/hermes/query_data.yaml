@@ -49,7 +49,8 @@ output:
       $exists($data) ? true : $error("There is nothing at " & $quoted($args.at) & ". "
         & ($type($) = "array" ? "The data is a list of " & $count($) & "." : "The keys at the top are: " & $names($) & "."));
       $all := $type($data) = "array" ? $data : [$data];
-      $isTable := $count($filter($all, function($row) { $type($row) != "object" })) = 0;
+      $kindOf := function($values) {( $kinds := $distinct([$map($values, $type)]); $count($kinds) = 1 ? $kinds[0] )};
+      $isTable := $count($all) = 0 or $kindOf($all) = "object";
       $isSummary := $count($args.group_by) + $count($args.sum) > 0;
       $named := $distinct([$args.where.column, $args.columns, $args.group_by, $args.sum]);
       $count($named) > 0 and $not($isTable) ? $error("Only objects have columns. Choose a list of objects with at.");
@@ -105,16 +106,21 @@ output:
       /* Decimals are added as whole numbers of their last place, so 0.1 and 0.2 give 0.3. */
       $total := function($rows, $name) {(
         $cell := $reader($name);
-        $numbers := [$map($rows, function($row) {( $found := $asNumber($cell($row)); $exists($found) ? $found : $refuse($row, $name, "no number") )})];
-        $size := $sum([0, $numbers.$abs($)]);
+        /* A column of one plain kind is checked and converted at once, which is several times cheaper. */
+        $cells := [$map($rows, $cell)];
+        $kind := $count($cells) = $count($rows) ? $kindOf($cells);
+        $numbers := $kind = "number" ? $cells
+          : $kind = "string" and $count($distinct($cells)[$not($contains($, /^-?\d+(\.\d+)?$/))]) = 0 ? [$map($cells, $number)]
+          : [$map($rows, function($row) {( $found := $asNumber($cell($row)); $exists($found) ? $found : $refuse($row, $name, "no number") )})];
+        $size := $sum([$map($numbers, $abs)]);
         $size > 9007199254740991 ? $error("The numbers in column " & $quoted($name) & " are too large to add exactly.");
         $add := function($scale) {
           $size * $scale > 9007199254740991 or $scale > 1e12 ? $sum($numbers) : (
-            $count($numbers[$floor($ * $scale + 0.5) / $scale != $]) = 0
-              ? $sum([0, $numbers.$floor($ * $scale + 0.5)]) / $scale : $add($scale * 100)
+            $whole := [$numbers.$floor($ * $scale + 0.5)];
+            [$whole.($ / $scale)] = $numbers ? $sum($whole) / $scale : $add($scale * 100)
           )
         };
-        $count($numbers[$floor($) != $]) = 0 ? $sum([0, $numbers]) : $add(100)
+        [$map($numbers, $floor)] = $numbers ? $sum($numbers) : $add(100)
       )};
       $summary := function($rows) {{
         "group": $count($args.group_by) > 0 ? $pick($rows[0], $args.group_by),
@@ -122,11 +128,14 @@ output:
         "sum": $count($args.sum) > 0 ? $merge([$map($args.sum, function($name) { { $name: $total($rows, $name) } })])
       }};
       $groupCells := [$map($args.group_by, $reader)];
-      $keyOf := function($row) { $string($map($groupCells, function($cell) { { "is": $cell($row) ?? null } })) };
+      $keyOf := $count($groupCells) = 1 and ($cells := [$map($kept, $groupCells[0])]; $count($cells) = $count($kept) and $kindOf($cells) = "string")
+        ? ($cell := $groupCells[0]; function($row) { "=" & $cell($row) })
+        : function($row) { $string($map($groupCells, function($cell) { { "is": $cell($row) ?? null } })) };
+      /* A group is summed only if it is on this page. */
       $result := $not($isSummary) ? $kept
-        : $count($args.group_by) = 0 ? [$summary($kept)]
+        : $count($args.group_by) = 0 ? [function() { $summary($kept) }]
         : $count($kept) = 0 ? []
-        : [$each($kept{ $keyOf($): [$] }, function($rows) { $summary($rows) })];
+        : [$each($kept{ $keyOf($): [$] }, function($rows) { function() { $summary($rows) } })];
 
       $end := $args.offset + $args.limit;
       $page := [$filter($result, function($row, $i) { $i >= $args.offset and $i < $end })];
@@ -134,6 +143,7 @@ output:
         "total_rows": $count($result),
         "next_offset": $count($result) > $end ? $end,
         "note": $count($all) = 0 and $count($named) > 0 ? "The data has no rows, so the columns' names were not checked.",
-        "rows": $count($args.columns) > 0 ? [$map($page, function($row) { $pick($row, $args.columns) })] : $page
+        "rows": $isSummary ? [$map($page, function($group) { $group() })]
+          : $count($args.columns) > 0 ? [$map($page, function($row) { $pick($row, $args.columns) })] : $page
       }
     )

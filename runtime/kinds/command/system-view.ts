@@ -25,6 +25,7 @@ const SETTINGS = [
   "mime.types",
   "os-release",
   "fonts",
+  "matplotlibrc",
 ];
 const NETWORK_SETTINGS = [
   "resolv.conf",
