@@ -54,7 +54,7 @@ export function credentialWarnings(
       address &&
       !readVariable(env, address.name) &&
       `The document's server, ${demo}, is a demo that others run. Set ${address.name} to your own server, which will get ${some(credentials)}.`,
-    unset.length > 0 && `Set ${some(unset)}: the tools that send it as a header are not offered until you do.`,
+    unset.length > 0 && `Set ${some(unset)}: the tools that need it are not offered until you do.`,
     alreadySet.length > 0 &&
       `The new tools will send ${some(alreadySet)}, which you have already set, to the document's server. If that is another service's credential, choose another prefix with --name.`,
     isFirst &&

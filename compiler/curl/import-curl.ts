@@ -38,9 +38,10 @@ function convert(command: string, name: string, sources: Sources): CurlImport {
   const { sample, notes: lost } = sampleOf(line);
   const credentials = new Credentials(prefixOf(name));
   for (const [variable, value] of line.variables) credentials.adopt(variable, "the command reads it", value);
-  const { keys, route, host, notes: own } = toolFrom(sample, credentials, "default");
+  toolFrom(sample, credentials, "default");
+  const { keys, path: route, host, notes: own } = toolFrom(sample, credentials, "default");
   const notes = [...new Set([...lost, ...own])].map(oneLine);
-  const description = withoutVariables(shortened(oneLine(`${route} on ${host}.`), 300));
+  const description = withoutVariables(shortened(oneLine(`${sample.method} ${route || "/"} on ${host}.`), 300));
   const print = (toolset?: string) =>
     printYaml(compact({ name, description, toolset, ...keys }), [
       "Imported from a curl command. Say in the description what the tool does: a model chooses it by that.",

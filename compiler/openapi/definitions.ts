@@ -7,12 +7,12 @@ import type { ApiDocument } from "./document.js";
 import { DanglingReference, ImportError, Unsupported } from "./errors.js";
 import { applyFilters, type Filters } from "./filter.js";
 import { prefixOf, toolNames } from "./names.js";
-import { type Operation, operationsOf } from "./operation.js";
+import { type Operation, operationsOf, type Route } from "./operation.js";
 import { type Contract, contractIn, UNPAGED } from "./paging/earlier.js";
 import { printYaml } from "./print-yaml.js";
 import { fingerprint } from "./record.js";
 import { serviceOf } from "./service.js";
-import { titleOf, toolsetNames } from "./tag.js";
+import { type Tags, tagDescriptions, titleOf, toolsetNames } from "./tag.js";
 import { toolOf } from "./tool.js";
 import { asRecord } from "./values.js";
 import type { Variable } from "./variables.js";
@@ -55,7 +55,7 @@ export interface Skipped {
   reason: string;
 }
 
-export interface Definitions {
+export interface Definitions extends Tags {
   /** The key of every operation in the document. */
   keys: Set<string>;
   serviceText: string;
@@ -63,7 +63,6 @@ export interface Definitions {
   demo: string | undefined;
   tools: ImportedTool[];
   skipped: Skipped[];
-  toolsetNames: Map<string, string>;
   variables: (Variable & { required: boolean })[];
 }
 
@@ -82,55 +81,38 @@ function variablesIn(text: string, all: Variable[]): Definitions["variables"] {
     .filter(({ name, required }) => required || isRead(`${name}:-`));
 }
 
-export function definitionsOf(document: ApiDocument, options: DefinitionOptions): Definitions {
-  const prefix = prefixOf(options.name);
-  const all = operationsOf(document);
-  if (all.length === 0)
-    throw new ImportError('The document has no operations under "paths", so there is nothing to import.');
-  const names = toolNames(all, prefix, options.earlier);
-  const matching = new Set(applyFilters(all, options, names));
-  const selected = all.filter((operation) => matching.has(operation) || options.earlier.has(operation.key));
-  const service = serviceOf(document, { all, selected }, prefix, options.auth);
-  const byTag = toolsetNames(all, prefix);
-  const settings = printYaml(service.settings);
-  const cache: FileCache = new Map();
+/** The text of `_service.yaml`, and the variables that it or a tool reads. */
+export function serviceFile(
+  settings: object,
+  heading: string,
+  tools: ImportedTool[],
+  all: Variable[],
+): Pick<Definitions, "serviceText" | "variables"> {
+  const text = printYaml(settings);
+  const explained = variablesIn(text, all).map(
+    ({ name, about, required }) => `${name}${required ? "" : " (optional)"}: ${about}`,
+  );
+  return {
+    serviceText: printYaml(settings, [heading, ...explained]),
+    variables: variablesIn([text, ...tools.map((tool) => tool.text)].join(""), all),
+  };
+}
 
-  function importWithin(operation: Operation, contract: Contract | undefined): ImportedTool {
-    const toolsets = operation.tags.flatMap((tag) => byTag.get(tag) ?? []);
-    const identity = { name: names.get(operation.key) as string, toolset: toolsets[0], contract };
-    const { definition, notes, warnings, isPagingHeld } = toolOf(operation, identity, service, document);
-    const origin = operation.id ? `${operation.key} (${operation.id})` : operation.key;
-    const text = printYaml(definition, [origin, ...notes.map((note) => `Note: ${note}.`)]);
-    const files = compileFiles({ "definitions/_service.yaml": settings, "definitions/tool.yaml": text }, cache);
-    const diagnostics = files.flatMap((file) => file.diagnostics);
-    const [error] = diagnostics.filter(({ severity }) => severity === "error");
-    const plan = files.at(-1)?.tools[0]?.plan as ToolPlan;
-    if (error) throw new Unsupported(`its tool would not compile: ${clauseOf(error)}`);
-    return {
-      key: operation.key,
-      text,
-      plan,
-      toolsets,
-      notes: [...notes, ...warnings, ...diagnostics.map(clauseOf)],
-      isPagingHeld,
-      isPaged: asRecord(definition.execution).pagination !== undefined,
-    };
-  }
+/** Compiles a tool under its service. */
+export function planOf(service: string, tool: string, cache: FileCache): { plan: ToolPlan; warnings: string[] } {
+  const files = compileFiles({ "definitions/_service.yaml": service, "definitions/tool.yaml": tool }, cache);
+  const diagnostics = files.flatMap((file) => file.diagnostics);
+  const error = diagnostics.find(({ severity }) => severity === "error");
+  if (error) throw new Unsupported(`its tool would not compile: ${clauseOf(error)}`);
+  return { plan: files.at(-1)?.tools[0]?.plan as ToolPlan, warnings: diagnostics.map(clauseOf) };
+}
 
-  function importOne(operation: Operation): ImportedTool {
-    const isFree = options.repage && matching.has(operation);
-    const earlier = isFree ? undefined : options.earlierFileOf?.(names.get(operation.key) as string);
-    const { text, written, isUnpaged } = earlier ?? {};
-    const contract = isUnpaged && text === undefined ? UNPAGED : text === undefined ? undefined : contractIn(text);
-    const tool = importWithin(operation, contract);
-    const isAsWritten = (candidate: string | undefined) => fingerprint(candidate ?? "") === written;
-    if (!written || isAsWritten(text) || isAsWritten(tool.text)) return tool;
-    // The user may have added or removed `pagination`, which is no change in the document.
-    return (
-      [undefined, UNPAGED].map((other) => importWithin(operation, other)).find(({ text }) => isAsWritten(text)) ?? tool
-    );
-  }
-
+/** An operation that cannot become a tool is skipped, unless that leaves none. */
+export function importEach<Selected extends Route>(
+  selected: Selected[],
+  options: DefinitionOptions,
+  importOne: (operation: Selected) => ImportedTool,
+): Pick<Definitions, "tools" | "skipped"> {
   const [tools, skipped, dangling]: [ImportedTool[], Skipped[], Skipped[]] = [[], [], []];
   for (const [index, operation] of selected.entries()) {
     options.onProgress?.(index, selected.length);
@@ -154,20 +136,65 @@ export function definitionsOf(document: ApiDocument, options: DefinitionOptions)
       dangling,
       " Correct the document, or import the rest with --skip-broken.",
     );
+  return { tools, skipped };
+}
 
-  const explained = variablesIn(settings, service.variables.all()).map(
-    ({ name, about, required }) => `${name}${required ? "" : " (optional)"}: ${about}`,
-  );
+export function definitionsOf(document: ApiDocument, options: DefinitionOptions): Definitions {
+  const prefix = prefixOf(options.name);
+  const all = operationsOf(document);
+  if (all.length === 0)
+    throw new ImportError('The document has no operations under "paths", so there is nothing to import.');
+  const names = toolNames(all, prefix, options.earlier);
+  const matching = new Set(applyFilters(all, options, names));
+  const selected = all.filter((operation) => matching.has(operation) || options.earlier.has(operation.key));
+  const service = serviceOf(document, { all, selected }, prefix, options.auth);
+  const byTag = toolsetNames(all, prefix);
+  const settings = printYaml(service.settings);
+  const cache: FileCache = new Map();
+
+  function importWithin(operation: Operation, contract: Contract | undefined): ImportedTool {
+    const toolsets = operation.tags.flatMap((tag) => byTag.get(tag) ?? []);
+    const identity = { name: names.get(operation.key) as string, toolset: toolsets[0], contract };
+    const { definition, notes, warnings, isPagingHeld } = toolOf(operation, identity, service, document);
+    const origin = operation.id ? `${operation.key} (${operation.id})` : operation.key;
+    const text = printYaml(definition, [origin, ...notes.map((note) => `Note: ${note}.`)]);
+    const { plan, warnings: compiled } = planOf(settings, text, cache);
+    return {
+      key: operation.key,
+      text,
+      plan,
+      toolsets,
+      notes: [...notes, ...warnings, ...compiled],
+      isPagingHeld,
+      isPaged: asRecord(definition.execution).pagination !== undefined,
+    };
+  }
+
+  function importOne(operation: Operation): ImportedTool {
+    const isFree = options.repage && matching.has(operation);
+    const earlier = isFree ? undefined : options.earlierFileOf?.(names.get(operation.key) as string);
+    const { text, written, isUnpaged } = earlier ?? {};
+    const contract = isUnpaged && text === undefined ? UNPAGED : text === undefined ? undefined : contractIn(text);
+    const tool = importWithin(operation, contract);
+    const isAsWritten = (candidate: string | undefined) => fingerprint(candidate ?? "") === written;
+    if (!written || isAsWritten(text) || isAsWritten(tool.text)) return tool;
+    // The user may have added or removed `pagination`, which is no change in the document.
+    return (
+      [undefined, UNPAGED].map((other) => importWithin(operation, other)).find(({ text }) => isAsWritten(text)) ?? tool
+    );
+  }
+
+  const { tools, skipped } = importEach(selected, options, importOne);
+  const title = titleOf(document);
+  const heading = `${title || options.name}, imported from its OpenAPI document.`;
   return {
+    ...serviceFile(service.settings, heading, tools, service.variables.all()),
     keys: new Set(all.map(({ key }) => key)),
-    serviceText: printYaml(service.settings, [
-      `${titleOf(document) || options.name}, imported from its OpenAPI document.`,
-      ...explained,
-    ]),
+    title,
     demo: service.demo,
     tools,
     skipped,
     toolsetNames: byTag,
-    variables: variablesIn([settings, ...tools.map(({ text }) => text)].join(""), service.variables.all()),
+    tagDescriptions: tagDescriptions(document),
   };
 }

@@ -12,10 +12,13 @@ export interface ApiDocument {
   schemas: SchemaMerger;
 }
 
-/** The only step that waits for files. All that follows is a pure function of its result. */
-export async function loadDocument(address: URL, options: ReferenceOptions): Promise<ApiDocument> {
-  const label = describeAddress(address);
-  const root = checkVersion(parseDocument(await options.read(address), label), label);
+export async function readTree(address: URL, { read }: Pick<ReferenceOptions, "read">): Promise<unknown> {
+  return parseDocument(await read(address), describeAddress(address));
+}
+
+/** The last step that waits for files. All that follows is a pure function of its result. */
+export async function loadDocument(address: URL, options: ReferenceOptions, tree?: unknown): Promise<ApiDocument> {
+  const root = checkVersion(tree ?? (await readTree(address, options)), describeAddress(address));
   const references = await References.load(root, address, options);
   return {
     root,

@@ -1,7 +1,7 @@
 import { suggest } from "../../runtime/core/names.js";
 import { ImportError } from "./errors.js";
 import { snakeCase } from "./names.js";
-import type { Operation } from "./operation.js";
+import type { Route } from "./operation.js";
 
 /** An operation must match one value of each filter that is given. */
 export interface Filters {
@@ -22,7 +22,7 @@ function matcherOf(kind: keyof Filters, wanted: string): (text: string) => boole
 }
 
 /** A value that matches nothing is a slip, so it is an error. */
-export function applyFilters(
+export function applyFilters<Operation extends Route>(
   operations: readonly Operation[],
   filters: Filters,
   names: ReadonlyMap<string, string>,

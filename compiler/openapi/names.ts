@@ -1,6 +1,6 @@
 // Names that every provider accepts, and that do not depend on the order of a document.
 import { createHash } from "node:crypto";
-import type { Operation } from "./operation.js";
+import type { Route } from "./operation.js";
 
 const LONGEST = 64;
 const COMPARISONS: Record<string, string> = { "<": "lt", ">": "gt", "<=": "lte", ">=": "gte", "!=": "ne", "!": "not" };
@@ -67,13 +67,13 @@ export function serviceNameFrom(title: string, server: string): string {
   return prefixOf(words.slice(0, 2).join("_").slice(0, 24)) || prefixOf(host.slice(0, 24)) || "api";
 }
 
-function nameFromRoute({ method, path }: Operation): string {
+function nameFromRoute({ method, path }: Route): string {
   return snakeCase(`${method.toLowerCase()} ${path.replace(/\{([^{}]*)\}/g, " by $1 ")}`);
 }
 
 /** Tool names by operation key. An operation keeps the name that it got in an earlier import. */
 export function toolNames(
-  operations: readonly Operation[],
+  operations: readonly Route[],
   prefix: string,
   earlier: ReadonlyMap<string, string>,
 ): Map<string, string> {
@@ -81,7 +81,7 @@ export function toolNames(
   const keys = new Set(operations.map(({ key }) => key));
   const names = new Map([...earlier].filter(([key]) => keys.has(key)));
   const taken = new Set(names.values());
-  const namesakes = new Map<string, Operation[]>();
+  const namesakes = new Map<string, Route[]>();
   for (const operation of operations.toSorted((a, b) => (a.key < b.key ? -1 : 1))) {
     const stem = prefixed(snakeCase(operation.id) || nameFromRoute(operation));
     namesakes.set(stem, [...(namesakes.get(stem) ?? []), operation]);

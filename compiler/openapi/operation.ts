@@ -7,13 +7,17 @@ import { asList, asNames, asRecord, asText } from "./values.js";
 
 const METHODS = new Set(["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"]);
 
-export interface Operation {
+/** What names, filters and toolsets go by. */
+export interface Route {
   /** Such as `GET /pets/{id}`. Unlike the id, it is always there and unique. */
   key: string;
   method: string;
   path: string;
   id: string;
   tags: string[];
+}
+
+export interface Operation extends Route {
   fields: Fields;
   pathItem: Fields;
   /** Why it cannot even be read. */

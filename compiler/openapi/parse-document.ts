@@ -77,7 +77,9 @@ export function parseDocument(bytes: Uint8Array, label: string): unknown {
 export function checkVersion(root: unknown, label: string): Fields {
   const stated = isRecord(root) ? asText(root.openapi ?? root.swagger ?? root.swaggerVersion).trim() : "";
   if (!isRecord(root) || stated === "")
-    throw new ImportError(`${label} is not an OpenAPI document: it has no "openapi" or "swagger" version at its top.`);
+    throw new ImportError(
+      `${label} is not an OpenAPI document: it has no "openapi" or "swagger" version at its top. Nor is it a Postman collection.`,
+    );
   if (!(root.openapi === undefined ? /^2(?:\.0)*$/ : /^3(?:\.[0-2](?:\.\d+)?(?:-\w+)?)?$/).test(stated))
     throw new ImportError(
       `${label} has version ${stated.slice(0, 20)}. Swagger 2.0 and OpenAPI 3.0, 3.1 and 3.2 can be imported.`,

@@ -5,7 +5,6 @@ import { compileFiles, type Sources } from "../project/definition-tree.js";
 import { decodeFile } from "../source/decode.js";
 import type { FileKind } from "../validate/meta-schemas.js";
 import type { Definitions, EarlierFile, ImportedTool, Skipped } from "./definitions.js";
-import type { ApiDocument } from "./document.js";
 import { ImportError } from "./errors.js";
 import { prefixOf } from "./names.js";
 import { fingerprint, type ImportRecord, type Outcome, outcomeOf, withArrived } from "./record.js";
@@ -65,7 +64,6 @@ function isOfAnotherApi({ operations }: ImportRecord, { keys }: Definitions): bo
 export function updateProject(
   { sources, record: earlier }: Project,
   definitions: Definitions,
-  document: ApiDocument,
   { name, isNamedByUser, restore }: { name: string; isNamedByUser: boolean; restore?: boolean | undefined },
 ): ProjectUpdate {
   if (!isNamedByUser && isOfAnotherApi(earlier, definitions))
@@ -149,7 +147,7 @@ export function updateProject(
 
   const path = toolsetsPathOf(sources);
   const current = decodeFile(sources[path] ?? "").text;
-  const wanted = toolsetsOf(members, definitions.toolsetNames, prefix, document);
+  const wanted = toolsetsOf(members, definitions, prefix);
   const { text, outcomes, fingerprints } = updateToolsets(path, current, wanted, earlier.toolsets);
   files.push({
     path,

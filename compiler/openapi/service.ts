@@ -22,7 +22,7 @@ export interface Service {
   routeOf(operation: Operation): { baseUrl: string; access: Access };
 }
 
-function commonest<Value>(values: Value[]): Value | undefined {
+export function commonest<Value>(values: Value[]): Value | undefined {
   const tally = new Map<string, [Value, number]>();
   for (const value of values) tally.set(canonicalJson(value), [value, (tally.get(canonicalJson(value))?.[1] ?? 0) + 1]);
   return [...tally.values()].sort(([, a], [, b]) => b - a)[0]?.[0];

@@ -2,7 +2,7 @@
 import { compact, type Fields } from "../../runtime/core/json/value.js";
 import type { ApiDocument } from "./document.js";
 import { claim, digest, snakeCase } from "./names.js";
-import type { Operation } from "./operation.js";
+import type { Route } from "./operation.js";
 import { plainProse } from "./prose.js";
 import { asList, asRecord, asText, unlessBlank } from "./values.js";
 
@@ -17,8 +17,21 @@ export interface Member {
 
 export const titleOf = ({ root }: ApiDocument) => plainProse(asRecord(root.info).title, 80);
 
+export function tagDescriptions({ root }: ApiDocument): Map<string, string> {
+  const tags = asList(root.tags).map(asRecord).toReversed();
+  return new Map(tags.map(({ name, summary, description }) => [asText(name), plainProse(summary ?? description, 100)]));
+}
+
+/** What an import knows of its toolsets. */
+export interface Tags {
+  title: string;
+  /** Both are by tag. */
+  toolsetNames: Map<string, string>;
+  tagDescriptions: Map<string, string>;
+}
+
 /** Toolset names by tag. Tags that differ only in case or punctuation share one. */
-export function toolsetNames(operations: readonly Operation[], prefix: string): Map<string, string> {
+export function toolsetNames(operations: readonly Route[], prefix: string): Map<string, string> {
   const nameOf = (tag: string) => {
     const name = `${prefix}_${snakeCase(tag) || digest(tag, 6)}`;
     return claim(new Set([`${prefix}_read_only`]), name, `${name}_tag`);
@@ -27,13 +40,8 @@ export function toolsetNames(operations: readonly Operation[], prefix: string): 
 }
 
 /** The entries for toolsets.yaml. A tool joins one toolset in its own file, and is listed here for any other. */
-export function toolsetsOf(
-  members: Member[],
-  names: ReadonlyMap<string, string>,
-  prefix: string,
-  document: ApiDocument,
-): Map<string, Fields> {
-  const title = titleOf(document) || prefix;
+export function toolsetsOf(members: Member[], tags: Tags, prefix: string): Map<string, Fields> {
+  const title = tags.title || prefix;
   const listed = (fits: (member: Member) => boolean) =>
     unlessBlank(
       members
@@ -46,12 +54,9 @@ export function toolsetsOf(
     .sort();
   const toolsets = new Map<string, Fields>([[prefix, compact({ description: title, includes: unlessBlank(used) })]]);
   for (const name of used) {
-    const tag = [...names].find(([, toolset]) => toolset === name)?.[0];
-    const stated = asList(document.root.tags)
-      .map(asRecord)
-      .find((entry) => asText(entry.name) === tag);
+    const tag = [...tags.toolsetNames].find(([, toolset]) => toolset === name)?.[0];
     const description =
-      plainProse(stated?.summary ?? stated?.description, 100) || `${title}: ${plainProse(tag ?? name, 60)}`;
+      (tag !== undefined && tags.tagDescriptions.get(tag)) || `${title}: ${plainProse(tag ?? name, 60)}`;
     toolsets.set(
       name,
       compact({ description, tools: listed((member) => member.toolsets.includes(name) && member.toolset !== name) }),

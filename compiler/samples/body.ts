@@ -1,5 +1,6 @@
 // A sample's body as the keys of `execution` that send it.
 import { compact, type Fields } from "../../runtime/core/json/value.js";
+import { isXmlType } from "../../runtime/templates/xml-text.js";
 import { JsonBody, readJson } from "./json-body.js";
 import { isMarked, wholeInput } from "./marks.js";
 import { byName, isAwkwardKey, isBranch, looksLikeVariable, type Parameters, type Use } from "./parameters.js";
@@ -97,7 +98,7 @@ function fromText(text: string, contentType: string, method: string, parameters:
   if (fields.length > 0 && others.length === 0 && !fields.some(({ name }) => isAwkwardKey(name)))
     return writeBody({ type: "form", fields }, contentType, method, parameters, use);
   const marked = parameters.credentials.within(text);
-  const facts = { place: "body", use: use === "optional" ? "required" : use } as const;
+  const facts = { place: "body", use: use === "optional" ? "required" : use, isXml: isXmlType(contentType) } as const;
   const body =
     isMarked(marked) || looksLikeVariable(marked)
       ? parameters.template(marked, facts)

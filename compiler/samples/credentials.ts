@@ -38,20 +38,31 @@ export function isCredential(name: string, value: string, place: string): boolea
   const words = wordsOfName(name);
   if (namesCredential(name) || (namesCredentials(name) && isOpaque(value, 12))) return true;
   if (SHORT_NAME.test(words)) return !/APP_?ID/.test(words) || (place === "query" && !/^\d+$/.test(value));
+  if (words === "_KEY_" && place === "query" && value.length >= 6) return true;
   if (!DOUBTFUL_NAME.test(words) || NO_KEY.test(words)) return false;
   const isKey = words.endsWith("_KEY_") && (STAND_IN.test(value) || isMarked(value));
   return place === "header" ? !words.endsWith("_CODE_") : isKey || (isOpaque(value, 12) && !/\.\w{2,4}$/.test(value));
 }
 
 export class Credentials {
-  readonly variables = new Map<string, SampleVariable>();
-  readonly #byOwner = new Map<string, SampleVariable>();
-  readonly #taken = new Set<string>();
+  readonly variables: Map<string, SampleVariable>;
+  readonly #byOwner: Map<string, SampleVariable>;
+  readonly #taken: Set<string>;
 
   constructor(
     readonly prefix: string,
     readonly inputOf: (label: string) => Input | undefined = () => undefined,
-  ) {}
+    shared?: Credentials,
+  ) {
+    this.variables = shared?.variables ?? new Map();
+    this.#byOwner = shared ? shared.#byOwner : new Map();
+    this.#taken = shared ? shared.#taken : new Set();
+  }
+
+  /** The same variables, for a sample that has inputs of its own. */
+  seeing(inputOf: Credentials["inputOf"]): Credentials {
+    return new Credentials(this.prefix, inputOf, this);
+  }
 
   /** A variable that the sample names itself. */
   adopt(name: string, about: string, value?: string): void {
@@ -74,15 +85,19 @@ export class Credentials {
 
   isSecretInput(label: string): boolean {
     const { value = "", isSecret } = this.inputOf(label) ?? {};
-    const isKnown = this.#byOwner.get(`input ${label}`)?.isSecret;
-    return isSecret || isKnown || isCredential(label, value || "?", "body") || this.within(value) !== value;
+    const isKnown = this.#byOwner.get(`input ${label} ${value}`)?.isSecret;
+    return isSecret || isKnown || isCredential(label, value || "?", "body") || withoutCredentials(value) !== value;
   }
 
   /** An input as a variable. One that is no secret falls back on the value that it had. */
   setting(label: string, isCredential = false): string {
     const value = this.inputOf(label)?.value || undefined;
     const isSecret = isCredential || this.isSecretInput(label);
-    const variable = this.#variable(`input ${label}`, label, { about: `stands for ${label}`, value, isSecret });
+    const variable = this.#variable(`input ${label} ${value ?? ""}`, label, {
+      about: `in place of ${label}`,
+      value,
+      isSecret,
+    });
     const hasFallback = !variable.isSecret && value !== undefined && !/[{}\n]/.test(value);
     return variableMark(hasFallback ? `${variable.name}:-${value}` : variable.name);
   }
@@ -142,4 +157,14 @@ export class Credentials {
     const read = new Set([...definition.matchAll(/\$\{(\w+)/g)].map(([, name]) => name as string));
     return [...read].filter((name) => this.variables.get(name)?.isSecret && !spellsOutSecret(name));
   }
+}
+
+/** For prose, which may show a call with its key. */
+export function withoutCredentials(text: string): string {
+  return text
+    .replace(TOKEN, "...")
+    .replace(/(?<=\b(?:Bearer|Basic) )(?=\S{0,200}\d)[\w.~+/=-]{12,}/g, "...")
+    .replace(/(?<![\w-])([\w-]{1,80})(["'`]? ?[:=] ?["'`]?)([\w~+/=%-]{6,})/g, (found, name, sign, value) =>
+      /\d/.test(value) && isCredential(name, value, "query") ? `${name}${sign}...` : found,
+    );
 }

@@ -17,20 +17,22 @@ const URL_PARTS = /^([a-z][a-z\d+.-]*:\/\/)?(?:([^/?#]*)@)?([^/?#]*)([^?#]*)(?:\
 export interface SampleTool {
   /** Its keys from `read_only` on. */
   keys: Fields;
-  /** Such as `GET /pets/{id}`, with no credential in it. */
-  route: string;
+  /** The start of its `url`, up to the path. */
+  origin: string;
+  /** For people to read, as `/pets/{id}`. Neither holds a credential. */
   host: string;
+  path: string;
   notes: string[];
 }
 
 /** Where no argument may stand, an input is a variable. */
-export const fixedText = (text: string, credentials: Credentials) =>
+const fixedText = (text: string, credentials: Credentials) =>
   templateOf(
     replaceInputs(text, (label) => credentials.setting(label)),
     String,
   );
 
-export function authOf(stated: Record<string, string>, credentials: Credentials): Fields {
+function authOf(stated: Record<string, string>, credentials: Credentials): Fields {
   const { type, name = "", password = "" } = stated;
   const entries = Object.entries(stated).map(([key, value]) => {
     if (key === "scopes") return [key, value.split(/\s+/).map((scope) => fixedText(scope, credentials))];
@@ -45,7 +47,8 @@ export function authOf(stated: Record<string, string>, credentials: Credentials)
   return compact(Object.fromEntries(entries));
 }
 
-function headersOf(headers: Field[], credentials: Credentials, notes: string[]): Fields {
+function headersOf(headers: Field[], parameters: Parameters, notes: string[]): Fields {
+  const { credentials } = parameters;
   const spellings = new Map(headers.map(({ name }) => [name.toLowerCase(), name]));
   const groups = byName(headers.map((header) => ({ ...header, name: header.name.toLowerCase() })));
   const entries = [...groups].flatMap(([lower, group]) => {
@@ -58,7 +61,10 @@ function headersOf(headers: Field[], credentials: Credentials, notes: string[]):
     if (/^if-(?:none-match|modified-since)$/.test(lower))
       notes.push(`${name} may get a 304, which is an error to a tool; remove it to get the data each time`);
     const text = credentials.inField(name, value, "header");
-    return [[name, fixedText(blankIn(text) ? inputMark(name) : text, credentials)]];
+    const settled = replaceInputs(blankIn(text) ? inputMark(name) : text, (label) =>
+      credentials.inputOf(label)?.isPerCall ? inputMark(label) : credentials.setting(label),
+    );
+    return [[name, parameters.template(settled, { place: "header", use: "required", wire: name })]];
   });
   return Object.fromEntries(entries);
 }
@@ -80,7 +86,10 @@ function settingsOf(value: unknown, credentials: Credentials): unknown {
   return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, settingsOf(inner, credentials)]));
 }
 
-function draft(sample: Sample, credentials: Credentials, bodyUse: Use): SampleTool {
+/** A credential is known from where it is first met, so a second run also finds where it was repeated before that. */
+export function toolFrom(sample: Sample, credentials: Credentials, bodyUse: Use): SampleTool {
+  if (!SENDABLE_METHOD.test(sample.method))
+    throw new Unsupported(`a tool cannot use the method ${sample.method.replace(MARK, "$2").slice(0, 20)}`);
   const { method, body } = sample;
   const [, scheme = "", userinfo, host = "", rawPath = "", query = ""] = URL_PARTS.exec(sample.url) ?? [];
   const notes: string[] = [];
@@ -104,9 +113,8 @@ function draft(sample: Sample, credentials: Credentials, bodyUse: Use): SampleTo
     .filter(({ name, isOff }) => isAwkwardKey(name) && !isOff)
     .map(({ name, value }) => `${encodePart(name)}=${encodePart(value)}`);
   const rest = credentials.within([...pairs.others, ...spelled].join("&"));
-  const url =
-    fixedText(scheme.toLowerCase() + host, credentials) +
-    parameters.template(inUrl(path + (rest && `?${rest}`)), { place: "path", use: "default" });
+  const origin = fixedText(scheme.toLowerCase() + host, credentials);
+  const url = origin + parameters.template(inUrl(path + (rest && `?${rest}`)), { place: "path", use: "default" });
   const named = fields.filter(({ name }) => !isAwkwardKey(name));
   const params = parameters.fields(named, "query", "default");
 
@@ -118,7 +126,7 @@ function draft(sample: Sample, credentials: Credentials, bodyUse: Use): SampleTo
     url,
     auth,
     params: unlessBlank(params),
-    headers: unlessBlank(headersOf(headers, credentials, notes)),
+    headers: unlessBlank(headersOf(headers, parameters, notes)),
     ...written?.keys,
     ...(settingsOf(sample.settings ?? {}, credentials) as Fields),
   });
@@ -130,14 +138,6 @@ function draft(sample: Sample, credentials: Credentials, bodyUse: Use): SampleTo
     execution,
     output: sample.saveTo ? { save_to: fixedText(sample.saveTo, credentials) } : undefined,
   });
-  const shown = (text: string) => text.replace(MARK, (_, _kind, name: string) => `{${name.replace(/:-.*/s, "")}}`);
-  return { keys, route: `${method} ${shown(path) || "/"}`, host: shown(host), notes };
-}
-
-export function toolFrom(sample: Sample, credentials: Credentials, bodyUse: Use): SampleTool {
-  if (!SENDABLE_METHOD.test(sample.method))
-    throw new Unsupported(`a tool cannot use the method ${sample.method.replace(MARK, "$2").slice(0, 20)}`);
-  // The first draft finds the credentials, so that the second knows them wherever they are repeated.
-  draft(sample, credentials, bodyUse);
-  return draft(sample, credentials, bodyUse);
+  const shown = (text: string) => text.replace(MARK, (_, _kind, name: string) => `{${name.replace(/^:|:-.*/gs, "")}}`);
+  return { keys, origin, path: shown(inUrl(path)), host: shown(host), notes };
 }

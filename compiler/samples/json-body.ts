@@ -77,8 +77,8 @@ export class JsonBody {
     const facts = { place: "body", use: this.use };
     if (value instanceof Text) {
       const label = wholeInput(value.text);
-      if (label === undefined || !value.isBare) return value;
-      return new Argument(this.parameters.input(label, facts, "bare"));
+      if (label === undefined) return value;
+      return new Argument(this.parameters.input(label, { ...facts, wire: path.join("_") }, value.isBare));
     }
     const isFields = isTree(value) && !Array.isArray(value) && path.length < DEEPEST_FIELD;
     // A default keeps neither a variable nor the digits of a big integer.

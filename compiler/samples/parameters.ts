@@ -2,8 +2,8 @@
 import { isUnsafeInteger, SpelledNumber } from "../../runtime/core/json/exact-numbers.js";
 import { compact, type Fields, isRecord } from "../../runtime/core/json/value.js";
 import { claim, parameterName } from "../openapi/names.js";
-import type { Credentials } from "./credentials.js";
-import { isMarked, replaceInputs, templateOf, wholeInput } from "./marks.js";
+import { type Credentials, isCredential, withoutCredentials } from "./credentials.js";
+import { inputMark, isMarked, replaceInputs, templateOf, wholeInput } from "./marks.js";
 import { blankIn, type Field } from "./sample.js";
 
 /** What a value is to its parameter: a default, or an example for one that must or may be given. */
@@ -13,6 +13,10 @@ interface Facts {
   place: string;
   use: Use;
   description?: string | undefined;
+  /** The name of the field that it is the whole value of. */
+  wire?: string;
+  /** It stands in XML, where the runtime escapes it. */
+  isXml?: boolean;
 }
 
 /** The compiler would take it for a variable that is not read. */
@@ -75,25 +79,26 @@ export class Parameters {
   }
 
   /** The parameter of an input, which is one however often it is used. In JSON, quotes say whether it is text. */
-  input(label: string, facts: Facts, json?: "string" | "bare"): string {
+  input(label: string, facts: Facts, isBare = false): string {
     const known = this.#byInput.get(label);
     if (known) return known;
-    const { value, description = facts.description, isExample } = this.credentials.inputOf(label) ?? {};
+    const { value, description = facts.description, isExample, isPerCall } = this.credentials.inputOf(label) ?? {};
     const use = facts.use === "optional" ? facts.use : isExample ? "required" : "default";
-    const sample = !value || looksLikeVariable(value) ? undefined : json === "bare" ? typed(value) : value;
-    const name = this.declare(label, sample, { ...facts, use, description });
-    if (json === "bare" && sample === undefined) {
+    const isTyped = isBare || (facts.place === "query" && facts.wire !== undefined && !isExample);
+    const sample = !value || looksLikeVariable(value) ? undefined : isTyped ? typed(value) : value;
+    const name = this.declare((isPerCall && facts.wire) || label, sample, { ...facts, use, description });
+    if (isBare && sample === undefined) {
       const { type: _, ...rest } = this.declared[name] as Fields;
       this.declared[name] = { anyOf: ["number", "boolean", "object", "string"].map((type) => ({ type })), ...rest };
     }
-    if (use !== "optional") this.#byInput.set(label, name);
+    if (use !== "optional" && !isPerCall) this.#byInput.set(label, name);
     return name;
   }
 
   withSecretInputs(text: string): string {
     const { credentials } = this;
     return replaceInputs(text, (label) =>
-      credentials.isSecretInput(label) ? credentials.setting(label) : `\ufdd1${label}\ufdd2`,
+      credentials.isSecretInput(label) ? credentials.setting(label) : inputMark(label),
     );
   }
 
@@ -102,8 +107,11 @@ export class Parameters {
     const marked = this.withSecretInputs(text);
     const own = wholeInput(marked) === undefined ? { place: facts.place, use: "default" as const } : facts;
     return templateOf(marked, (label, before) => {
-      const followsOperator = facts.place !== "path" && /[=~]\s*["']?$/.test(before);
-      return `${followsOperator ? "verbatim " : ""}${this.input(label, own)}`;
+      const operator = facts.place === "body" ? /[=~]\s*["']?$/ : /[=~]\s*$/;
+      const isEscaped = facts.place === "path" || (facts.isXml && /<[^<>]*$/.test(before.slice(-2_000)));
+      const followsOperator = !isEscaped && operator.test(before.slice(-200));
+      const hasSlashes = facts.place === "path" && this.credentials.inputOf(label)?.value?.includes("/");
+      return `${followsOperator ? "verbatim " : hasSlashes ? "segments " : ""}${this.input(label, own)}`;
     });
   }
 
@@ -111,11 +119,15 @@ export class Parameters {
   field(fields: Field[], place: string, use: Use): unknown {
     const sent = fields.filter(({ isOff }) => !isOff);
     const shown = sent.length > 0 ? sent : fields.slice(0, 1);
-    const [{ name, description }] = shown as [Field];
-    const facts = { place, use: sent.length > 0 ? use : "optional", description } as const;
+    const [{ name, value: first, description }] = shown as [Field];
+    const facts = { place, use: sent.length > 0 ? use : "optional", description, wire: name } as const;
+    // A credential that is turned off is no business of the model's.
+    if (sent.length === 0 && (isCredential(name, first || "?", place) || withoutCredentials(first) !== first))
+      return undefined;
+    if (sent.length === 0 && (isMarked(first) || looksLikeVariable(first)))
+      return `{{${this.declare(name, undefined, facts)}}}`;
     const values = shown.map(({ value }) => this.withSecretInputs(this.credentials.inField(name, value, place)));
     if (values.some((value) => isMarked(value) || looksLikeVariable(value))) {
-      if (sent.length === 0 && wholeInput(values[0] as string) === undefined) return undefined;
       const templates = values.map((value) => this.template(value, facts));
       return templates.length > 1 ? templates : templates[0];
     }

@@ -36,6 +36,8 @@ export interface Input {
   /** Its value only shows what it looks like. */
   isExample?: boolean;
   isSecret?: boolean;
+  /** It is made up anew for each use, so it is neither shared nor a variable. */
+  isPerCall?: boolean;
 }
 
 export const headerOf = (headers: Field[], name: string) =>

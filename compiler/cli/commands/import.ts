@@ -1,8 +1,9 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { TOOL_NAME } from "../../../runtime/core/names.js";
-import { definitionsOf } from "../../openapi/definitions.js";
-import { loadDocument } from "../../openapi/document.js";
+import { describeAddress } from "../../openapi/address.js";
+import { type DefinitionOptions, type Definitions, definitionsOf } from "../../openapi/definitions.js";
+import { loadDocument, readTree } from "../../openapi/document.js";
 import { ImportError } from "../../openapi/errors.js";
 import type { Filters } from "../../openapi/filter.js";
 import {
@@ -15,6 +16,8 @@ import {
 } from "../../openapi/project-update.js";
 import { PENDING_FILE, printRecord, RECORD_FILE, readRecord } from "../../openapi/record.js";
 import { defaultServiceName } from "../../openapi/service.js";
+import { readCollection } from "../../postman/collection.js";
+import { collectionDefinitions, collectionName } from "../../postman/definitions.js";
 import { TOOLSET_FILES } from "../../project/analyze.js";
 import { encodeLike } from "../../source/encode.js";
 import type { FileKind } from "../../validate/meta-schemas.js";
@@ -88,18 +91,42 @@ function write({ files, record }: ProjectUpdate, project: Project, directory: st
   rmSync(pendingPath, { force: true });
 }
 
+/** An OpenAPI document or a Postman collection. */
+interface Api {
+  name(): string;
+  definitions(options: DefinitionOptions): Definitions;
+  dangling: ReadonlySet<string>;
+}
+
+function readApi(address: URL, { remoteRefs }: ImportOptions): Promise<Api> {
+  return withReader(async (read) => {
+    const tree = await readTree(address, { read });
+    const collection = readCollection(tree, describeAddress(address));
+    if (collection)
+      return {
+        name: () => collectionName(collection),
+        definitions: (options) => collectionDefinitions(collection, options),
+        dangling: new Set(),
+      };
+    const document = await loadDocument(address, { read, allowRemote: remoteRefs }, tree);
+    return {
+      name: () => defaultServiceName(document),
+      definitions: (options) => definitionsOf(document, options),
+      dangling: document.references.dangling,
+    };
+  });
+}
+
 async function run(options: ImportOptions, source: string): Promise<void> {
   const { directory, dryRun } = options;
   const env = projectEnvironment(options);
   showProgress("Reading the document");
-  const document = await withReader((read) =>
-    loadDocument(addressOf(source, directory), { read, allowRemote: options.remoteRefs }),
-  );
-  const name = options.name ?? defaultServiceName(document);
+  const api = await readApi(addressOf(source, directory), options);
+  const name = options.name ?? api.name();
   const folder = `definitions/${name}`;
   const project = readProject(directory, folder);
   project.record.auth = options.auth ?? project.record.auth;
-  const definitions = definitionsOf(document, {
+  const definitions = api.definitions({
     ...options,
     name,
     auth: project.record.auth,
@@ -108,12 +135,12 @@ async function run(options: ImportOptions, source: string): Promise<void> {
     onProgress: (done, total) => showProgress(`Converting operation ${done + 1} of ${total}`),
   });
   const isNamedByUser = options.name !== undefined;
-  const update = updateProject(project, definitions, document, { name, isNamedByUser, restore: options.restore });
+  const update = updateProject(project, definitions, { name, isNamedByUser, restore: options.restore });
   const summary = importSummary(update, definitions, { directory, folder, env, dryRun });
   if (!dryRun) write(update, project, directory, folder);
   showProgress("");
   for (const warning of [
-    ...toolWarnings(update, document.references.dangling),
+    ...toolWarnings(update, api.dangling),
     ...credentialWarnings(project, definitions, { folder, env, isNamedByUser }),
   ])
     warn(warning);

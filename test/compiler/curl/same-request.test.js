@@ -18,7 +18,7 @@ async function compare(written, stated) {
   const real = await run("bash", ["-c", command], { cwd, env: { ...ENV, HOME: cwd } });
   expect(api.requests, real.stderr).toHaveLength(1);
   const imported = await importAndCall(command, { env: ENV, cwd });
-  const [theirs, ours] = await Promise.all(api.requests.map((request) => meaningOf(request, stated)));
+  const [theirs, ours] = api.requests.map((request) => meaningOf(request, stated));
   expect(ours, imported.text).toEqual(theirs);
   expect(JSON.stringify([imported.text, imported.notes, imported.variables.map(({ about }) => about)])).not.toMatch(
     /S3CR3T/,

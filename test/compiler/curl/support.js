@@ -5,7 +5,7 @@ import { diagnosticsOf, loadModule } from "../../support/project.js";
 const CLIENT_HEADERS = ["user-agent", "accept", "accept-encoding", "connection", "content-length", "expect"];
 
 /** What a request means to a server: neither its spelling nor what the client adds, unless `stated` has that. */
-export async function meaningOf({ method, path, query, headers, bytes, body }, stated = []) {
+export function meaningOf({ method, path, query, headers, body }, stated = []) {
   const own = Object.entries(headers).filter(([name]) => !CLIENT_HEADERS.includes(name) || stated.includes(name));
   const type = headers["content-type"] ?? "";
   const meaning = { method, path, query: [...query].sort(), headers: Object.fromEntries(own), body };
