@@ -44,6 +44,7 @@ export function partsOf(tools: readonly ToolPlan[]): PartName[] {
     ...checks.flatMap((check) => ("request" in check ? [check.request] : [])),
   ]);
   const used = new Set(executions.flatMap(partsOfExecution));
+  if (tools.some(({ keys }) => keys)) used.add("keyFiles");
   if (used.has("htmlReader")) used.delete("detectedHtmlReader");
   if (used.has("jsonataInterpreter")) used.delete("jsonataFallback");
   return [...used].sort();

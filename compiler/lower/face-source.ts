@@ -12,6 +12,7 @@ import {
   type Mapping,
   type Node,
   namesOf,
+  scalarOf,
   textOf,
 } from "../source/nodes.js";
 import { keysOfExecution } from "../validate/meta-schemas.js";
@@ -93,7 +94,8 @@ function mergeAlternatives(own: ToolSource, base: ToolSource, report: Report): S
       entries: merged.entries,
       damaged: merged.damaged,
       // At an address of the face's own, the base's credentials are as foreign as a service's.
-      ownFiles: [own.node.file, ...(isRedirected ? [] : (inherited.ownFiles ?? [inherited.file]))],
+      ownDefinitions: [own.written, ...(isRedirected ? [] : (inherited.ownDefinitions ?? [base.written]))],
+      homeUrl: inherited.homeUrl ?? (isRedirected && !isReplaced ? scalarOf(field(inherited, "url")) : undefined),
       limitOwner: field(execution, "rate_limit")
         ? nameOf(own)
         : (inherited.limitOwner ?? (hasOwnLimit ? nameOf(base) : undefined)),

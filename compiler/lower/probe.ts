@@ -3,8 +3,7 @@ import { field, type Node, scalarOf } from "../source/nodes.js";
 import type { Settings } from "./context/tool-context.js";
 import { argumentsOf, type ToolContext, unlessEmpty, variablesOf } from "./context/tool-context.js";
 import { confinementOf } from "./kinds/http/confinement.js";
-import { originOf } from "./kinds/http/connection.js";
-import { type LoweredUrl, lowerUrl } from "./kinds/http/url.js";
+import { type LoweredUrl, lowerUrl, originOf } from "./kinds/http/url.js";
 import { kindOf } from "./kinds/table.js";
 import { lowerTemplate } from "./template/lowering.js";
 

@@ -1,5 +1,5 @@
 import { hasSecretName, spellsOutSecret } from "../../runtime/core/environment.js";
-import type { Template, ToolPlan } from "../../runtime/plan/project.js";
+import type { ExecutionPlan, Template, ToolPlan } from "../../runtime/plan/project.js";
 import type { Report } from "../diagnostics/reporter.js";
 import type { Place } from "../diagnostics/source-file.js";
 import {
@@ -69,6 +69,13 @@ function secretsOf(node: Mapping, uses: VariableUse[], isSecretName: (name: stri
   return [...new Set([...implied.filter((name) => !open.includes(name)), ...(namesOf(field(node, "secrets")) ?? [])])];
 }
 
+/** The key of a JWT with an HS algorithm is the secret itself, and never a path. */
+function privateKeysOf(plan: ExecutionPlan): Template[] {
+  const auth = "auth" in plan ? plan.auth : undefined;
+  const signing = auth?.type === "jwt" && !auth.algorithm?.startsWith("HS") ? auth.key : undefined;
+  return ["tls" in plan ? plan.tls?.key : undefined, signing].filter((key) => key !== undefined);
+}
+
 function checkContradictions(node: Mapping, written: Node, report: Report): void {
   for (const name of scalarsOf(field(node, "public"))) {
     if (namesOf(field(node, "secrets"))?.includes(name.spelling))
@@ -120,6 +127,8 @@ function lowerPlan(
   for (const alternative of alternatives) checkSandboxSecrets(alternative, certainSecrets, report);
   const finished = alternatives.map((alternative) => finishExecution(alternative, secrets));
   const executions = finished.map(({ execution }) => execution);
+  const checks = finished.flatMap(({ check }) => check ?? []);
+  const probes = checks.flatMap((check) => ("request" in check ? check.request : []));
   const requires = [...(namesOf(field(node, "requires_env")) ?? []), ...requiredVariables(describing.variables)];
   const inheritedToolset = isNull(field(written, "toolset")) ? undefined : field(alternatives[0]?.settings, "toolset");
   const plan: ToolPlan = {
@@ -142,7 +151,8 @@ function lowerPlan(
     requires: unlessEmpty([...new Set(requires)]),
     secrets: unlessEmpty(secrets),
     public: namesOf(field(node, "public")),
-    checks: unlessEmpty(finished.flatMap(({ check }) => check ?? [])),
+    keys: unlessEmpty([...executions, ...probes].flatMap(privateKeysOf)),
+    checks: unlessEmpty(checks),
     overrides: unlessEmpty(overrides),
     executions,
   };

@@ -43,6 +43,7 @@ export class TreeBuilder {
   readonly #report: Report;
   /** Undefined while the anchored value is still being read. */
   readonly #anchors = new Map<string, Anchored | undefined>();
+  readonly #earlierAnchors = new Set<string>();
   #aliases = 0;
   #aliasedBytes = 0;
   #bytes = 0;
@@ -54,6 +55,7 @@ export class TreeBuilder {
   }
 
   document(contents: ParsedNode): Node {
+    for (const name of this.#anchors.keys()) this.#earlierAnchors.add(name);
     this.#anchors.clear();
     return this.#build(contents, 1);
   }
@@ -91,6 +93,14 @@ export class TreeBuilder {
         place,
         `The alias *${name} is inside its own anchor.`,
         "A value cannot contain itself: remove the alias.",
+      );
+    }
+    if (!anchored && this.#earlierAnchors.has(name)) {
+      this.#abandon(
+        "invalid_alias",
+        place,
+        `The anchor &${name} is in another document, and anchors do not cross "---".`,
+        'Repeat the value here, or share it through _service.yaml or "extends".',
       );
     }
     if (!anchored) {

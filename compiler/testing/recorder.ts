@@ -17,6 +17,7 @@ import { CredentialFields } from "./credential-fields.js";
 import { loginTokensIn } from "./login-tokens.js";
 import { OutputLog } from "./output-log.js";
 import { isTokenRequest } from "./playback.js";
+import { withoutPrivateKeys } from "./private-keys.js";
 import { type Opener, projectUnderTest, usesOAuth } from "./run-test.js";
 import { addressVariables, offlineEnvironment, toolsBehind } from "./stand-ins.js";
 import type { Script, ScriptedReply } from "./test-case.js";
@@ -162,7 +163,8 @@ export class Capture {
     for (const value of credentials.found) if (!isOrdinary(value) && !/\s/.test(value)) secrets.add(value);
     const rewrite = addressRewriter(test, project, opened.env);
     const isDecoded = decodesBase64(JSON.stringify(tools));
-    const hide = (text: string) => secrets.redactText(isDecoded ? secrets.redactWithinBase64(text) : text);
+    const hide = (text: string) =>
+      secrets.redactText(withoutPrivateKeys(isDecoded ? secrets.redactWithinBase64(text) : text));
     const clean = (text: string) => rewrite(hide(text));
     return {
       redact: (value) => scrub(credentials.inBody(value, ""), hide),

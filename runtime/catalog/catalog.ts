@@ -1,6 +1,7 @@
 import type { RegistryOptions } from "../core/api.js";
 import { byName } from "../core/names.js";
-import type { LayoutPlan, ProjectPlan } from "../plan/project.js";
+import { variablesOf } from "../plan/by-variables.js";
+import type { LayoutPlan, ProjectPlan, Template } from "../plan/project.js";
 import { aliasOf, allVariablesOf, isSecretOf, requiredVariablesOf, type Tool } from "./tool.js";
 import { type Membership, ToolsetGraph } from "./toolset-graph.js";
 
@@ -14,6 +15,7 @@ interface Derived {
   graph?: ToolsetGraph;
   graphWithHistory?: ToolsetGraph;
   sorted?: Tool[];
+  otherSecrets?: Set<string>;
   variables?: Variables;
   variablesByTool?: Map<Tool, Variables>;
 }
@@ -21,6 +23,8 @@ interface Derived {
 /** The tools of one registry and its views. */
 export class Catalog {
   readonly layout: LayoutPlan;
+  /** Each setting of a private key, once. A key stays one when its tool is taken away. */
+  readonly keys: readonly Template[];
   generation = 0;
   readonly #tools = new Map<string, Tool>();
   /** A tool that replaces another stands in the replaced tool's toolsets too. */
@@ -31,6 +35,8 @@ export class Catalog {
 
   constructor(project: ProjectPlan, external: RegistryOptions["external"]) {
     for (const tool of project.tools) this.#tools.set(tool.name, tool);
+    const keys = project.tools.flatMap((tool) => tool.keys ?? []);
+    this.keys = [...new Map(keys.map((key) => [JSON.stringify(key), key])).values()];
     this.layout = {
       ...project.layout,
       externalTools: [...(project.layout.externalTools ?? []), ...(external?.tools ?? [])],
@@ -76,6 +82,14 @@ export class Catalog {
     };
     this.#derived.variablesByTool.set(tool, variables);
     return variables;
+  }
+
+  /** Whether no tool has this variable as a secret of another kind than a private key. */
+  isOnlyKey(variable: string): boolean {
+    this.#derived.otherSecrets ??= new Set(
+      this.sorted.flatMap(({ secrets = [], keys }) => secrets.filter((name) => !variablesOf(keys).includes(name))),
+    );
+    return !this.#derived.otherSecrets.has(variable);
   }
 
   get graph(): ToolsetGraph {

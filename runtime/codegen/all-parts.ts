@@ -15,6 +15,7 @@ import { NDJSON_READER, SSE_READER } from "../readers/lines/readers.js";
 import { XML_READER } from "../readers/xml/reader.js";
 import { YAML_READER } from "../readers/yaml/reader.js";
 import { presentResult } from "../result/presentation.js";
+import { KEY_FILES } from "../tls/key-files.js";
 import { JWT, SESSION } from "./token-sources.js";
 
 /** For the command line, and for modules that name no parts. Every registry has the kinds of tools made in code. */
@@ -22,6 +23,7 @@ export const ALL_PARTS: Required<Omit<Parts, "handler" | "alias">> = {
   http: HTTP,
   sigv4: SIGV4,
   connection: CONNECTION,
+  keyFiles: KEY_FILES,
   expression: EXPRESSION,
   steps: STEPS,
   command: COMMAND,

@@ -16,6 +16,7 @@ import { NDJSON_READER, SSE_READER } from "../readers/lines/readers.js";
 import { XML_READER } from "../readers/xml/reader.js";
 import { YAML_READER } from "../readers/yaml/reader.js";
 import { presentResult } from "../result/presentation.js";
+import { KEY_FILES } from "../tls/key-files.js";
 import { JWT, SESSION } from "./token-sources.js";
 
 /** Its shape is private, which also keeps the runtime's inner types out of a user's type check. */
@@ -23,6 +24,7 @@ export type Part = object;
 
 export const httpKind: Part = { http: HTTP } satisfies Parts;
 export const connectionSettings: Part = { connection: CONNECTION } satisfies Parts;
+export const keyFiles: Part = { keyFiles: KEY_FILES } satisfies Parts;
 export const sigv4Signer: Part = { sigv4: SIGV4 } satisfies Parts;
 export const expressionKind: Part = { expression: EXPRESSION } satisfies Parts;
 export const stepsKind: Part = { steps: STEPS } satisfies Parts;

@@ -31,12 +31,21 @@ type DataReader = (bytes: Uint8Array, contentType: string) => Promise<unknown>;
 /** Prepares an HTTP call whose reply is taken while it arrives. */
 export type ReplyTaker = (plan: HttpPlan, context: CallContext, input: RenderInput) => Promise<PreparedCall>;
 
+/** Looks after the files that hold private keys, as one registry's or view's variables name them. */
+export interface KeyFiles {
+  /** Has the path policy deny them from now on, in every view. */
+  note(scope: Pick<CallContext, "host" | "env">): void;
+  /** Notes them, and gives what to redact of them and the variables that hold only their paths. */
+  read(scope: Pick<CallContext, "host" | "env">, byLine: boolean): { secrets: string[]; paths: string[] };
+}
+
 /** What a generated module brings along, so that a bundler can leave the rest out. */
 export interface Parts extends Partial<Kinds> {
   /** Loads the module that signs requests. */
   sigv4?: () => Promise<unknown>;
   /** Loads the module that applies `tls` and `socket`. */
   connection?: () => Promise<unknown>;
+  keyFiles?: KeyFiles;
   jsonata?: Resource<JobRunner>;
   xml?: Resource<JobRunner>;
   presentation?: typeof presentResult;

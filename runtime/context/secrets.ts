@@ -92,10 +92,14 @@ export class Secrets {
       setOwn(values, name, value);
       return value;
     };
-    for (const name of secrets) this.#add(read(name), "secret");
+    const reachesMachine = tool?.executions.some((execution) => host.kindOf(execution).reachesMachine) ?? false;
+    // A program may print some lines of a key's file.
+    const files = host.catalog.keys.length > 0 ? host.part("keyFiles").read({ host, env }, reachesMachine) : undefined;
+    if (files) for (const key of files.secrets) this.add(key);
+    for (const name of secrets) this.#add(read(name), files?.paths.includes(name) ? "setting" : "secret");
     for (const name of settings) this.#add(read(name), "setting");
     for (const token of redactors.obtained.get(env) ?? []) this.add(token);
-    if (!tool?.executions.some((execution) => host.kindOf(execution).reachesMachine)) return values;
+    if (!tool || !reachesMachine) return values;
     for (const name of Object.keys(env)) {
       if (secrets.has(name)) continue;
       this.#add(readVariable(env, name), tool.public?.includes(name) ? "unusedSetting" : redactors.kindOf(name));

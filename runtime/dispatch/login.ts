@@ -13,6 +13,7 @@ import { realOf } from "../jsonata/masked.js";
 import { loginInputs } from "../offers/login-inputs.js";
 import type { Scope } from "../offers/scope.js";
 import type { SessionPlan } from "../plan/http.js";
+import { sourceIfAny } from "../tls/source.js";
 import { digestOf } from "../tokens/sealed-entry.js";
 import { runInvocation } from "./pipeline.js";
 
@@ -93,8 +94,21 @@ export function sessionSource(plan: SessionPlan, context: CallContext): TokenSou
   // What code or a program logs in with cannot be seen from here, so another process may be another user.
   const isOpaque = ({ executions }: Tool) =>
     executions.some((execution) => execution.type === "handler" || context.host.kindOf(execution).reachesMachine);
+  // A file may come to hold another client's certificate or key, under the same path.
+  const files = tools
+    .flatMap(({ keys = [], executions }) => [
+      ...keys,
+      ...executions.map((plan) => ("tls" in plan ? plan.tls?.cert : undefined)),
+    ])
+    .flatMap((setting) => sourceIfAny(setting, context) || []);
   return {
-    identity: stringifyExact([tools.map(digestOfTool), values, plan.token.jsonata, plan.prefix, plan.lifetimeMs]),
+    identity: stringifyExact([
+      tools.map(digestOfTool),
+      [...values, ...files],
+      plan.token.jsonata,
+      plan.prefix,
+      plan.lifetimeMs,
+    ]),
     isSecret: tools.some(holdsSecret) && !tools.some(isOpaque),
     issue: async (control) => ({
       accessToken: await tokenIn(await logIn(plan.tool, context, control), plan, { ...context, control, args: {} }),

@@ -4,11 +4,12 @@ import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "nod
 import type { Host } from "../context/host.js";
 import { readVariable } from "../core/environment.js";
 import { ToolFailure } from "../core/failure.js";
-import { ENV_FILES, LOCAL_SETTINGS, STORE_FOLDER } from "./settings.js";
+import { ENV_FILES, KEY_PATHS, LOCAL_SETTINGS, STORE_FOLDER } from "./settings.js";
 
 const PROJECT_FILES = ["definitions", "toolsets.yaml", "toolsets.yml", "generated", ".git"];
 const MOST_LINKS = 40;
 const ENV_REFUSAL = ".env files are denied, unless policy.filesystem.allowed_paths names them";
+const KEY_REFUSAL = "it holds the private key of a tool, and is denied unless policy.filesystem.allowed_paths names it";
 
 export type Access = "read" | "write";
 
@@ -63,12 +64,16 @@ export class PathPolicy {
   readonly envFiles: readonly string[];
   /** Where those and each `.env*` beside the project really are. */
   readonly envTargets: string[];
+  /** Where the files of private keys really are. */
+  readonly keyTargets: string[];
   /** Where the token stores of the working directory and the allowed paths are, or would be. */
   readonly stores: string[];
   readonly readOnly: string[];
   /** The paths that all this rests on, before links are resolved. */
   readonly named: string[];
   readonly #home: string;
+  /** The files that are protected under whatever name they were given. */
+  readonly #secretFiles: string[];
 
   constructor(host: Host) {
     const { env } = host;
@@ -79,10 +84,12 @@ export class PathPolicy {
     this.allowed = [...new Set(local.allowedPaths.map(real))];
     this.denied = local.deniedPaths.map(real);
     this.envFiles = host.resource(ENV_FILES);
+    const keyFiles = [...host.resource(KEY_PATHS)];
+    this.#secretFiles = [...this.envFiles, ...keyFiles];
     this.named = [
       ...local.allowedPaths,
       ...local.deniedPaths,
-      ...this.envFiles,
+      ...this.#secretFiles,
       ...PROJECT_FILES,
       ".env",
       STORE_FOLDER,
@@ -94,6 +101,7 @@ export class PathPolicy {
         .filter(isEnvName)
         .map((name) => join(root, name));
     this.envTargets = unnamed([...roots.flatMap(envsIn), ...this.envFiles]);
+    this.keyTargets = unnamed(keyFiles);
     this.stores = unnamed(roots.map((root) => join(root, STORE_FOLDER)));
     this.readOnly = unnamed(roots.flatMap((root) => PROJECT_FILES.map((name) => join(root, name))));
   }
@@ -118,6 +126,7 @@ export class PathPolicy {
     const names = path.slice(root.length).split(sep);
     const isUnder = (protectedPaths: string[]) =>
       protectedPaths.some((folder) => isCoveredBy(path, folder) && !isCoveredBy(root, folder));
+    if (isUnder(this.keyTargets)) return KEY_REFUSAL;
     if (names.some(isEnvName) || isUnder(this.envTargets)) return ENV_REFUSAL;
     if (names.some(isStoreName) || isUnder(this.stores)) return `${STORE_FOLDER} holds tokens, and is denied`;
     if (access === "write" && (names.some(isGitName) || isUnder(this.readOnly))) {
@@ -140,7 +149,7 @@ export class PathPolicy {
   /** A link on the way may be protected by its own name, whatever it leads to. */
   #refusalByLinkName(path: string, access: Access): string | undefined {
     for (let at = path; at !== dirname(at); at = dirname(at)) {
-      if (this.envFiles.some((file) => basename(file) === basename(at) && unfollowed(file) === unfollowed(at)))
+      if (this.#secretFiles.some((file) => basename(file) === basename(at) && unfollowed(file) === unfollowed(at)))
         return this.refusal(realPathOf(at), access);
       if (!isSecretName(basename(at))) continue;
       const [itself, real] = [unfollowed(at), realPathOf(at)];

@@ -52,6 +52,9 @@ export const LOCAL_SETTINGS: Resource<LocalSettings> = {
 /** The files that the command line read in place of `.env`. They are protected like it, whatever their names. */
 export const ENV_FILES: Resource<readonly string[]> = { open: () => [] };
 
+/** Every file that a registry or one of its views has named as a private key. They are protected like `.env`. */
+export const KEY_PATHS: Resource<Set<string>> = { open: () => new Set() };
+
 /** A toolset's setting as a list of names; undefined if it is not set. */
 export function listSetting(value: unknown): string[] | undefined {
   return value === undefined || value === null ? undefined : [value].flat().map(String);

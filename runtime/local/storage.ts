@@ -94,11 +94,13 @@ export function readTextFile(path: string, maxBytes: number, shown: string): Tex
   return file;
 }
 
-export function ensureFolder(folder: string): void {
-  if (lstatSync(folder, { throwIfNoEntry: false })) return;
-  ensureFolder(dirname(folder));
+/** Gives the folders that were missing, innermost first. */
+export function ensureFolder(folder: string): string[] {
+  if (lstatSync(folder, { throwIfNoEntry: false })) return [];
+  const made = ensureFolder(dirname(folder));
   // With `recursive`, it is no error if another process has just made it.
   withFolder(dirname(folder), (parent) => mkdirSync(join(parent, basename(folder)), { recursive: true }));
+  return [folder, ...made];
 }
 
 export function takeOver(descriptor: number, { uid, gid, mode }: Stats): void {

@@ -20,6 +20,7 @@ export class Scope {
     this.host = host;
     this.parent = parent;
     this.env = (options.env as Environment | undefined) ?? parent?.env ?? host.env;
+    if (this.env !== parent?.env && host.catalog.keys.length > 0) host.part("keyFiles").note(this);
     this.selection = new Selection(host.catalog, options, this.env, parent?.selection);
     if (options.platform && options.enabledToolsets) {
       const message = `Platform "${options.platform}" has no effect, because ${ENABLED_SETTING} replaces its toolsets.`;

@@ -47,6 +47,7 @@ export interface JwtPlan extends RenewablePlan {
   key: Template;
   /** Follows from the key when absent. */
   algorithm?: string;
+  keyId?: Template;
   claims?: EntryPlan[];
   lifetimeMs: number;
   tokenUrl?: Template;

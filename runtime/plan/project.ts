@@ -176,6 +176,8 @@ export interface ToolPlan {
   requires?: string[];
   secrets?: string[];
   public?: string[];
+  /** Its settings that are a private key or the path of one. They are here to be known before its first call. */
+  keys?: Template[];
   /** One for each execution, as each has its own credentials; or one for all. */
   checks?: CheckPlan[];
   overrides?: OverridePlan[];

@@ -46,7 +46,7 @@ function isJoinedWords(text: string): boolean {
 
 const isEveryday = (text: string) => isOrdinary(text) || isJoinedWords(text);
 
-const isOrdinaryPath = (path: string) =>
+export const isOrdinaryPath = (path: string) =>
   !/key=/i.test(path) && path.split(/[/?&=.:, _-]/).every((piece) => isWord(piece) || NUMBERED_WORD.test(piece));
 
 /** A server may echo a webhook's path without the rest of its address. */

@@ -16,15 +16,18 @@ export interface Settings extends Mapping {
   key: Scalar | Mapping;
   /** Its place among the alternatives. */
   index: number;
-  /** For a face: the files whose values count as the tool's own. */
-  ownFiles?: Place["file"][];
+  /** For a face: the definitions whose values count as the tool's own. Its base may be in the same file. */
+  ownDefinitions?: Place[];
+  /** For a face with a url of its own: the url that the credentials which it inherits were written for. */
+  homeUrl?: Scalar | undefined;
   /** For a face: the tool whose own `rate_limit` it has. */
   limitOwner?: string;
 }
 
 /** Whether the tool states this itself, and does not inherit it. */
-export function isOwn({ file }: Place, settings: Settings): boolean {
-  return settings.ownFiles?.includes(file) ?? file === settings.file;
+export function isOwn({ file, start }: Place, settings: Settings): boolean {
+  const isIn = (own: Place) => own.file === file && own.start <= start && start < own.end;
+  return settings.ownDefinitions?.some(isIn) ?? file === settings.file;
 }
 
 export interface Mention {

@@ -37,7 +37,7 @@ export async function userIgnoreRules(git: string, env: Record<string, string>, 
     const isWithheld =
       policy.refusal(real, "read") &&
       (real.split("/").some(isSecretName) ||
-        [...policy.denied, ...policy.envTargets].some((folder) => isWithin(real, folder)) ||
+        [...policy.denied, ...policy.envTargets, ...policy.keyTargets].some((folder) => isWithin(real, folder)) ||
         [path, origin ?? path].some((source) => isSteerable(source, policy)));
     return isWithheld ? "" : readBytes(real, MEGABYTE, path).toString();
   }, "");

@@ -101,7 +101,7 @@ export async function planMounts(
   const accessTo = (path: string): Mount["access"] =>
     policy.refusal(path, "read") ? "hidden" : policy.refusal(path, "write") ? "read" : "write";
   const isShown = (path: string) => [...policy.allowed, ...system].some((root) => isWithin(path, root));
-  const fixed = [...policy.denied, ...policy.envTargets, ...policy.stores, ...policy.readOnly];
+  const fixed = [...policy.denied, ...policy.envTargets, ...policy.keyTargets, ...policy.stores, ...policy.readOnly];
   const special = [...found, ...fixed].filter(isShown);
   const paths = new Set([...policy.allowed, ...special]);
   // A mount point cannot be renamed. Otherwise a script could move a folder, and its denied file, out from under the policy.

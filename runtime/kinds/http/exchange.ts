@@ -33,7 +33,7 @@ function judgeByBody(write: Write, { code }: ToolFailure, { graphql, output }: H
 export class Exchange implements HttpCall {
   readonly control: CallControl;
   readonly maxBytes: number;
-  readonly defaultHeaders: Record<string, string>;
+  defaultHeaders: Record<string, string>;
   readonly acceptedStatuses: readonly number[] | undefined;
   readonly services: Services;
 

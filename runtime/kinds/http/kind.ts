@@ -19,8 +19,14 @@ export const HTTP: Kind<HttpPlan> = {
   async faults(plan, { tool, env, host }, tryOut) {
     const ofAddress = (await import("./url.js")).addressProblem(plan.url, env);
     const connection = (plan.tls || plan.socket) && (await loadConnection(host));
+    const { auth } = plan;
     const hint =
-      ofAddress ?? (connection && (await tryOut(async (context) => void connection.identityOf(plan, context))));
+      ofAddress ??
+      ((connection || auth?.type === "jwt") &&
+        (await tryOut(async (context) => {
+          if (auth?.type === "jwt") await (await host.part("jwt")(auth, context)).issue(context.control);
+          return connection?.examine(plan, context);
+        })));
     const message = `${tool.name} ${ofAddress ? "has no valid address" : "cannot connect"}.`;
     return hint ? [{ severity: "error", code: "invalid_variable", message, hint }] : [];
   },

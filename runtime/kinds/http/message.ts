@@ -55,7 +55,7 @@ export interface HttpReply {
   advice?: string;
   /** Its value in the tool's format, if a layer has had to read it already. */
   read?: ReadReply;
-  /** The status that the server sent, if `retry.when` has made a 429 of it. */
+  /** The status that the server sent, if `retry.when` has made a 429 of it, or `auth.renew_when` a 401. */
   sentStatus?: number;
   /** The wait that `retry.after` found in it. */
   waitMs?: number | undefined;

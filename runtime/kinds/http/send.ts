@@ -47,6 +47,7 @@ export class NetworkFailure extends ToolFailure {
     error: Error & { code?: string; mayPass?: boolean },
     { origin }: HttpRequest,
     readonly wasSent: boolean,
+    readonly isMidReply = false,
   ) {
     const cause = NETWORK_CAUSES[error.code ?? ""];
     const words = cause ?? handshakeFault(error.code);
@@ -191,7 +192,7 @@ class ReplyCollector implements ReplyHandler {
 
   onResponseError(_: unknown, error: Error & { code?: string }): void {
     if (this.#inflow) {
-      this.#inflow.end(new NetworkFailure(error, this.request, true));
+      this.#inflow.end(new NetworkFailure(error, this.request, true, true));
       return;
     }
     // The status is the news, and the start of the body will do to explain it.
@@ -205,7 +206,7 @@ class ReplyCollector implements ReplyHandler {
     const isRefusedHandshake = this.#status === 0 && handshakeFault(error.code) !== undefined;
     const wasSent = hadStarted && !CONNECTING_CAUSES.includes(error.code ?? "") && !isRefusedHandshake;
     if (hadStarted && !wasSent) this.request.write?.notSent();
-    this.reject(refusal ?? new NetworkFailure(error, this.request, wasSent));
+    this.reject(refusal ?? new NetworkFailure(error, this.request, wasSent, this.#status > 0));
   }
 }
 

@@ -32,7 +32,7 @@ export async function statusFailure(reply: HttpReply, clock: Clock): Promise<Too
   const explanation = await explanationIn(reply);
   const advice = reply.advice ?? (ABOUT_CLIENT_CERTIFICATE.test(explanation) && "Check tls.cert and tls.key.");
   const named = `HTTP ${status} ${statuses.message[status] ?? ""}`.trim();
-  const message = `${reply.sentStatus ? `Throttled, with ${named}` : named}${wait}${explanation && `: ${explanation}`}${advice ? ` (${advice})` : ""}`;
+  const message = `${reply.sentStatus && reply.status === 429 ? `Throttled, with ${named}` : named}${wait}${explanation && `: ${explanation}`}${advice ? ` (${advice})` : ""}`;
   if (reply.status === 429) return new ToolFailure("rate_limited", message, { status, retryable: true });
   const isAskedBack = status < 500 && reply.headers["retry-after"] !== undefined;
   return new ToolFailure("http_error", message, {

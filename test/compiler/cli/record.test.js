@@ -302,3 +302,18 @@ test("a face's test is recorded into its own file, with the variables of --env-f
   expect(recorded).toEqual({ name: "one", response: { body: { id: 1 } }, expect: 1 });
   expect(readFileSync(join(cwd, PATH), "utf8")).toBe(tool("", ""));
 });
+
+test("no private key is recorded, whoever's it is", async () => {
+  const body = "MIGHAgEAMBMGByqGSM49AgEGCCqGSM49AwEHBG0wawIBAQQg";
+  const block = (label) => `-----BEGIN ${label}-----\n${body}\n-----END ${label}-----\n`;
+  const manual = "It starts with -----BEGIN PRIVATE KEY----- and more";
+  const json = {
+    a: block("PRIVATE KEY"),
+    b: JSON.stringify({ inner: block("OPENSSH PRIVATE KEY") }),
+    c: encodeURIComponent(block("EC PRIVATE KEY")),
+    d: block("RSA PRIVATE KEY").split("\n-----END")[0],
+    manual,
+  };
+  const { status, text } = await record(tool(""), { json });
+  expect([status, text.includes(body.slice(20)), parse(text).tests[0].expect.manual]).toEqual([0, false, manual]);
+});

@@ -174,3 +174,8 @@ test("a rebuild lowers a face again only when its base has changed", () => {
   expect(build()).toBe(first);
   expect(build({ description: "New." }).description).toBe("New.");
 });
+
+test("an anchor of another document is named as that", () => {
+  const text = "name: a\ndescription: A.\nexecution: &e { url: https://a.test }\n---\nname: b\nexecution: *e\n";
+  expect(diagnosticsOf({ "definitions/a.yaml": text })[0].message).toContain('anchors do not cross "---"');
+});

@@ -29,15 +29,3 @@ export function needsOwnConnections({ tls, socket }: HttpPlan): boolean {
   const isOptional = (part: Template[number]) => typeof part === "object" && "env" in part && part.fallback === "";
   return [tls?.ca, tls?.cert, socket].some((template) => template?.some((part) => !isOptional(part)));
 }
-
-/** The start of a url, as far as its origin. Undefined if an argument has a part in that. */
-export function originOf(url: Template): Template | undefined {
-  const origin: Template = [];
-  for (const part of url) {
-    if (typeof part === "object" && !("env" in part)) return undefined;
-    const end = typeof part === "string" ? part.search(/(?<![:/])\/|\?/) : -1;
-    if (typeof part === "string" && end >= 0) return [...origin, `${part.slice(0, end)}/`];
-    origin.push(part);
-  }
-  return origin;
-}

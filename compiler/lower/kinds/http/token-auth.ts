@@ -5,6 +5,7 @@ import { type Entry, entriesOf, entryOf, field, itemsOf, type Node, scalarOf, te
 import type { NamedExpression } from "../../context/kind.js";
 import { type ToolContext, unlessEmpty, withoutParameters } from "../../context/tool-context.js";
 import { millisecondsOf } from "../../literals/quantities.js";
+import { lowerTemplate } from "../../template/lowering.js";
 import { lowerExpression } from "../../values/expression.js";
 import { lowerEntries, type TreeOptions } from "../../values/value-tree.js";
 import { lowerAbsoluteUrl } from "./url.js";
@@ -86,6 +87,7 @@ export function lowerSession(auth: Node, context: ToolContext): SessionPlan | un
 
 export function lowerJwt(auth: Node, context: ToolContext, lowerKey: (shared: ToolContext) => Template): JwtPlan {
   const tokenUrl = scalarOf(field(auth, "token_url"));
+  const keyId = scalarOf(field(auth, "key_id"));
   const params = entryOf(auth, "params");
   if (params && !tokenUrl)
     context.report(
@@ -108,6 +110,7 @@ export function lowerJwt(auth: Node, context: ToolContext, lowerKey: (shared: To
     type: "jwt",
     key: lowerKey(sharedBy(context)),
     algorithm: textOf(field(auth, "algorithm")),
+    keyId: keyId && lowerTemplate(keyId, "plain", sharedBy(context)).template,
     claims: unlessEmpty(claims),
     lifetimeMs: millisecondsOf(field(auth, "expires_in")) ?? DEFAULT_JWT_MS,
     tokenUrl: tokenUrl && lowerAbsoluteUrl(tokenUrl, sharedBy(context)),

@@ -1,6 +1,7 @@
+import { isArgumentUrl } from "../../../../runtime/plan/http.js";
 import type { EntryPlan, Template } from "../../../../runtime/plan/project.js";
-import { field, isDamaged, type Node, type Scalar, scalarOf } from "../../../source/nodes.js";
-import { partOf, type ToolContext } from "../../context/tool-context.js";
+import { field, isDamaged, type Scalar, scalarOf } from "../../../source/nodes.js";
+import { isOwn, partOf, type Settings, type ToolContext } from "../../context/tool-context.js";
 import { type LoweredTemplate, lowerTemplate } from "../../template/lowering.js";
 import { checkPlacement, checkSegments } from "../../template/placement.js";
 import { append } from "../../template/plain-text.js";
@@ -13,7 +14,7 @@ export interface LoweredUrl {
   params?: EntryPlan[];
   /** It is a path under `base_url`. */
   isRelative: boolean;
-  /** `base_url`, when the url is not under it. */
+  /** `base_url`, when the url is not under it. Without one, for a face: the origin of its base. */
   home?: Template;
 }
 
@@ -67,19 +68,39 @@ function isAbsolute({ template: [first, second] }: LoweredTemplate): boolean {
   return "env" in first || ("put" in first && second === undefined);
 }
 
+/** The start of a url, as far as its origin. Undefined if an argument has a part in that. */
+export function originOf(url: Template): Template | undefined {
+  const origin: Template = [];
+  for (const part of url) {
+    if (typeof part === "object" && !("env" in part)) return undefined;
+    const end = typeof part === "string" ? part.search(/(?<![:/])\/|\?/) : -1;
+    if (typeof part === "string" && end >= 0) return [...origin, `${part.slice(0, end)}/`];
+    origin.push(part);
+  }
+  return origin;
+}
+
+/** Where a face's inherited credentials belong, if no `base_url` says so. An inherited check keeps its base's. */
+function originOfBase(url: Scalar, settings: Settings, context: ToolContext): Template | undefined {
+  if (!settings.homeUrl || !isOwn(url, settings)) return undefined;
+  // The base has reported what is wrong with its url, and the face does not use its parameters.
+  const template = lowerAbsoluteUrl(settings.homeUrl, { ...partOf(context), used: new Set(), report() {} });
+  return template.length === 0 || isArgumentUrl(template) ? undefined : (originOf(template) ?? template);
+}
+
 /** A url, under the `base_url` of its settings unless it is absolute. With no url, `base_url` is the address. */
-export function lowerUrl(url: Scalar | undefined, settings: Node, context: ToolContext): LoweredUrl {
+export function lowerUrl(url: Scalar | undefined, settings: Settings, context: ToolContext): LoweredUrl {
   const base = scalarOf(field(settings, "base_url"));
   if (!url) return { template: base ? lowerAbsoluteUrl(base, context) : [], isRelative: true };
   const own = lowerText(url, context);
   if (isAbsolute(own)) {
     // The tool can run without the variables of a base that it does not use.
-    const home = base && lowerAbsoluteUrl(base, partOf(context));
-    if (base)
+    const home = base ? lowerAbsoluteUrl(base, partOf(context)) : originOfBase(url, settings, context);
+    if (home)
       context.variables.push(
         ...(home ?? []).flatMap((part) =>
           typeof part === "object" && "env" in part
-            ? { name: part.env, place: base, required: false, credential: false }
+            ? { name: part.env, place: base ?? url, required: false, credential: false }
             : [],
         ),
       );

@@ -7,11 +7,12 @@ import { messageOf } from "../../../core/failure.js";
 import { stringifyExact } from "../../../core/json/exact-numbers.js";
 import type { Fields } from "../../../core/json/value.js";
 import type { JwtPlan } from "../../../plan/http.js";
-import { variablesOnly } from "../../../templates/template.js";
+import { renderText, variablesOnly } from "../../../templates/template.js";
 import { renderEntries } from "../../../templates/value-tree.js";
+import { isKeyMaterial } from "../../../tls/path-or-key.js";
 import { isPem } from "../../../tls/pem.js";
 import { settingFailure } from "../../../tls/setting-failure.js";
-import { readSource } from "../../../tls/source.js";
+import { namesFile, readSource } from "../../../tls/source.js";
 import { readPrivateKey } from "./private-key.js";
 import { renderCredential } from "./static-auth.js";
 import { renderGrant } from "./token-request.js";
@@ -34,7 +35,7 @@ function keyOf(plan: JwtPlan, context: CallContext): string {
   try {
     return readSource("auth.key", plan.key, context);
   } catch (thrown) {
-    if (/\.(?:pem|key|p8|der|json)$/i.test(value.trim())) throw thrown;
+    if (namesFile(value.trim(), context) || isKeyMaterial(value.trim())) throw thrown;
     // It may be a secret, which the message must not show as a path.
     throw unusable(
       plan,
@@ -43,14 +44,14 @@ function keyOf(plan: JwtPlan, context: CallContext): string {
   }
 }
 
-async function sign(claims: Fields, text: string, plan: JwtPlan): Promise<string> {
+async function sign(claims: Fields, text: string, kid: string | undefined, plan: JwtPlan): Promise<string> {
   const key = isShared(plan)
     ? { algorithm: plan.algorithm as string, pkcs8: "" }
     : readPrivateKey(text, plan.algorithm);
   if (typeof key === "string") throw unusable(plan, key);
   try {
     return await new CompactSign(utf8Of(stringifyExact(claims)))
-      .setProtectedHeader({ alg: key.algorithm, typ: "JWT" })
+      .setProtectedHeader({ alg: key.algorithm, typ: "JWT", kid })
       .sign(key.pkcs8 ? await importPKCS8(key.pkcs8, key.algorithm) : utf8Of(text));
   } catch (thrown) {
     throw unusable(plan, `is damaged, or cannot sign with ${key.algorithm}: ${messageOf(thrown)}`);
@@ -60,18 +61,20 @@ async function sign(claims: Fields, text: string, plan: JwtPlan): Promise<string
 export function jwtSource(plan: JwtPlan, context: CallContext): TokenSource {
   const input = variablesOnly(context.env);
   const key = keyOf(plan, context);
+  const kid = (plan.keyId && renderText(plan.keyId, input).trim()) || undefined;
   const grant = plan.tokenUrl && renderGrant(plan, input);
   // An empty claim is optional and unset.
   const stated = Object.entries(renderEntries(plan.claims ?? [], input)).filter(([, value]) => value !== "");
-  const claims = { ...(grant && { aud: grant.origin + grant.path }), ...Object.fromEntries(stated) };
+  const claims: Fields = { ...(grant && { aud: grant.origin + grant.path }), ...Object.fromEntries(stated) };
   return {
-    identity: stringifyExact([key, claims, plan.algorithm, plan.lifetimeMs]),
+    identity: stringifyExact([key, claims, plan.algorithm, plan.lifetimeMs, kid]),
     isSecret: true,
     async issue({ clock }) {
       const seconds = Math.ceil(plan.lifetimeMs / 1000);
       const iat = Math.floor(clock.date() / 1000) - Math.min(MOST_BACKDATED_S, Math.floor(seconds / 20));
       const exp = iat + seconds;
-      const accessToken = await sign({ ...claims, iat, exp }, key, plan);
+      const unique = claims.jti === true && { jti: crypto.randomUUID() };
+      const accessToken = await sign({ ...claims, ...unique, iat, exp }, key, kid, plan);
       return { accessToken, lifetimeMs: exp * 1000 - clock.date() };
     },
   };

@@ -10,7 +10,7 @@ import { lapseOf, resolveTls, type TlsSettings } from "../../../tls/settings.js"
 import type { HttpReply, HttpRequest } from "../message.js";
 import { NetworkFailure } from "../send.js";
 import { type Caller, reachOf } from "./reach.js";
-import { resolveSocket, socketFault } from "./socket.js";
+import { examineSocket, resolveSocket, socketFault } from "./socket.js";
 
 /** Equal settings become one object, and so share connections. Those of a forgotten one idle until the pool drops them. */
 const IN_USE: Resource<BoundedCache<string, ConnectionSettings>> = { open: () => new BoundedCache(256) };
@@ -42,6 +42,8 @@ function settingsFor(request: HttpRequest, { plan, input, context }: Caller): Co
 
 function explained(failure: NetworkFailure, request: HttpRequest, { socket, tls }: ConnectionSettings): NetworkFailure {
   const { causeCode = "", message, wasSent } = failure;
+  // A server that has begun to answer has taken the connection.
+  if (failure.isMidReply) return failure;
   const ofSocket = socket && !wasSent && socketFault(socket, causeCode);
   if (ofSocket) return failure.saying(`The request to ${request.origin} failed: ${ofSocket}.`);
   const hasHungUp = HUNG_UP.includes(causeCode);
@@ -55,6 +57,13 @@ function explained(failure: NetworkFailure, request: HttpRequest, { socket, tls 
 export function identityOf({ tls, socket }: HttpPlan, context: CallContext): string {
   const { cert, key }: TlsSettings = tls ? resolveTls(tls, context) : {};
   return [cert, key, socket && resolveSocket(socket, context)].join("");
+}
+
+/** For `doctor`. It gives, or throws, what would keep any request from being sent. */
+export function examine(plan: HttpPlan, context: CallContext): string | undefined {
+  identityOf(plan, context);
+  const socket = plan.socket && resolveSocket(plan.socket, context);
+  return socket ? examineSocket(socket) : undefined;
 }
 
 export async function sendWithSettings(

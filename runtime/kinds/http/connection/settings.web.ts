@@ -13,6 +13,8 @@ export function identityOf({ tls, socket }: HttpPlan, { env }: CallContext): str
   return "";
 }
 
+export const examine = (plan: HttpPlan, context: CallContext): string | undefined => void identityOf(plan, context);
+
 export async function sendWithSettings(
   request: HttpRequest,
   call: Caller,

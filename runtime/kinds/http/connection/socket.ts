@@ -1,3 +1,4 @@
+import { accessSync, constants, statSync } from "node:fs";
 import type { Template } from "../../../plan/project.js";
 import { renderText, variablesOnly } from "../../../templates/template.js";
 import { settingFailure } from "../../../tls/setting-failure.js";
@@ -25,6 +26,19 @@ export function resolveSocket(template: Template, surroundings: Surroundings): s
   const path = absolutePath(written, surroundings);
   if (Buffer.byteLength(path) <= MOST_PATH_BYTES) return path;
   throw settingFailure("socket", template, `is ${path}, but a socket's path has at most ${MOST_PATH_BYTES} bytes`);
+}
+
+/** Makes no connection, as one could start the server. */
+export function examineSocket(path: string): string | undefined {
+  let code: string | undefined;
+  try {
+    if (process.platform === "win32") return undefined;
+    if (statSync(path).isSocket()) accessSync(path, constants.W_OK);
+    else code = "ENOTSOCK";
+  } catch (thrown) {
+    code = (thrown as NodeJS.ErrnoException).code;
+  }
+  return code && `The socket ${path} ${FAULTS[code] ?? `cannot be opened (${code})`}.`;
 }
 
 export function socketFault(path: string, code = ""): string | undefined {

@@ -28,6 +28,8 @@ import { embeddedFile } from "./embedded-file.js";
 import { Inflow, plainBody, takenReply } from "./inflow.js";
 
 const DEFAULT_MOST_BYTES = 1024 * MEGABYTE;
+const PARTIAL_CONTENT = 206;
+const WITHOUT_CONTENT = [204, 205];
 
 /** The defaults of both settings guard memory, which a download does not use. So only what is stated counts. */
 function checkSize(bytes: number, { maxResponseBytes }: HttpPlan, { host }: CallContext): void {
@@ -41,6 +43,18 @@ function checkSize(bytes: number, { maxResponseBytes }: HttpPlan, { host }: Call
   throw new ToolFailure(
     code,
     `Nothing was saved: the reply is larger than the limit of ${describeBytes(limit)} (${setting}).`,
+  );
+}
+
+/** A part must not pass for the file, unless the tool has asked for one. */
+function checkIsWhole(head: HttpReply): void {
+  if (head.status !== PARTIAL_CONTENT || head.request.headers.range) return;
+  const range = headerOf(head, "content-range");
+  const [, last, size] = /^bytes 0-(\d+)\/(\d+)$/i.exec(range ?? "") ?? [];
+  if (Number(last) + 1 === Number(size)) return;
+  throw new ToolFailure(
+    "invalid_response",
+    `Nothing was saved: the server sent only a part of the file (HTTP 206${range ? `, ${range}` : ""}), though no Range was asked for.`,
   );
 }
 
@@ -74,6 +88,8 @@ class Download {
     readonly given: string,
     readonly path: string,
     readonly context: CallContext,
+    /** A Content-Encoding is then part of the file, as it is of an object in S3. */
+    readonly keepsEncoding: boolean,
   ) {}
 
   readonly take: BodyTaker = (head, flow) => {
@@ -84,12 +100,12 @@ class Download {
   };
 
   async #fill(head: HttpReply, inflow: Inflow): Promise<HttpReply> {
-    const { plan, context } = this;
+    const { plan, context, keepsEncoding } = this;
     // A short body is also kept in memory, as it may turn out to be an error.
     const short: Uint8Array[] = [];
     let bytes = 0;
     async function* counted() {
-      for await (const chunk of plainBody(head, inflow)) {
+      for await (const chunk of keepsEncoding ? inflow : plainBody(head, inflow)) {
         if (context.control.failure) throw context.control.failure;
         bytes += chunk.length;
         checkSize(bytes, plan, context);
@@ -99,6 +115,7 @@ class Download {
       }
     }
     try {
+      checkIsWhole(head);
       checkSize(Number(headerOf(head, "content-length")), plan, context);
       this.#file?.discard();
       this.#file = new IncomingFile(this.path, this.given);
@@ -141,8 +158,8 @@ class Download {
     const field = plan.download?.base64;
     if (field && status < 300) await this.#fillFromField(field, reply);
     // The body of a status that `accept_status` lets through is not the file that was asked for.
-    const file = status < 300 ? this.#file : undefined;
-    if (file && !field) await this.#checkIsNoError(reply);
+    const file = status < 300 && !WITHOUT_CONTENT.includes(status) ? this.#file : undefined;
+    if (status < 300 && !field) await this.#checkIsNoError(reply);
     const body = {
       path: file ? new PathPolicy(context.host).shown(this.path) : null,
       bytes: file ? this.#bytes : 0,
@@ -180,10 +197,13 @@ export function prepareDownload(plan: HttpPlan, context: CallContext, input: Ren
       save_to: path,
     }),
     async run() {
-      const download = new Download(plan, given, admitted(), context);
-      const saving = new Exchange(plan, input, context).perform(
-        target.base64 ? request : { ...request, take: download.take },
-        (reply) => download.finish(reply),
+      const keepsEncoding = request.headers["accept-encoding"]?.toLowerCase() === "identity";
+      const download = new Download(plan, given, admitted(), context, keepsEncoding);
+      const exchange = new Exchange(plan, input, context);
+      // The tool's own headers stay behind when a redirect leaves the origin.
+      if (keepsEncoding) exchange.defaultHeaders = { ...exchange.defaultHeaders, "accept-encoding": "identity" };
+      const saving = exchange.perform(target.base64 ? request : { ...request, take: download.take }, (reply) =>
+        download.finish(reply),
       );
       // A stop is reported only once the unfinished file is gone.
       const cleanUpFirst = () => context.host.calls.holdUntil(download.cleanUp().catch(() => {}));

@@ -7,7 +7,7 @@ import { realOf, shownOf } from "../../../jsonata/masked.js";
 import { evaluateMasked } from "../../../jsonata/masking.js";
 import { checkForApiError, isTrue } from "../../../jsonata/output.js";
 import type { OutputPlan } from "../../../plan/project.js";
-import { charsetOf } from "../../../readers/decode.js";
+import { charsetOf, decodeText, jsonOrText } from "../../../readers/decode.js";
 import { ItemReader, type LineFormat } from "../../../readers/lines/line-format.js";
 import { tooLarge } from "../../../readers/too-large.js";
 import { REDACTED } from "../../../result/redaction.js";
@@ -130,6 +130,11 @@ export class StreamReading {
     if (malformed) throw this.#room > 0 ? malformed : BOUND;
   }
 
+  /** A server may refuse with a 200 and a body in another format, which `renew_when` and `retry.when` must see. */
+  #inPlaceOfItems(body: Uint8Array): unknown {
+    return this.failure ? jsonOrText(decodeText(body, headerOf(this.head, "content-type") ?? "")) : null;
+  }
+
   /** Rejects only if the call is stopped, or if the connection breaks and the request may have to go again. */
   async read(inflow: Inflow, format: LineFormat): Promise<HttpReply> {
     const { control } = this.context;
@@ -154,7 +159,8 @@ export class StreamReading {
       clock.clearTimer(timer);
       clock.clearTimer(lingering);
     }
-    const reply = takenReply(this.head, joinBytes(this.#received), this.#first ?? null);
+    const body = joinBytes(this.#received);
+    const reply = takenReply(this.head, body, this.#first === undefined ? this.#inPlaceOfItems(body) : this.#first);
     if (this.isComplete) return reply;
     // An unfinished line may end in half of a secret, which a recording could not redact.
     const end = Math.max(reply.body.lastIndexOf(0x0a), reply.body.lastIndexOf(0x0d)) + 1;

@@ -51,7 +51,9 @@ async function judged(reply: HttpReply, { renewWhen }: TokenPlan, call: HttpCall
   if (!renewWhen || status === 401 || !isTrue(await evaluateOnReply(renewWhen, "renew_when", reply, call)))
     return reply;
   request.write?.turnedAway();
-  return { ...reply, status: 401, sentStatus: undefined };
+  // Only the second such reply becomes an error.
+  const advice = "auth.renew_when is true of this reply, even after the token was renewed";
+  return { ...reply, status: 401, sentStatus: reply.sentStatus ?? status, advice };
 }
 
 /** Adds a token that is obtained at run time. Those of OAuth are fetched with `sendTokenRequest`. */

@@ -278,3 +278,43 @@ describe("both", () => {
     expect(await cli(["test"], { cwd })).toMatchObject({ status: 0 });
   });
 });
+
+it("a face in its base's file, with no base_url, has the base's credentials only at the base's origin", async () => {
+  const [home, other] = [await startSecure(), await startSecure()];
+  const auth = { type: "bearer", token: "${TOKEN}" };
+  const documents = [
+    { name: "base", description: "The base.", execution: { url: "${API}/a", tls, auth } },
+    { name: "near", extends: "base", execution: { url: `${home.url}/b` } },
+    { name: "far", extends: "base", execution: { url: `${other.url}/b` } },
+  ];
+  const files = { "definitions/all.yaml": documents.map((tool) => JSON.stringify(tool)).join("\n---\n") };
+  const registry = await registryOf([], { env: { ...as(alice), API: home.url, TOKEN: "token-of-me" } }, files);
+  expect(await dataOf(registry.call("near"))).toEqual({ who: "alice", owner: "me" });
+  expect(await dataOf(registry.call("far"))).toEqual({ who: "nobody" });
+});
+
+it("a session ends when the files of its client certificate change", async () => {
+  const { url } = await startSecure();
+  const cwd = writeProject({ "c.pem": alice.cert, "c.key": alice.key });
+  const tools = [
+    { name: "login", internal: true, execution: { url: `${url}/token`, tls } },
+    { execution: { url, tls, auth: { type: "session", tool: "login", token: "access_token" } } },
+  ];
+  const registry = await registryOf(tools, { cwd, env: as({ cert: "c.pem", key: "c.key" }) });
+  expect(await dataOf(registry.call("t"))).toEqual({ who: "alice", owner: "alice" });
+  writeFileSync(join(cwd, "c.pem"), bob.cert);
+  writeFileSync(join(cwd, "c.key"), bob.key);
+  expect(await dataOf(registry.call("t"))).toEqual({ who: "bob", owner: "bob" });
+});
+
+it("a reply that is cut is not blamed on the client certificate", async () => {
+  const server = createServer({ cert: identity.cert, key: identity.key }, (_, response) =>
+    response.writeHead(200, { "content-length": 99 }).write("start", () => response.socket.end()),
+  );
+  await listen(server, [0, "127.0.0.1"]);
+  const execution = { url: `https://127.0.0.1:${server.address().port}`, tls, retry: { attempts: 1 } };
+  const tools = [{ execution }, { name: "save", execution, output: { save_to: "a.bin" } }];
+  const registry = await registryOf(tools, { cwd: writeProject(), env: as(alice) });
+  for (const name of ["t", "save"])
+    expect((await expectError(registry.call(name), "network_error")).message).not.toContain("certificate");
+});

@@ -1,4 +1,6 @@
+import { spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
+import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -168,4 +170,61 @@ test("a download and a stream are recorded, and played back with no file and no 
   expect(readFileSync(join(copy, "definitions/t.yaml"), "utf8")).toContain("bytes: 5");
   expect(await cli(["test"], { cwd: copy })).toMatchObject({ status: 0 });
   expect(readdirSync(copy)).toEqual(["definitions"]);
+});
+
+describe("a reply that is not simply the file", () => {
+  const part = (range) => ({ status: 206, body: "abc", headers: { "content-range": range } });
+
+  test("a part is saved only if it was asked for, or is the whole", async () => {
+    const unasked = await saving({}, { replies: part("bytes 0-2/100") });
+    await expectError(unasked.call(), "invalid_response", "206", "bytes 0-2/100");
+    unasked.expectUntouched();
+    for (const [headers, range] of [
+      [{ Range: "bytes=0-2" }, "bytes 0-2/100"],
+      [{}, "bytes 0-2/3"],
+    ]) {
+      const { call, read } = await saving({ execution: { headers } }, { replies: part(range) });
+      await dataOf(call());
+      expect(String(read())).toBe("abc");
+    }
+  });
+
+  test("a 204 leaves the older file", async () => {
+    const { call, expectUntouched } = await saving({}, { replies: { status: 204 } });
+    expect(await dataOf(call())).toMatchObject({ path: null, bytes: 0 });
+    expectUntouched();
+  });
+
+  test("Accept-Encoding: identity keeps a stored encoding, also after a redirect", async () => {
+    const body = gzipSync("archive");
+    const store = await startServer({ body, headers: { "content-encoding": "gzip" } });
+    const replies = { status: 302, headers: { location: store.url } };
+    const { call, read } = await saving({ execution: { headers: { "Accept-Encoding": "identity" } } }, { replies });
+    await dataOf(call());
+    expect([read().equals(body), store.requests[0].headers["accept-encoding"]]).toEqual([true, "identity"]);
+  });
+
+  test("a failure leaves no new folder", async () => {
+    const { call, expectUntouched } = await saving({ output: { save_to: "out/x/y/{{name}}" } }, { replies: cut({}) });
+    await expectError(call(), "network_error");
+    expectUntouched();
+  });
+});
+
+test("a download clears what a killed one left, and not what a running one writes", async () => {
+  const slow = await startServer(started({}));
+  const cwd = writeProject({ ...toolFiles(saver()), "out/a.bin": "older" });
+  const names = () => readdirSync(join(cwd, "out"));
+  const { call } = await httpTool(saver(), { cwd });
+  const child = spawn(process.execPath, [cliPath, "call", "t"], { cwd, env: { API: slow.url }, stdio: "ignore" });
+  try {
+    await vi.waitUntil(() => names().length === 2, { timeout: 20_000 });
+    await dataOf(call());
+    expect(names()).toHaveLength(2);
+  } finally {
+    child.kill("SIGKILL");
+  }
+  await once(child, "exit");
+  await dataOf(call());
+  expect(names()).toEqual(["a.bin"]);
 });

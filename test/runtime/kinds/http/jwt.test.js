@@ -141,3 +141,14 @@ test.each([
 ])("%j gives %s", (auth, ...codes) => {
   expect(diagnosticsOf(toolFiles(toolWith(auth))).map(({ code }) => code)).toEqual(codes);
 });
+
+test("key_id is the kid, and jti: true gives each JWT an id of its own", async () => {
+  const tool = toolWith({ key_id: "${KID:-}", claims: { jti: true } });
+  const { api, call, registry } = await httpTool(tool, { env: { KEY: pem(p256), KID: "AB12" } });
+  await dataOf(call());
+  await dataOf(registry.select({ env: { API: api.url, KEY: pem(p256) } }).call("t"));
+  const [first, second] = await Promise.all(bearersOf(api).map((token) => jwtVerify(token, createPublicKey(p256))));
+  expect([first.protectedHeader.kid, second.protectedHeader.kid]).toEqual(["AB12", undefined]);
+  expect(first.payload.jti).toMatch(/^[\da-f-]{36}$/);
+  expect(second.payload.jti).not.toBe(first.payload.jti);
+});

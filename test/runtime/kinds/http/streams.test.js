@@ -298,3 +298,16 @@ test.each([
 ])("the compiler refuses %j", (tool, code) => {
   expect(diagnosticsOf(toolFiles(tool)).map((found) => found.code)).toEqual([code]);
 });
+
+test.each([
+  ["sse", '{"error":"expired"}', "data: 1\n\n", { data: 1 }],
+  ["ndjson", '{\n  "error": "expired"\n}\n', "1\n", 1],
+])("renew_when and retry.when see JSON that comes in place of %s", async (format, refusal, body, item) => {
+  const issuer = await startIssuer();
+  const when = 'error = "expired"';
+  for (const execution of [{ auth: { ...oauth, renew_when: when } }, { retry: { ...quickRetry, when } }]) {
+    const options = { replies: [{ body: refusal }, { body }], env: { AUTH: issuer.url, APP_SECRET: "secret-0001" } };
+    const { call } = await httpTool(watch({ for: "5s" }, { format }, execution), options);
+    expect(await dataOf(call())).toEqual({ items: [item], complete: true });
+  }
+});
