@@ -4,6 +4,7 @@ import { kindOf } from "../lower/kinds/table.js";
 import { graphOf } from "../lower/layout.js";
 import { needsOf, partsOf } from "./parts.js";
 import { docComment, jsonText, literal, printJson, propertyKey } from "./printing.js";
+import { resultSchema } from "./result-type.js";
 import { printType } from "./types.js";
 
 export const DEFAULT_OUTPUT = "generated/registry.ts";
@@ -24,7 +25,7 @@ const SCHEMAS = "/** Each tool's schema as it was compiled, before overrides and
 const SCHEMAS_TYPE = ": Record<CompiledName, ToolSchema>";
 const TOOLSETS = "/** Each toolset's tools, with includes resolved, sorted. */\nexport const toolsets";
 const FACTORY = "/** Makes an independent registry of these tools. */\nexport function createRegistry";
-const FACTORY_TYPE = "(options?: RegistryOptions): Registry<ToolArgs, ToolResults>";
+const FACTORY_TYPE = "(options?: Options): Registry<ToolArgs, ToolResults>";
 
 /** A parameter that a toolset pins or an override drops must be one that a call may leave out. */
 function argumentsMember(tool: ToolPlan, pinned: ReadonlySet<string>): string {
@@ -35,6 +36,23 @@ function argumentsMember(tool: ToolPlan, pinned: ReadonlySet<string>): string {
   return `${docComment(tool.description, "  ")}  ${tool.name}: ${printType(schema, "  ")};\n`;
 }
 
+const printedResults = new WeakMap<ToolPlan, string>();
+
+function resultMember(tool: ToolPlan): string {
+  if (!printedResults.has(tool)) {
+    const schema = resultSchema(tool);
+    printedResults.set(tool, schema ? `  ${tool.name}: ${printType(schema, "  ")};\n` : "");
+  }
+  return printedResults.get(tool) as string;
+}
+
+/** Any other string is allowed too, as code may register toolsets and a selection may come from a setting. */
+const OPTIONS_TYPE = `interface Options extends RegistryOptions {
+  enabledToolsets?: readonly (ToolsetName | (string & {}))[] | undefined;
+  disabledToolsets?: readonly (ToolsetName | (string & {}))[] | undefined;
+}
+`;
+
 function printTypes({ tools: all, layout }: ProjectPlan): string {
   const tools = all.filter((tool) => !tool.internal);
   const config = Object.values(layout.toolsets ?? {}).flatMap((toolset) => toolset.config ?? []);
@@ -44,19 +62,19 @@ function printTypes({ tools: all, layout }: ProjectPlan): string {
     ...tools.map((tool) => argumentsMember(tool, pinned)),
     ...external.map((name) => `  ${propertyKey(name)}: Record<string, unknown>;\n`),
   ];
-  const results = tools.map(({ name, outputSchema }) =>
-    outputSchema ? `  ${name}: ${printType(outputSchema, "  ")};\n` : "",
-  );
+  const results = tools.map(resultMember);
   const compiled = external.length > 0 ? `Exclude<ToolName, ${external.map(literal).join(" | ")}>` : "ToolName";
   return `/** Each tool's arguments. */
 export interface ToolArgs {\n${args.join("")}}
 
-/** The result of each tool that states an output schema. */
+/** The result of each tool, as far as its definition proves or states it. */
 export interface ToolResults {\n${results.join("")}}
 
 export type ToolName = keyof ToolArgs;
 type CompiledName = ${compiled};
-`;
+
+export type ToolsetName = keyof typeof toolsets;
+${OPTIONS_TYPE}`;
 }
 
 function printToolsets({ tools, layout }: ProjectPlan): { type: string; value: string } {

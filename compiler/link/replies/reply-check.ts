@@ -12,12 +12,19 @@ import { syntaxTreeOf } from "../../lower/values/expression.js";
 import { field, itemsOf, type Node, scalarOf } from "../../source/nodes.js";
 import { type Visit, visitExpressions } from "./expressions.js";
 import { alternativeOf, samplesOf } from "./samples.js";
+import { checkStepArguments } from "./step-arguments.js";
 import { visitSteps } from "./steps.js";
 
 type Tools = ReadonlyMap<string, LoweredTool>;
 
 const quietly: Visit = (expression, { root, need, results = Shape.UNKNOWN }) =>
   expression ? follow(syntaxTreeOf(expression.jsonata), root, need, { results }).result : Shape.UNKNOWN;
+
+const nodeAt = (settings: Node, keys: string[]) =>
+  keys.reduce<Node | undefined>(
+    (node, key) => (node?.kind === "list" ? node.items[Number(key)] : field(node, key)),
+    settings,
+  );
 
 const isWrittenIn = ({ source: { written } }: LoweredTool, { file, start }: Place) =>
   file === written.file && start >= written.start && start <= written.end;
@@ -38,16 +45,14 @@ function checkTool(tool: LoweredTool, tools: Tools, report: Report): void {
   if (tests.length === 0) return;
   const schema = pinned?.parameters ?? parameters;
   const args = overrides?.some((override) => override.parameters) ? Shape.UNKNOWN : Shape.made(argumentShapes(schema));
-  const names = new Set(Object.keys(schema.properties));
+  const names = new Set(Object.keys(schema.properties).filter((name) => name !== "cursor"));
   // A pinned argument may ask for fields that the base's replies lack.
   const isSecondHand = pinned !== undefined && tool.tests.length === 0;
 
   const checkExecution = (plan: ExecutionPlan, settings: Node) => {
     const own = tests.filter((test) => alternativeOf(test, executions) === plan);
     const visit: Visit = (expression, sight) => {
-      const child = (node: Node | undefined, key: string) =>
-        node?.kind === "list" ? node.items[Number(key)] : field(node, key);
-      const scalar = scalarOf(sight.at.reduce(child, settings));
+      const scalar = scalarOf(nodeAt(settings, sight.at));
       // What was JavaScript has no places. What a face inherits is checked with its base, if that has tests.
       const isJudged =
         scalar &&
@@ -63,7 +68,8 @@ function checkTool(tool: LoweredTool, tools: Tools, report: Report): void {
       checkOperations(scalar, trail.operations, report);
       return trail.result;
     };
-    if (plan.type === "steps") visitSteps(plan, own, { tools, visit, quietly });
+    const visitArguments = (at: string[], root: Shape) => checkStepArguments(nodeAt(settings, at), root, report);
+    if (plan.type === "steps") visitSteps(plan, own, { tools, visit, quietly, parameters: [...names], visitArguments });
     else if (own.length > 0)
       visitExpressions(
         plan,

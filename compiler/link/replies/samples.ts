@@ -1,5 +1,6 @@
 // The replies in a tool's tests, as its expressions would see them.
 import { parseKeepingDigits } from "../../../runtime/core/json/exact-numbers.js";
+import { isRecord } from "../../../runtime/core/json/value.js";
 import type { ExecutionPlan, OutputPlan } from "../../../runtime/plan/project.js";
 import { readCsv } from "../../../runtime/readers/csv/table.js";
 import { decodeBody, decodeMarkup, decodeText, jsonOrText, markupOf } from "../../../runtime/readers/decode.js";
@@ -53,16 +54,16 @@ function bodyOf(response: Node, plan: ExecutionPlan): unknown {
 
 export const statusOf = (response: Node) => Number(textOf(field(response, "status")) ?? 200);
 
-const holdsList = (node: Node): boolean =>
-  node.kind === "list" ? node.items.length > 0 : entriesOf(node).some(({ value }) => holdsList(value));
+const hasItems = (value: unknown): boolean =>
+  Array.isArray(value) ? value.length > 0 : isRecord(value) && Object.values(value).some(hasItems);
 
 /** Some APIs leave out a list that is empty, and the reply of such a test shows nothing of where it would be. */
 function isAboutNoItems(test: Node, body: unknown): boolean {
-  const expected = field(test, "expect");
-  const hasItems = (value: unknown): boolean =>
-    Array.isArray(value) ? value.length > 0 : typeof value === "object" && Object.values(value ?? {}).some(hasItems);
-  const lists = [expected, ...entriesOf(expected).map(({ value }) => value)].filter((node) => node?.kind === "list");
-  return expected !== undefined && lists.length > 0 && !holdsList(expected) && !hasItems(body);
+  const stated = field(test, "expect");
+  const expected = stated && plainValue(stated);
+  const parts = isRecord(expected) ? Object.values(expected) : [expected];
+  const isEmpty = (part: unknown) => (Array.isArray(part) ? part.length === 0 : !part || part === true);
+  return parts.some(Array.isArray) && parts.every(isEmpty) && !hasItems(body);
 }
 
 /** `responses` are those of the test that answer this execution. */

@@ -11,6 +11,9 @@ export interface StepSurroundings {
   /** Follows an expression of another tool, which has its own check. */
   quietly: Visit;
   visit: Visit;
+  parameters: string[];
+  /** `at` leads to the `args` of a step, whose placeholders and expressions see `root`. */
+  visitArguments(at: string[], root: Shape): void;
 }
 
 function executionOf({ tool }: StepPlan, { tools }: StepSurroundings): ExecutionPlan | undefined {
@@ -50,7 +53,9 @@ export function visitSteps({ steps, output }: StepsPlan, tests: readonly Node[],
     const at = (key: string) => ["steps", String(index), key];
     const root = madeOf(["args"], { steps: Shape.made(results) });
     visit(step.when, { at: at("when"), root, need: "branch" });
-    visit(step.forEach, { at: at("for_each"), root, need: "essential" });
+    const item = visit(step.forEach, { at: at("for_each"), root, need: "essential" });
+    const given = madeOf(around.parameters, { steps: Shape.made(results), item });
+    around.visitArguments(at("args"), given);
     const plan = executionOf(step, around);
     const result = plan && plan.type !== "steps" ? visitExpressions(plan, shares[index] ?? [], quietly) : Shape.UNKNOWN;
     visit(step.until, { at: at("until"), root: result, need: "member" });

@@ -21,6 +21,7 @@ export interface Ast {
   else?: Ast;
   body?: Ast;
   thunk?: boolean;
+  consarray?: boolean;
   keepArray?: boolean;
   keepSingletonArray?: boolean;
   predicate?: { expr?: Ast; value?: unknown }[];

@@ -265,6 +265,8 @@ class Follower {
       this.#sound = sound;
       return this.#apply(second, [subject, UNKNOWN, subject], need);
     }
+    // A shape already holds the fields of all its items.
+    if (name === "merge" || name === "clone") return subject;
     if (name === "append") return Shape.union([subject, second instanceof Shape ? second : UNKNOWN]);
     if (name === "reduce") this.#apply(second, [third ? UNKNOWN : Shape.union([subject, UNKNOWN]), subject], need);
     if (name === "each" || name === "sift")

@@ -1,11 +1,11 @@
 // Decides which names that found nothing are mistakes. A field that the samples happen to lack is none.
-import leven from "leven";
 import { listNames, nearMisses } from "../../../runtime/core/names.js";
 import { cutText } from "../../../runtime/result/budget.js";
 import type { Report } from "../../diagnostics/reporter.js";
 import type { Scalar } from "../../source/nodes.js";
 import { placeOfToken } from "../checks/jsonata-check.js";
 import type { Read } from "./follow.js";
+import { isRespelling, isSlip, isSwap } from "./likeness.js";
 import type { Shape } from "./shape.js";
 
 export interface Surroundings {
@@ -26,21 +26,6 @@ const CONSTANTS: Record<string, string> = { true: "true", false: "false", null: 
 /** A field's name as a path needs it. */
 export const asStep = (key: string) =>
   /^(?!(?:true|false|null|and|or|in|function)$)[A-Za-z_]\w*$/.test(key) ? key : `\`${key}\``;
-/** Without case, separators, or the marks that XML adds. */
-const simplified = (name: string) => name.toLowerCase().replace(/^\w+:|[-_. @#]/g, "");
-const letters = (name: string) => [...name].sort().join("");
-
-function isRespelling(name: string, key: string): boolean {
-  if (name === key) return true;
-  return name.length >= 4 && name.length === key.length && letters(name) === letters(key) && leven(name, key) <= 2;
-}
-
-/** Stricter than a suggestion, as `line1` and `line2`, `date` and `data` or `width` and `widths` may all be fields. */
-function isSlip(name: string, key: string): boolean {
-  if (Math.abs(name.length - key.length) > 1 || name.replace(/\d/g, "") === key.replace(/\d/g, "")) return false;
-  const shortest = name.length === key.length ? 6 : 4;
-  return Math.max(name.length, key.length) >= shortest && name[0] === key[0] && leven(name, key) === 1;
-}
 
 /** The ways from `shape` down to a field of this name, shortest first. */
 function waysTo(name: string, shape: Shape, throughLists: boolean): { keys: string[]; holder: Shape }[] {
@@ -79,13 +64,12 @@ class Judge {
   }
 
   #slip({ name, within, need }: Read): string | undefined {
-    const [wanted, keys] = [simplified(name), [...within.fields.keys()]];
+    const keys = [...within.fields.keys()];
     const unread = keys.filter((key) => !this.#isRead(within, key));
-    if (need === "optional") return unread.find((key) => isRespelling(wanted, simplified(key)));
-    return (
-      (need === "branch" ? unread : keys).find((key) => isRespelling(wanted, simplified(key))) ??
-      unread.find((key) => isSlip(wanted, simplified(key)))
-    );
+    // An expression may try two spellings in turn.
+    const respelt = (need === "optional" || need === "branch" ? unread : keys).find((key) => isRespelling(name, key));
+    const slipped = () => (need === "optional" ? undefined : unread.find((key) => isSlip(name, key)));
+    return respelt ?? keys.find((key) => isSwap(name, key)) ?? slipped();
   }
 
   /** Advice that holds only if the path is wrong, and so shows that it is. */

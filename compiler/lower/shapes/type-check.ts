@@ -24,7 +24,7 @@ export function argumentShapes({ properties }: ParametersSchema): [string, Shape
 const spells = ({ samples }: Shape, type: "number" | "boolean") =>
   samples.every((sample) => SPELLINGS[type].test(String(sample)));
 
-function problemWith({ node, sides, need }: Operation): [message: string, hint: string] | undefined {
+function problemWith({ node, sides }: Operation): [message: string, hint: string] | undefined {
   const operator = String(node.value);
   const texts = sides.filter(({ type }) => type === "text");
   const [text] = texts;
@@ -32,8 +32,6 @@ function problemWith({ node, sides, need }: Operation): [message: string, hint: 
   const convert = "For a number that is held as text, write $number(value).";
   if (operator === "+")
     return ['"+" adds numbers, and fails on text.', `Join text with &, as in a & " " & b. ${convert}`];
-  // A condition may have asked for the type first.
-  if (need === "branch" || need === "optional") return undefined;
   if (/^[-*/%]$/.test(operator)) return [`"${operator}" takes numbers, and fails on text.`, convert];
   const type = sides.find((side) => side !== text)?.type;
   if (type !== "number" && type !== "boolean") return undefined;
@@ -49,6 +47,11 @@ function problemWith({ node, sides, need }: Operation): [message: string, hint: 
 
 export function checkOperations(scalar: Scalar, operations: readonly Operation[], report: Report): void {
   for (const operation of operations) {
+    // A condition may have asked for the type first, and `id = 1 or id = "1"` is ready for both.
+    const isGuarded =
+      /\$type\b/.test(scalar.spelling) ||
+      (/^!?=$/.test(String(operation.node.value)) && /\bor\b/.test(scalar.spelling));
+    if (isGuarded && (operation.need === "branch" || operation.need === "optional")) continue;
     const problem = problemWith(operation);
     const { position = 0, value } = operation.node;
     if (problem)

@@ -14,7 +14,7 @@ import { follow } from "../shapes/follow.js";
 import { Shape } from "../shapes/shape.js";
 import { argumentShapes, checkOperations } from "../shapes/type-check.js";
 import { syntaxHint, withOwnOperators } from "./jsonata-hints.js";
-import { checkJsonataText } from "./jsonata-text-check.js";
+import { checkHeaderNames, checkJsonataText } from "./jsonata-text-check.js";
 
 /** What `$` is. */
 export type Subject = "arguments" | "reply";
@@ -105,6 +105,7 @@ function accept(scalar: Scalar, parsed: Parsed, subject: Subject, context: ToolC
   warnOfUnreadVariable(scalar, "JSONata", context.report);
   checkNames(scalar, parsed.names, BINDINGS[subject], context);
   checkJsonataText(scalar, parsed.ast, context);
+  if (subject === "reply") checkHeaderNames(scalar, context.report);
   checkSums(scalar, parsed.ast, subject, context);
   return { plan: planOf(plan.jsonata, parsed.ast), ast: parsed.ast };
 }

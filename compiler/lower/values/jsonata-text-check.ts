@@ -5,6 +5,7 @@ import { PlaceWithin } from "../../source/scalar-place.js";
 import { placeOfToken } from "../checks/jsonata-check.js";
 import type { Ast } from "../checks/jsonata-names.js";
 import type { ToolContext } from "../context/tool-context.js";
+import { asStep } from "../shapes/path-check.js";
 import { PLACEHOLDER } from "./jsonata-hints.js";
 
 /** These take text to look for, which may well be a placeholder of someone else's. */
@@ -51,5 +52,22 @@ export function checkJsonataText(scalar: Scalar, ast: Ast, { report, parameters,
         `Curly quotes are no quotes to JSONata, so ${text} is read as the name of a field.`,
         'Type straight ones, as in "open".',
       );
+  }
+}
+
+/** Headers are named in lower case, so any other spelling matches nothing. */
+export function checkHeaderNames(scalar: Scalar, report: ToolContext["report"]): void {
+  if (/\$headers\s*:=/.test(scalar.spelling)) return;
+  for (const { 0: whole, 1: written = "", index } of scalar.spelling.matchAll(
+    /\$headers\.(`[^`]*`|[A-Za-z]\w*(?:-[A-Za-z]\w*)*)/g,
+  )) {
+    const step = asStep(written.replaceAll("`", "").toLowerCase());
+    if (written === step || written === `\`${step}\``) continue;
+    report(
+      "path_matches_nothing",
+      new PlaceWithin(scalar, index + whole.length - written.length, index + whole.length),
+      `${written} matches nothing: headers are named in lower case, and a name with a hyphen needs backticks.`,
+      `Write $headers.${step}.`,
+    );
   }
 }
