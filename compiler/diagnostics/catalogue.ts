@@ -71,6 +71,10 @@ export const CATALOGUE = {
   invalid_step: "error",
   step_cycle: "error",
   step_outlasts_tool: "warning",
+  item_not_read: "warning",
+  failure_as_item: "warning",
+  failure_not_read: "warning",
+  unknown_result_field: "warning",
   // Faces
   extends_cycle: "error",
   confirm_kept: "warning",

@@ -3,7 +3,8 @@
 import { LIMITS } from "../../runtime/core/limits.js";
 import { suggest } from "../../runtime/core/names.js";
 import { describeDuration } from "../../runtime/core/quantities.js";
-import type { LayoutPlan } from "../../runtime/plan/project.js";
+import { DEFAULT_EVERY_MS } from "../../runtime/kinds/steps/limits.js";
+import type { ExecutionPlan, LayoutPlan } from "../../runtime/plan/project.js";
 import type { Report } from "../diagnostics/reporter.js";
 import type { StepUse } from "../lower/context/tool-context.js";
 import { DEEPEST_STEPS } from "../lower/hints.js";
@@ -80,6 +81,47 @@ function checkTimeout({ tool, timeout }: StepUse, { plan, source }: LoweredTool,
     );
 }
 
+function checkEvery({ until, every, timeout }: StepUse, report: Report): void {
+  const whole = timeout?.ms ?? LIMITS.callMs;
+  const ms = every?.ms ?? DEFAULT_EVERY_MS;
+  if (until && ms >= whole)
+    report(
+      "step_outlasts_tool",
+      every?.place ?? until,
+      `"until" waits ${describeDuration(ms)} between calls, but the whole call ends after ${describeDuration(whole)}${timeout ? "" : " by default"}, so there is no second one.`,
+      `${every?.isBare ? "A bare number is seconds. " : ""}State a shorter "every", such as 500ms, or a longer "timeout" beside "steps".`,
+    );
+}
+
+function checkFailureIsRead({ tool, unreadFailure }: StepUse, target: LoweredTool, tools: Tools, report: Report): void {
+  if (unreadFailure && findWriter(target, tools))
+    report(
+      "failure_not_read",
+      unreadFailure,
+      `${tool.name} writes, and nothing reads this step's result, so the call would succeed with no sign that the write failed.`,
+      'Give its result or its "error" in the tool\'s transform, or remove "on_error".',
+    );
+}
+
+/** The fields of a result that the runtime builds itself, with its list first. */
+function fixedFields(execution: ExecutionPlan): string[] | undefined {
+  if (execution.type === "sql" && !execution.writes && !execution.output?.transform && !execution.output?.list)
+    return ["rows", "truncated"];
+  if (execution.type !== "http") return undefined;
+  return execution.pagination ? ["items", "total", "next_cursor"] : execution.stream && ["items", "complete"];
+}
+
+function checkFields({ tool, fields, loopsOver }: StepUse, { plan, broken }: LoweredTool, report: Report): void {
+  const shapes = plan.executions.map(fixedFields);
+  if (broken || shapes.length === 0 || !shapes.every((shape) => shape !== undefined)) return;
+  const known = [...new Set(shapes.flat())];
+  const has = `The result of ${tool.name} has only ${known.join(", ")}`;
+  const hint = `Its list is under "${known[0]}".`;
+  for (const { name, place } of fields)
+    if (!known.includes(name)) report("unknown_result_field", place, `${has}, and no "${name}".`, hint);
+  for (const place of loopsOver) report("unknown_result_field", place, `${has}, and would be the only item.`, hint);
+}
+
 function checkChains(tools: Tools, report: Report): void {
   const usesOf = (name: string) => tools.get(name)?.stepUses.map(({ tool }) => tool) ?? [];
   const cycles = findCycles(tools.keys(), (name) => usesOf(name).map((used) => used.name));
@@ -114,7 +156,10 @@ export function checkSteps(tools: Tools, layout: LayoutPlan, report: Report): vo
   const pinned = new Set(config.map(([tool, key]) => `${tool}.${key}`));
   for (const use of [...tools.values()].flatMap(({ stepUses }) => stepUses)) {
     const target = tools.get(use.tool.name);
+    checkEvery(use, report);
     if (!target) continue;
+    checkFailureIsRead(use, target, tools, report);
+    checkFields(use, target, report);
     checkArguments(use, target, pinned, report);
     checkWait(use, target, tools, report);
     checkTimeout(use, target, report);

@@ -21,6 +21,8 @@ export interface CallNotes {
   onLoginReply?: (reply: { status: number; headers: Fields }) => void;
   /** Cuts a result of another resumable kind to a budget. Undefined if the data is no longer that result. */
   fit?: (data: unknown, budget: number) => string | undefined;
+  /** Makes the text of a result by `textWithin`, and adds what a cut must not hide. */
+  amend?: ((textWithin: (budget: number) => string, budget: number) => string) | undefined;
 }
 
 /** What a script may call, and how: as a model would, with redacted text back. */

@@ -72,7 +72,9 @@ export function budgetOf({ tool }: Outcome): number {
 export function asText(presented: Presented, budget: number, notes: CallNotes, asObjects = false): string {
   if (!presented.ok) return fitError(presented.error, budget);
   const { data, json } = presented;
-  const { paged, fit, output } = notes;
+  const { paged, fit, output, amend } = notes;
+  if (amend && json.length > budget)
+    return amend((room) => asText(presented, room, { ...notes, amend: undefined }, asObjects), budget);
   const stated = output && notes.present?.(output, presented, budget, paged, asObjects);
   if (stated) return stated;
   if (json.length <= budget) return json;

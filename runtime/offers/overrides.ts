@@ -1,6 +1,7 @@
 import { type Face, patchParameters } from "../catalog/offer.js";
 import { completeParameters, isParametersSchema } from "../catalog/registration.js";
 import { isSecretOf, type Tool } from "../catalog/tool.js";
+import type { Host } from "../context/host.js";
 import { Secrets } from "../context/secrets.js";
 import type { Environment, ParametersSchema, Reason } from "../core/api.js";
 import { missingVariables, readVariable } from "../core/environment.js";
@@ -18,6 +19,7 @@ export interface Surroundings {
   env: Environment;
   /** Whether a tool is selected and passed its checks. */
   available(tool: string): boolean;
+  host?: Host;
 }
 
 function applies(override: OverridePlan, { env, available }: Surroundings): boolean {
@@ -68,7 +70,7 @@ export function applyPlannedOverrides(tool: Tool, surroundings: Surroundings): F
     }
   }
   if (hidden) return hidden;
-  if (missing.length > 0) return missingVariablesReason(tool.name, [missing]);
+  if (missing.length > 0) return missingVariablesReason(tool.name, [missing], surroundings.host);
   if (!descriptionTemplate) return { description: tool.description, parameters };
   const env = shownVariables(tool, descriptionTemplate, surroundings.env);
   const input = { ...variablesOnly(env), available: surroundings.available };

@@ -1,22 +1,25 @@
 // The wording of why a selected tool is still not offered.
 
+import type { Host } from "../context/host.js";
 import type { Reason } from "../core/api.js";
+import { ENV_FILES } from "../local/settings.js";
 import { IS_WEB } from "../platform/process.js";
 
 /** `alternatives` holds what each way of running the tool lacks. */
-export function missingVariablesReason(tool: string, alternatives: string[][]): Reason {
+export function missingVariablesReason(tool: string, alternatives: string[][], host?: Host): Reason {
   const common = (alternatives[0] ?? []).filter((name) => alternatives.every((names) => names.includes(name)));
   const choices = alternatives.map((names) => names.filter((name) => !common.includes(name)).join(" with "));
   // An alternative that lacks only the common ones makes the others unnecessary.
   const choice = choices.includes("") ? [] : [`either ${choices.join(" or ")}`];
   const wanted = [...common, ...choice].join(" and ");
   const state = choice.length > 0 ? "" : `, which ${common.length > 1 ? "are" : "is"} not set`;
+  const file = host?.resource(ENV_FILES).length ? "a file of --env-file" : ".env";
   return {
     code: "missing_variable",
     message: `${tool} needs ${wanted}${state}.`,
     hint: IS_WEB
       ? `Set ${wanted}, and pass the variables to the registry, as in createRegistry({ env }).`
-      : `Set ${wanted} in the environment (for the command line, also in .env).`,
+      : `Set ${wanted} in the environment (for the command line, also in ${file}).`,
   };
 }
 

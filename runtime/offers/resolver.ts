@@ -138,6 +138,7 @@ export class Resolver {
     return missingVariablesReason(
       name,
       runnable ? [common] : alternatives.map((missing) => [...new Set([...missing, ...common])]),
+      this.#scope.host,
     );
   }
 
@@ -225,7 +226,8 @@ export class Resolver {
       const inherited = this.#parent.#plannedFace(tool);
       if ("code" in inherited && inherited.code === "hidden") return inherited;
     }
-    return applyPlannedOverrides(tool, { env: this.#scope.env, available: (name) => this.#isAvailable(name) });
+    const { env, host } = this.#scope;
+    return applyPlannedOverrides(tool, { env, host, available: (name) => this.#isAvailable(name) });
   }
 
   #withCodeOverrides(tool: Tool, base: Face): Face {

@@ -121,6 +121,8 @@ export interface StepPlan {
   concurrency?: number;
   /** In a loop: every name that `args` reads, at any depth. Absent if it could read anything. */
   names?: string[];
+  /** In a loop: the steps whose lists it must have whole, or of which it takes only the `first` so many. */
+  covers?: { step: string; first?: number }[];
   continuesOnError?: boolean;
   /** Under `parallel`: the steps whose results it may read. Without this it waits for all before it. */
   after?: string[];

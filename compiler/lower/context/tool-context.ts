@@ -47,6 +47,13 @@ export interface StepUse {
   args?: Mention[];
   /** Where its `until` is. */
   until?: Place;
+  /** The wait between the calls of `until`, if it is stated. */
+  every?: { ms: number; place: Place; isBare: boolean };
+  /** The fields of its result that are read, and the loops that run over that result itself. */
+  fields: Mention[];
+  loopsOver: Place[];
+  /** Where its `on_error` is, if nothing reads its result. */
+  unreadFailure?: Place;
   /** The timeout of the whole call, if any is stated. It is the tool's own unless a service gave it. */
   timeout?: { ms: number; isOwn: boolean };
 }

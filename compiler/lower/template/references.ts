@@ -103,7 +103,9 @@ function resolveArgument(parts: readonly string[], place: Place, context: ToolCo
         report("invalid_step", place, `No step before this one has the id "${name}".`, () => nearest("earlier steps"));
     } else if (index > 0)
       report("unknown_parameter", place, `"${parts.slice(0, index).join(".")}" has no field "${name}".`, () =>
-        nearest("fields"),
+        steps && index === 1 && parts[0] === "item" && !typesOf(parent).includes("object")
+          ? `Each item is of type ${typesOf(parent).join(" or ")}. Write {{item}}.`
+          : nearest("fields"),
       );
     else if (steps?.earlier.includes(name))
       report(

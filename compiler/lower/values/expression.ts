@@ -40,7 +40,7 @@ export function syntaxTreeOf(source: string): Ast {
   return parser(source).ast() as Ast;
 }
 
-function planOf(source: string, ast: Ast): ExpressionPlan {
+export function planOf(source: string, ast: Ast): ExpressionPlan {
   const lowered = lowerJsonata(ast);
   return "plan" in lowered ? { jsonata: source, lowered: lowered.plan } : { jsonata: source };
 }

@@ -57,8 +57,14 @@ async function reshaped(
   if (!check)
     return isRecord(shown) && media.length === 0 && !isCut ? { content, structuredContent: shown } : { content };
 
-  const structuredContent =
-    isCut && isRecord(data) ? cutObject(JSON.parse(json), objects.length, styleOf(result)?.keep === "tail") : shown;
+  const cutTo = (room: number) => cutObject(JSON.parse(json), room, styleOf(result)?.keep === "tail");
+  // The failures that steps went on after, where the schema leaves room for one more key.
+  if (isCut && isRecord(data) && isRecord(shown) && shown.failed && !("failed" in data)) {
+    const { failed } = shown;
+    const rest = cutTo(objects.length - JSON.stringify({ failed }).length);
+    if (rest && !(await check({ ...rest, failed }))) return { content, structuredContent: { ...rest, failed } };
+  }
+  const structuredContent = isCut && isRecord(data) ? cutTo(objects.length) : shown;
   if (structuredContent !== undefined && !(await check(structuredContent))) return { content, structuredContent };
   const problem = await outputCheckFor(outputSchema)?.(JSON.parse(JSON.stringify(result.data)));
   if (problem) return unstructured(content, `it does not match the tool's output schema: ${cutText(problem, 200)}`);

@@ -6,10 +6,18 @@ import { shapeOutput } from "../../jsonata/output.js";
 import type { HttpPlan } from "../../plan/project.js";
 import type { RenderInput } from "../../templates/template.js";
 import { Exchange } from "./exchange.js";
+import type { ReadReply } from "./message.js";
 import { preparePaged } from "./paging/walk.js";
 import { previewRequest } from "./preview.js";
 import { readReply } from "./reply.js";
 import { renderRequest } from "./request.js";
+import { unlessUnread } from "./unread-format.js";
+
+function shaped({ output }: HttpPlan, reply: ReadReply, context: CallContext): Soon<unknown> {
+  const result = shapeOutput(output, reply, context);
+  const isTextUnasked = typeof reply.body === "string" && output?.transform && !output.format;
+  return isTextUnasked ? andThen(result, (value) => unlessUnread(value, reply, output)) : result;
+}
 
 function prepare(plan: HttpPlan, context: CallContext, input: RenderInput): Soon<PreparedCall> {
   if (plan.stream || plan.download) return context.host.part(plan.stream ? "stream" : "download")(plan, context, input);
@@ -19,7 +27,7 @@ function prepare(plan: HttpPlan, context: CallContext, input: RenderInput): Soon
     preview: () => previewRequest(plan, input, context, (shown) => renderRequest(plan, shown, context.secrets)),
     run: () =>
       new Exchange(plan, input, context).perform(request, (reply) =>
-        andThen(readReply(plan, reply, context), (subject) => shapeOutput(plan.output, subject, context)),
+        andThen(readReply(plan, reply, context), (subject) => shaped(plan, subject, context)),
       ),
   };
 }

@@ -19,7 +19,10 @@ export const onlyReads = (name: string, catalog: Catalog) =>
 export const callsOthers = (name: string, catalog: Catalog) => toolsBehind(name, catalog).length > 1;
 
 /** Only sure of tools that have been called, as the others may still be outlines. */
+export const executionsBehind = (name: string, catalog: Catalog) =>
+  toolsBehind(name, catalog).flatMap((each) => catalog.get(each)?.executions ?? []);
+
 export const mayWait = (name: string, catalog: Catalog) =>
-  toolsBehind(name, catalog)
-    .flatMap((each) => catalog.get(each)?.executions ?? [])
-    .some((execution) => execution.type === "steps" && execution.steps.some(({ until }) => until));
+  executionsBehind(name, catalog).some(
+    (execution) => execution.type === "steps" && execution.steps.some(({ until }) => until),
+  );

@@ -6,6 +6,7 @@ import { shapeOutput } from "../../jsonata/output.js";
 import type { StepsPlan } from "../../plan/project.js";
 import { renderValue } from "../../templates/value-tree.js";
 import { onlyReads } from "./called-tools.js";
+import { reportPassedOver } from "./passed-over.js";
 import { previewSteps } from "./preview.js";
 import { hasResult } from "./progress.js";
 import { StepRun } from "./run.js";
@@ -41,6 +42,7 @@ export const prepareSteps: Executor<StepsPlan> = (plan, context) => {
       if (!context.canAsk) refuseStepsInAdvance(plan, context);
       const run = new StepRun(plan.steps, context);
       await run.takeAll();
+      reportPassedOver(run.progress);
       const last = run.progress.states.findLast(hasResult)?.result ?? null;
       if (!plan.output) {
         context.host.watcher?.read(context, { body: run.progress.results });

@@ -2,6 +2,7 @@
 import type { WriteRecord } from "../../call/writes.js";
 import type { CallContext } from "../../context/call-context.js";
 import type { Secrets } from "../../context/secrets.js";
+import type { Arguments } from "../../core/api.js";
 import type { ToolFailure } from "../../core/failure.js";
 import { isRecord } from "../../core/json/value.js";
 import { counted } from "../../core/quantities.js";
@@ -12,17 +13,24 @@ import { callsOthers, mayWait } from "./called-tools.js";
 import { type Items, joinMasked, onlyNamed } from "./inputs.js";
 
 // In characters. Together they leave room for the cause within the limit of a message.
-const ROOM = { items: 900, lastResult: 350, earlierResults: 700, leastResult: 80 };
+const ROOM = { items: 900, lastResult: 350, earlierResults: 700, leastResult: 80, leastRanges: 12 };
 const LABEL_WIDTHS = [80, 30];
 
 /** The call of a step or of one item, with the repeats of its `until`. */
 export interface Attempt {
+  args: Arguments;
   writes: WriteRecord;
   isDone?: boolean;
   /** Its failure may not say so, as a write in doubt takes over the code. */
   wasRefused?: boolean;
   /** While `until` is not true. */
   waiting?: { calls: number; last?: unknown } | undefined;
+}
+
+/** The result that stands for a failure under `on_error`. */
+export interface Failed {
+  error: string;
+  code: string;
 }
 
 export interface StepState {
@@ -35,11 +43,26 @@ export interface StepState {
   items?: Items;
   /** By item. One that is absent was not tried. */
   attempts: Attempt[];
+  /** By item, those that it went on after. */
+  failures: Map<number, Failed>;
 }
 
-const FATES = ["Written", "Partly written", "In doubt", "Not written", "Done with no write", "Not tried"] as const;
+/** What matters most comes first, as a long message is cut at its end. */
+const FATES = [
+  "In doubt",
+  "Partly written",
+  "Written",
+  "Not written",
+  "Done with no write",
+  "Not tried",
+  "Failed",
+] as const;
+type Fate = (typeof FATES)[number];
 
-function fateOf(attempt: Attempt | undefined, hasSteps: boolean): (typeof FATES)[number] {
+const hasDoubt = ({ attempts }: StepState) => attempts.some(({ writes }) => writes.has("in_doubt"));
+const doubtsFirst = (a: StepState, b: StepState) => Number(hasDoubt(b)) - Number(hasDoubt(a));
+
+function fateOf(attempt: Attempt | undefined, hasSteps: boolean): Fate {
   if (!attempt) return "Not tried";
   const { writes, isDone } = attempt;
   if (writes.has("in_doubt")) return "In doubt";
@@ -86,10 +109,12 @@ export class Progress {
       const ids = this.states.filter((other) => other.stage === stage).map(({ step }) => step.id);
       return ids.length > 0 ? `${ids.join(", ")} had ${what}` : [];
     });
-    const progress = parts.length > 0 ? `after ${parts.join(" and ")}` : "before any other was done";
+    // A loop has done a part of its own work, which "before any other" would seem to deny.
+    const atStart = state.items ? "" : ", before any other step was done";
+    const progress = parts.length > 0 ? `, after ${parts.join(" and ")}` : atStart;
     const { id, tool } = state.step;
     const where = index === undefined ? "" : ` at item ${this.#name(state, index, LABEL_WIDTHS[0])}`;
-    return failure.with({ message: `Step "${id}" (${tool}) failed${where}, ${progress}: ${failure.message}` });
+    return failure.with({ message: `Step "${id}" (${tool}) failed${where}${progress}: ${failure.message}` });
   }
 
   /** The writes come first, as a long message is cut at its end. */
@@ -98,8 +123,34 @@ export class Progress {
       ({ isWrite, items, attempts }) => isWrite && (items?.real ?? attempts).length > 0,
     );
     const room = ROOM.items / writers.filter(({ items }) => items).length;
-    const writes = writers.flatMap((state) => (state.items ? this.#tellItems(state, room) : this.#tellPassed(state)));
+    const writes = writers
+      .sort(doubtsFirst)
+      .flatMap((state) => (state.items ? this.#tellItems(state, room) : this.#tellPassed(state)));
     return [...writes, message, ...this.#tellWaits()].join(" ");
+  }
+
+  /** Whether a step went on after a write in doubt. */
+  get hasPassedDoubt(): boolean {
+    return this.states.some(({ failures, attempts }) =>
+      [...failures.keys()].some((index) => attempts[index]?.writes.has("in_doubt")),
+    );
+  }
+
+  /** The failures that the steps went on after, in about `room` characters. */
+  tellFailures(room: number): string {
+    const failed = this.states.filter(({ failures }) => failures.size > 0).sort(doubtsFirst);
+    const tell = (state: StepState) => {
+      const { step, items, attempts, failures } = state;
+      if (!items) return this.#tellPassed(state)[0] ?? `Step "${step.id}" failed.`;
+      const hasSteps = callsOthers(step.tool, this.context.host.catalog);
+      const fates = items.real.map((_, index) => {
+        if (!failures.has(index)) return undefined;
+        const fate = fateOf(attempts[index], hasSteps);
+        return fate === "Not written" || fate === "Not tried" ? "Failed" : fate;
+      });
+      return this.#tellFates(state, `Step "${step.id}":`, fates, room / failed.length);
+    };
+    return failed.map(tell).join(" ");
   }
 
   /** Its place from 1 and, since the caller may never have seen the list, the fields of it that the step uses. */
@@ -121,12 +172,16 @@ export class Progress {
     const { step, attempts, items } = state;
     const hasSteps = callsOthers(step.tool, this.context.host.catalog);
     const fates = Array.from(items?.real ?? [], (_, index) => fateOf(attempts[index], hasSteps));
+    return this.#tellFates(state, `Step "${step.id}" has ${counted(fates.length, "item")}.`, fates, room);
+  }
+
+  #tellFates(state: StepState, lead: string, fates: (Fate | undefined)[], room: number): string {
     const groups = FATES.map((fate) => ({
       fate,
       indexes: fates.flatMap((own, index) => (own === fate ? index : [])),
     })).filter(({ indexes }) => indexes.length > 0);
     const tell = (list: (indexes: number[]) => string) =>
-      `Step "${step.id}" has ${counted(fates.length, "item")}. ${groups.map(({ fate, indexes }) => `${fate}: ${list(indexes)}.`).join(" ")}`;
+      `${lead} ${groups.map(({ fate, indexes }) => `${fate}: ${list(indexes)}.`).join(" ")}`;
     const namer = (width?: number) => (index: number) => this.#name(state, index, width);
     // The fullest wording that fits.
     const wordings = [
@@ -138,8 +193,11 @@ export class Progress {
       const text = tell(wording);
       if (text.length <= room) return text;
     }
-    const share = Math.floor(room / groups.length);
-    return tell((indexes) => `${cutText(asRanges(indexes, namer()), share)} (${indexes.length} in all)`);
+    const share = Math.max(ROOM.leastRanges, Math.floor(room / groups.length));
+    return tell((indexes) => {
+      const ranges = asRanges(indexes, namer());
+      return ranges.length <= share ? ranges : `${cutText(ranges, share)} (${indexes.length} in all)`;
+    });
   }
 
   #show(value: unknown, room: number): string {

@@ -12,6 +12,7 @@ import { cleanMessage } from "../../result/error-message.js";
 import { callsOthers, onlyReads } from "./called-tools.js";
 import { argumentsOf, isWanted, itemsOf, joinMasked } from "./inputs.js";
 import { Allowance, concurrencyOf, DEFAULT_EVERY_MS } from "./limits.js";
+import { failureAsItem, failuresAmong, refusePartOfList } from "./loop-input.js";
 import { type Attempt, Progress, type StepState } from "./progress.js";
 
 const failureOf = (thrown: unknown) => asFailure(thrown, "handler_error", "It broke");
@@ -32,7 +33,13 @@ export class StepRun {
   ) {
     const { control, host } = context;
     const states = steps.map(
-      (step): StepState => ({ step, isWrite: !onlyReads(step.tool, host.catalog), stage: "ahead", attempts: [] }),
+      (step): StepState => ({
+        step,
+        isWrite: !onlyReads(step.tool, host.catalog),
+        stage: "ahead",
+        attempts: [],
+        failures: new Map(),
+      }),
     );
     this.progress = new Progress(states, context);
     this.#halt = new CallControl(control.clock);
@@ -101,7 +108,9 @@ export class StepRun {
     if (isFinal || !state.step.continuesOnError) this.#end(thrown, state, index);
     attempt?.writes.passedOver();
     if (attempt) attempt.waiting = undefined;
-    return { error: cleanMessage(message, this.context.secrets), code };
+    const failed = { error: cleanMessage(message, this.context.secrets), code };
+    state.failures.set(index ?? 0, failed);
+    return failed;
   }
 
   #traced(facts: Parameters<typeof trace>[1], work: () => Promise<unknown>): Promise<unknown> {
@@ -135,10 +144,15 @@ export class StepRun {
     const { context } = this;
     const { step, isWrite } = state;
     const allowance = Allowance.of(context.control);
+    const { states } = this.progress;
+    refusePartOfList(step, states, context.host.catalog);
     const found = await itemsOf(forEach, results, context);
     const items = found.real;
     allowance.admit(step, items.length);
     state.items = found;
+    const failures = failuresAmong(items, step, states);
+    if (!step.continuesOnError)
+      for (const [index, failed] of failures) this.#end(failureAsItem(failed, step), state, index);
     const argumentsFor = async (index: number) => {
       await allowance.breathe();
       this.#goOn();
@@ -155,6 +169,8 @@ export class StepRun {
     const work = async () => {
       for (const index of remaining) {
         try {
+          const failed = failures.get(index);
+          if (failed) throw new ToolFailure(failed.code as ToolFailure["code"], failed.error);
           if (rendered.length > 0) await allowance.breathe();
           const args = rendered[index] ?? (await argumentsFor(index));
           values[index] = await this.#traced({ type: "item", name: step.id, number: index + 1 }, () =>
@@ -172,21 +188,23 @@ export class StepRun {
     return joinMasked(values);
   }
 
-  async #call({ step, attempts }: StepState, index: number, args: Arguments): Promise<unknown> {
+  async #call({ step, attempts, items }: StepState, index: number, args: Arguments): Promise<unknown> {
     this.#goOn();
     const { context } = this;
     const { tool, until, everyMs = DEFAULT_EVERY_MS } = step;
-    const attempt: Attempt = { writes: new WriteRecord(context.writes), waiting: until && { calls: 0 } };
+    const attempt: Attempt = { args, writes: new WriteRecord(context.writes), waiting: until && { calls: 0 } };
     attempts[index] = attempt;
     const oversight: Oversight = {
       writes: attempt.writes,
       signal: this.#halt.signal,
       ask: (question) => this.#ask(question, attempt),
     };
+    const item = items?.real[index];
+    const seen = until && items ? { ...context, args: { ...context.args, item } } : context;
     for (let calls = 1; ; calls++) {
       const result = await context.callTool(tool, args, true, oversight);
       if (until) attempt.waiting = { calls, last: result };
-      if (!until || isTrue(await evaluateExpression(until, '"until"', { body: realOf(result) }, context))) {
+      if (!until || isTrue(await evaluateExpression(until, '"until"', { body: realOf(result) }, seen))) {
         attempt.waiting = undefined;
         attempt.isDone = true;
         return result;

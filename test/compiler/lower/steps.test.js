@@ -51,11 +51,11 @@ test.each([
 test.each([
   [{ tool: "get", every: "1s" }, "invalid_step"],
   [{ tool: "get", concurrency: 2 }, "invalid_step"],
-  [{ tool: "get", for_each: "[1]", concurrency: 0 }, "invalid_value"],
+  [{ tool: "get", for_each: "[1..2]", concurrency: 0 }, "invalid_value"],
   [{ tool: "get", on_error: "ignore" }, "invalid_value"],
   [{ tool: "get", args: { id: "{{item}}" } }, "unknown_parameter"],
-  [{ tool: "get", for_each: "[1]", when: "item" }, "unknown_parameter"],
-  [{ tool: "get", for_each: "steps.later" }, "invalid_step"],
+  [{ tool: "get", for_each: "[1..2]", when: "item" }, "unknown_parameter"],
+  [{ tool: "get", for_each: "steps.later", args: { id: "{{item}}" } }, "invalid_step"],
   [{ tool: "get", until: "steps.a.done" }, "invalid_step"],
   [{ tool: "get", until: "$status = 200" }, "invalid_step"],
   [{ tool: "post", until: "done" }, "invalid_step"],
@@ -119,4 +119,52 @@ test("replies are recorded in the order in which a test plays them", async () =>
   expect(await cli(["test", "--record"], { cwd, env: { API: api.url } })).toMatchObject({ status: 0 });
   expect(await cli(["test"], { cwd })).toMatchObject({ status: 0 });
   expect(api.requests.map(({ path }) => path)).toEqual(["/x", "/y", "/z"]);
+});
+
+const paged = { name: "paged", internal: true, execution: { url: "${API}", pagination: { type: "link" } } };
+const loop = (over, id = "{{item}}", more = {}) => ({ id: "b", tool: "get", for_each: over, args: { id }, ...more });
+const lenient = (tool, more) => ({ id: "a", tool, on_error: "continue", ...more });
+const PAGE = { id: "a", tool: "paged" };
+const LAST = { id: "z", tool: "get" };
+
+test.each([
+  [[loop("args.ids", "1")], "item_not_read"],
+  [[loop("[1..3]", "1")]],
+  [[loop("args.ids", { $expr: "$" })]],
+  [[loop("args.ids", "{{item.id}}")], "unknown_parameter", "Write {{item}}"],
+  [[loop('args.ids[$ != "x"]', { $expr: "item.id" })], "unknown_parameter", "Write item"],
+  [[loop('args.ids.{ "id": $ }', "{{item.id}}")]],
+  [[loop("args.rows", "{{item.id}}")]],
+  [[loop("args.rows.id", "{{item.id}}")], "unknown_parameter"],
+  [[loop("{{ids}}")], "jsonata_syntax", "write args.NAME"],
+  [[loop("args.ids", { $expr: "$item & item" })], "unknown_function", "Write item"],
+  [[{ ...LAST, until: "done", every: 500 }], "step_outlasts_tool", "seconds"],
+  [[lenient("get"), loop("steps.a")], "failure_as_item"],
+  [[lenient("get"), loop("steps.a.code")], "failure_as_item"],
+  [[lenient("get"), loop("steps.a", "{{item.error}}")]],
+  [[lenient("get"), loop("steps.a.rows")]],
+  [[lenient("post"), LAST], "failure_not_read"],
+  [[lenient("get"), LAST]],
+  [[lenient("post")]],
+  [[lenient("post"), { ...LAST, when: "args.ids" }]],
+  [[lenient("post"), { ...LAST, args: { id: "{{steps.a.id}}" } }]],
+  [[PAGE, loop("steps.a.results")], "unknown_result_field"],
+  [[PAGE, loop("steps.a")], "unknown_result_field"],
+  [[PAGE, { ...LAST, args: { id: "{{steps.a.count}}" } }], "unknown_result_field"],
+  [[{ ...PAGE, on_error: "continue" }, loop("steps.a.items", "{{item}}", { when: "$not(steps.a.error)" })]],
+])("the steps %j get %s", (steps, code, hint = "") => {
+  const rows = { type: "array", items: { type: "object", properties: { id: { type: "string" } } } };
+  const parameters = { ids: { type: "array", items: { type: "string" } }, rows };
+  const found = diagnosticsOf(toolFiles([get, post, paged, withSteps(steps, {}, { parameters })]));
+  expect(found.filter((each) => each.code !== "unused_parameter")).toMatchObject(
+    code ? [{ code, hint: expect.stringContaining(hint) }] : [],
+  );
+});
+
+test.each([
+  ["z", ["failure_not_read"]],
+  ["[z, a.error]", []],
+  ["$", []],
+])("a write that goes on, under the transform %s, gets %j", (transform, codes) => {
+  expect(codesOf([withSteps([lenient("post"), LAST], {}, { output: { transform } })])).toEqual(codes);
 });

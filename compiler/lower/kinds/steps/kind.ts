@@ -4,13 +4,17 @@ import { field } from "../../../source/nodes.js";
 import { type Draft, isCommonSetting, type Kind, type NamedExpression, namedComputations } from "../../context/kind.js";
 import type { Settings, ToolContext } from "../../context/tool-context.js";
 import { lowerOutput } from "../../values/output.js";
+import { followResults } from "./flow.js";
 import { checkStepsPrefix, lowerSteps } from "./steps.js";
 
 function lower(settings: Settings, context: ToolContext): Draft<StepsPlan> {
   const output = field(settings, "output");
   const lowered = lowerSteps(settings, context);
-  checkStepsPrefix(output, lowered, context);
-  return { plan: { type: "steps", steps: lowered, output: lowerOutput(output, "reply", context) } };
+  const plans = lowered.map(({ plan }) => plan);
+  checkStepsPrefix(output, plans, context);
+  const shaping = lowerOutput(output, "reply", context);
+  followResults(lowered, { node: output, plan: shaping }, context);
+  return { plan: { type: "steps", steps: plans, output: shaping } };
 }
 
 export const steps: Kind<StepsPlan> = {

@@ -8,7 +8,7 @@ import { syntaxTreeOf } from "../../values/expression.js";
 const OPEN_VARIABLES = new Set(["$", "results", "lookup", "eval", "each", "sift"]);
 const PLAIN_NAME_KEYS = new Set(["type", "value", "position"]);
 
-function* nodesOf(tree: unknown): Iterable<Record<string, unknown>> {
+export function* nodesOf(tree: unknown): Iterable<Record<string, unknown>> {
   if (isRecord(tree)) yield tree;
   if (typeof tree === "object" && tree !== null) for (const child of Object.values(tree)) yield* nodesOf(child);
 }

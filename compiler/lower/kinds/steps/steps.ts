@@ -8,24 +8,18 @@ import {
   itemsOf,
   type Node,
   numberOf,
-  type Scalar,
   scalarOf,
 } from "../../../source/nodes.js";
 import { PlaceWithin } from "../../../source/scalar-place.js";
 import { argumentsOf, type Settings, type StepUse, type ToolContext, unlessEmpty } from "../../context/tool-context.js";
 import { millisecondsOf } from "../../literals/quantities.js";
 import { lowerValue } from "../../values/value-tree.js";
+import { expressionsIn, type LoweredStep } from "./flow.js";
+import { itemSchema, treeOf } from "./paths.js";
 import { readingOf } from "./reading.js";
-import { checkSecondNames, lowerOverSteps, lowerUntil, seeingSteps } from "./scopes.js";
+import { checkItemFields, checkSecondNames, lowerOverSteps, lowerUntil, seeingSteps } from "./scopes.js";
 
 const NEEDED_KEYS = { every: "until", max_items: "for_each", concurrency: "for_each" };
-
-function expressionsIn(node: Node | undefined): Scalar[] {
-  const own = scalarOf(field(node, "$expr"));
-  return own
-    ? [own]
-    : (node?.kind === "list" ? node.items : entriesOf(node).map(({ value }) => value)).flatMap(expressionsIn);
-}
 
 function checkKeys(step: Node, { report, parameters }: ToolContext): void {
   for (const [name, needed] of Object.entries(NEEDED_KEYS)) {
@@ -44,7 +38,7 @@ function timeoutOf(settings: Settings, { tool }: ToolContext): StepUse["timeout"
   return ms === undefined ? undefined : { ms, isOwn: stated?.file === tool.file };
 }
 
-export function lowerSteps(settings: Settings, context: ToolContext): StepPlan[] {
+export function lowerSteps(settings: Settings, context: ToolContext): LoweredStep[] {
   const { report, parameters, toolMentions, stepUses } = context;
   const clash = parameters.entries.get("steps")?.key;
   if (clash)
@@ -62,7 +56,8 @@ export function lowerSteps(settings: Settings, context: ToolContext): StepPlan[]
     checkKeys(node, context);
     const within = { ...context, steps: { earlier: [...earlier], uncertain } };
     const anyEntry = { key: id, value: node };
-    const own = seeingSteps(within, anyEntry, entryOf(node, "for_each") !== undefined);
+    const item = entryOf(node, "for_each") && itemSchema(treeOf(forEach?.spelling), parameters.schema);
+    const own = seeingSteps(within, anyEntry, item);
     const args = stated && lowerValue(stated, { position: "body", asText: false }, own);
     if (stated && args && ("const" in args || "text" in args))
       report(
@@ -72,6 +67,9 @@ export function lowerSteps(settings: Settings, context: ToolContext): StepPlan[]
         'Write it as in args: { id: "{{steps.find.id}}" }.',
       );
     for (const source of expressionsIn(stated)) if (source.spelling.includes("steps")) checkSecondNames(source, within);
+    if (item)
+      for (const source of [...expressionsIn(stated), ...(until ? [until] : [])])
+        checkItemFields(source, item, context);
     const step: StepPlan = {
       id: id.spelling,
       tool: tool?.spelling ?? "",
@@ -79,7 +77,7 @@ export function lowerSteps(settings: Settings, context: ToolContext): StepPlan[]
       readsSteps: argumentsOf(args).includes("steps") || undefined,
       when: when && lowerOverSteps("when", when, anyEntry, within),
       expressions: unlessEmpty(own.expressions),
-      until: until && lowerUntil(until, id.spelling, within),
+      until: until && lowerUntil(until, id.spelling, item && anyEntry, within),
       everyMs: millisecondsOf(field(node, "every")),
       forEach: forEach && lowerOverSteps("for_each", forEach, anyEntry, within),
       maxItems: numberOf(field(node, "max_items")),
@@ -97,15 +95,20 @@ export function lowerSteps(settings: Settings, context: ToolContext): StepPlan[]
     if (!tool) return [];
     const mention = { name: tool.spelling, place: tool };
     toolMentions.push(mention);
-    stepUses.push({
+    const every = scalarOf(field(node, "every"));
+    const use: StepUse = {
       tool: mention,
       args: (args ? "map" in args : !isDamaged(node))
         ? entriesOf(stated).map(({ key }) => ({ name: key.spelling, place: key }))
         : undefined,
       until: until && entryOf(node, "until")?.key,
+      every: every && step.everyMs ? { ms: step.everyMs, place: every, isBare: /\d$/.test(every.spelling) } : undefined,
       timeout: timeoutOf(settings, context),
-    });
-    return step;
+      fields: [],
+      loopsOver: [],
+    };
+    stepUses.push(use);
+    return { plan: step, node, use };
   });
 }
 

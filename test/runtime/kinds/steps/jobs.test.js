@@ -184,7 +184,7 @@ test("writes under way are left to finish, and a doubt among them decides the co
   await vi.waitUntil(() => seen().length === 3, PATIENTLY);
   await sleep(100);
   open();
-  const told = 'Written: 2 ("b"). In doubt: 3 ("c"). Not written: 1 ("a"). Not tried: 4 ("d").';
+  const told = 'In doubt: 3 ("c"). Written: 2 ("b"). Not written: 1 ("a"). Not tried: 4 ("d").';
   await expectError(pending, "outcome_unknown", told);
 });
 
@@ -206,7 +206,7 @@ test.each([
     clock,
   });
   if (hasMiddleware) registry.use(passThrough);
-  const told = 'Written: 1 ("a"). In doubt: 2 ("b"). Not tried: 3 ("c"), 4 ("d").';
+  const told = 'In doubt: 2 ("b"). Written: 1 ("a"). Not tried: 3 ("c"), 4 ("d").';
   const { message } = await expectError(call(ABCD, { signal: aborter.signal }), code, told);
   expect(message.split("Not tried")).toHaveLength(2);
   expect(seen()).toEqual(["a", "b"]);
@@ -241,7 +241,7 @@ test("a loop within a loop accounts for both", async () => {
   const { message } = await expectError(
     call({ ids: [["a"], ["b", "c"], ["d"]] }),
     "http_error",
-    'Written: 1 (["a"]). Partly written: 2 (["b","c"]). Not tried: 3 (["d"]).',
+    'Partly written: 2 (["b","c"]). Written: 1 (["a"]). Not tried: 3 (["d"]).',
     'Step "parts" has 2 items. Written: 1 ("b"). Not written: 2 ("c").',
   );
   expect(message.split('Step "parts" has')).toHaveLength(2);
@@ -372,3 +372,93 @@ test("a refusal after a doubt, in a tool that a step calls, is not passed over",
   await expectError(call(), "outcome_unknown", 'Step "job" left a write in doubt', "not approved");
   expect(seen()).toEqual(["start"]);
 });
+
+const LOSSY = { b: { reset: true }, d: { status: 422 } };
+const GOING_ON = each("put", { on_error: "continue" });
+
+test.each([
+  ["a later step", [GOING_ON, get("last")], undefined],
+  ["a transform", [GOING_ON], { transform: "$count(each)" }],
+])("a write in doubt that %s hides is a warning, in each call", async (_, steps, output) => {
+  const onWarning = vi.fn();
+  const { call } = await job(steps, { replies: LOSSY, output, onWarning });
+  await dataOf(call());
+  await dataOf(call());
+  await dataOf(call({ ids: ["a", "d"] }));
+  const warning = { code: "write_in_doubt", tool: "t", message: expect.stringContaining('In doubt: 2 ("b").') };
+  expect(onWarning.mock.calls).toEqual([[warning], [warning]]);
+});
+
+test.each([
+  [400, undefined],
+  [120, undefined],
+  [400, { keep: "tail", as: "table" }],
+  [400, { transform: '{ "all": each }' }],
+])("a budget of %d with %j names the failures that it cuts", async (budget, output) => {
+  const long = { json: { text: "x".repeat(300) } };
+  const tools = { t: { max_result_size_chars: budget } };
+  const replies = { ...LOSSY, a: long, c: long };
+  const { registry } = await job([GOING_ON], { replies, tools, output, onWarning() {} });
+  const text = await registry.dispatch("t", ABCD);
+  expect(text.length).toBeLessThanOrEqual(budget);
+  expect(JSON.parse(text)).toMatchObject({ truncated: true, failed: expect.stringMatching(/In doubt: 2.* Failed: 4/) });
+  expect(JSON.parse(await registry.dispatch("t", { ids: ["a", "c"] }))).not.toHaveProperty("failed");
+});
+
+test("a small budget keeps what is in doubt", async () => {
+  const tools = { t: { max_result_size_chars: 200 } };
+  const { registry } = await job([each("put")], { replies: LOSSY, tools });
+  expect(await registry.dispatch("t", { ids: [..."acefghij", "b", "k"] })).toContain("In doubt: 9");
+});
+
+test.each([
+  [{}, "blocked", []],
+  [{ on_error: "continue" }, ["x", { code: "http_error" }], ["x"]],
+  [{ for_each: "steps.each[$not(error and code)]" }, ["x"], ["x"]],
+  [{ for_each: "steps.each[error and code]" }, ["http_error"], ["http_error"]],
+])("a loop with %j over a failed item", async (more, outcome, written) => {
+  const next = { id: "next", tool: "put", for_each: "steps.each", args: { id: "{{item.code}}" }, ...more };
+  const replies = { a: { json: { code: "x" } }, b: { status: 404 } };
+  const { call, seen } = await job([each("get", { on_error: "continue" }), next], { replies });
+  const result = await call({ ids: ["a", "b"] });
+  expect([result.data ?? result.error.code]).toMatchObject([outcome]);
+  expect(seen().slice(2)).toEqual(written);
+});
+
+const LISTS = {
+  paged: {
+    parameters: { limit: { type: "integer", default: 2 } },
+    execution: { url: "${API}/page", pagination: { type: "offset", items: "$", max_items: "{{limit}}" } },
+  },
+  lines: { execution: { url: "${API}/lines", stream: { max_items: 2 } }, output: { format: "ndjson" } },
+};
+
+test.each([
+  [{ tool: "paged" }, "steps.list.items", undefined, 0],
+  [{ tool: "lines" }, "steps.list.items", undefined, 0],
+  [{ tool: "paged", for_each: "[1..1]" }, "steps.list.items", undefined, 0],
+  [{ tool: "paged" }, 'steps.list.items[$ != "z"]', undefined, 0],
+  [{ tool: "paged" }, "steps.list.items[[0..5]]", undefined, 0],
+  [{ tool: "paged" }, "steps.list.items[-1]", undefined, 0],
+  [{ tool: "paged" }, "steps.list.items[[0..1]]", undefined, 2],
+  [{ tool: "paged", args: { limit: 1 } }, "steps.list.items", undefined, 1],
+  [{ tool: "paged" }, "steps.list.items", "list.next_cursor", 2],
+  [{ tool: "lines" }, "steps.list.items", "list.complete", 2],
+])("after %j, a loop over %s with the transform %s makes %d calls", async (list, items, transform, count) => {
+  const replies = { page: { json: ["a", "b", "c"] }, lines: { body: '"a"\n"b"\n"c"\n' } };
+  const steps = [{ id: "list", ...list }, each("put", { for_each: items })];
+  const { call, api } = await job(steps, { replies, tools: LISTS, output: transform && { transform } });
+  if (count > 0) await dataOf(call());
+  else await expectError(call(), "blocked", "only the first 2 items");
+  expect(api.requests.filter(({ method }) => method === "POST")).toHaveLength(count);
+});
+
+test.each(["id = item", "$.item = 1 and $uppercase(id) = $uppercase(item)"])(
+  "until: %s sees the item",
+  async (until) => {
+    const a = inTurn({ json: { id: "z", item: 1 } }, { json: { id: "a", item: 1 } });
+    const { call, seen } = await job([each("get", { until, every: "1ms" })], { replies: { a } });
+    expect(await dataOf(call({ ids: ["a"] }))).toEqual([{ id: "a", item: 1 }]);
+    expect(seen()).toEqual(["a", "a"]);
+  },
+);
