@@ -137,7 +137,7 @@ test.each([
   [[loop("args.rows", "{{item.id}}")]],
   [[loop("args.rows.id", "{{item.id}}")], "unknown_parameter"],
   [[loop("{{ids}}")], "jsonata_syntax", "write args.NAME"],
-  [[loop("args.ids", { $expr: "$item & item" })], "unknown_function", "Write item"],
+  [[loop("args.ids", { $expr: "$item" })], "unknown_function", "Write item"],
   [[{ ...LAST, until: "done", every: 500 }], "step_outlasts_tool", "seconds"],
   [[lenient("get"), loop("steps.a")], "failure_as_item"],
   [[lenient("get"), loop("steps.a.code")], "failure_as_item"],

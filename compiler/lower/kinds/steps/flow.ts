@@ -82,10 +82,13 @@ function checkLoop({ plan, node }: LoweredStep, earlier: LoweredStep[], { report
   const tree = treeOf(plan.forEach?.jsonata);
   if (!source || !tree.type) return;
   const { names } = plan;
-  // A placeholder that was an error is in no plan.
-  const isNamed = templatesIn(field(node, "args")).some(({ spelling }) => /\{\{[^}]*\bitem\b/.test(spelling));
+  // A placeholder that was an error is in no plan, and `$item` is an error too.
+  const stated = field(node, "args");
+  const isNamed = [...templatesIn(stated), ...expressionsIn(stated)].some(({ spelling }) =>
+    /(?:\{\{[^}]*\b|\$)item\b/.test(spelling),
+  );
   // A range may only count the calls.
-  if (names && !names.includes("item") && !isNamed && !hasRange(tree) && (plan.args || !field(node, "args")))
+  if (names && !names.includes("item") && !isNamed && !hasRange(tree) && (plan.args || !stated))
     report(
       "item_not_read",
       entryOf(node, "for_each")?.key ?? source,
