@@ -1,4 +1,5 @@
 // What a name, a value or a request's path says, taken alone, about being a credential.
+import { BoundedCache } from "../../runtime/core/bounded-cache.js";
 import { describesSecret, hasSecretName, wordsOfName } from "../../runtime/core/environment.js";
 
 const MORE_CREDENTIALS =
@@ -16,22 +17,31 @@ const ID_OR_ACTION =
   /\d|^(?:|self|current|new|create|generate|regenerate|rotate|roll|reset|refresh|renew|issue|exchange|reveal|list)$/i;
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
-export function namesCredential(name: string): boolean {
+/** A long reply has the same few names again and again. */
+function remembering(judge: (name: string) => boolean): typeof judge {
+  const known = new BoundedCache<string, boolean>(4_096);
+  return (name) => known.obtain(name, judge);
+}
+
+export const namesCredential = remembering((name) => {
   const words = wordsOfName(name);
   if (PLACE_MARKER.test(words)) return false;
   if (MORE_CREDENTIALS.test(words)) return true;
   // A webhook's object or event is no secret, but its address is.
   if (words.includes("_WEBHOOK_")) return /_WEBHOOK_(?:URL_)?$/.test(words) || /_(?:SECRET|TOKEN|KEY)_$/.test(words);
   return hasSecretName(name) && !describesSecret(name) && !FACT.test(words);
-}
+});
 
 /** As `tokens` and `signingKeys` do. A list of webhooks is a list of settings. */
-export const namesCredentials = (name: string) =>
-  /s$/i.test(name) && !/webhooks$/i.test(name) && namesCredential(name.slice(0, -1));
+export const namesCredentials = remembering(
+  (name) => /s$/i.test(name) && !/webhooks$/i.test(name) && namesCredential(name.slice(0, -1)),
+);
 
 /** A credential, or a fact about one, as `token_type` is. */
-export const mentionsCredential = (name: string) =>
-  namesCredential(name) || (hasSecretName(name) && !PLACE_MARKER.test(wordsOfName(name)) && !/webhook/i.test(name));
+export const mentionsCredential = remembering(
+  (name) =>
+    namesCredential(name) || (hasSecretName(name) && !PLACE_MARKER.test(wordsOfName(name)) && !/webhook/i.test(name)),
+);
 
 export function namesPublicValue(name: string): boolean {
   const words = wordsOfName(name);

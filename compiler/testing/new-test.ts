@@ -22,8 +22,8 @@ import type { Trial } from "./trial.js";
 
 const LONGEST_NAME = 60;
 
-const NOT_ADDED =
-  "the recording could not be added to its file, which is unchanged. It may be too large, or the test may be an alias";
+const notAdded = ([error]: readonly Diagnostic[]) =>
+  `the recording could not be added to its file, which is unchanged. ${error ? `With it: ${error.message}` : "The test or its list may be an alias"}`;
 
 export interface Recorded {
   /** What to add to the test. */
@@ -101,11 +101,13 @@ export function withRecording(
 ): SavedRecording | string {
   const { expect, ...replies } = entries;
   const whole = edit(entries);
-  if ("errors" in whole) return NOT_ADDED;
+  if ("errors" in whole) return notAdded(whole.errors);
   const warnings = doubtsAbout(whole.analysis.tools.get(tool), whole.analysis.diagnostics);
   if (warnings.length === 0 || expect === undefined) return { ...whole, ...facts, warnings };
   const unapproved = edit(replies);
-  return "errors" in unapproved ? NOT_ADDED : { ...unapproved, ...facts, warnings, isUnapproved: true };
+  return "errors" in unapproved
+    ? notAdded(unapproved.errors)
+    : { ...unapproved, ...facts, warnings, isUnapproved: true };
 }
 
 /** Why no call of this tool can become a test of that name. Ask before the call, which may be a write. */
@@ -151,6 +153,7 @@ export async function testFromTrial(
   const tool = tools?.get(kept.tool);
   if (!project || !tool) return project ? `no file defines ${kept.tool}` : "the project does not compile";
   const made =
+    kept.whyLost ??
     whyNotRecordable(tool, project, wantedName) ??
     (await recordingOf({ ...kept, tool: tool.plan }, result, project, open));
   if (typeof made === "string") return made;

@@ -12,6 +12,8 @@ import { toolsBehind } from "./stand-ins.js";
 import { oneCallAtATime } from "./step-stand-ins.js";
 import type { Script } from "./test-case.js";
 
+const TOO_DEEP = "the reply is nested too deeply to be searched for secrets";
+
 export interface Outcome {
   /** `text` is what a model would get. */
   result: InvokeResult;
@@ -21,7 +23,11 @@ export interface Outcome {
 }
 
 /** What playing the call again needs. */
-export type KeptCall = Omit<Script, "tool"> & { tool: string };
+export type KeptCall = Omit<Script, "tool"> & {
+  tool: string;
+  /** Why the replies could not be kept. */
+  whyLost?: string;
+};
 
 export interface Trial extends Outcome {
   events: TraceEvent[];
@@ -78,15 +84,20 @@ export async function tryCall(
     const result = await opened.registry.invoke(name, args, { signal });
     const trial = { result, events, raw: [], emptyMatches: log.emptyMatches(), kept };
     if (!tool || keep === "nothing") return trial;
-    kept.env = lackingVariables(tool, project, opened);
-    kept.args = typedArguments(args, log.args);
-    const { replies, redact } = await capture.finish({ ...kept, tool }, project, opened, result, log);
-    const raw = log.replies.map((reply) => ({ ...reply, body: redact(reply.body) }));
-    const fileTools = project.tools.filter(({ executions }) => executions.some(({ type }) => type === "file"));
-    const fileResults = raw
-      .filter((reply) => fileTools.some((plan) => plan.name === reply.tool))
-      .map(({ body }) => body);
-    return { ...trial, raw, kept: { ...kept, replies, fileResults, args: redact(kept.args) as Arguments } };
+    try {
+      kept.env = lackingVariables(tool, project, opened);
+      kept.args = typedArguments(args, log.args);
+      const { replies, redact } = await capture.finish({ ...kept, tool }, project, opened, result, log);
+      const raw = log.replies.map((reply) => ({ ...reply, body: redact(reply.body) }));
+      const fileTools = project.tools.filter(({ executions }) => executions.some(({ type }) => type === "file"));
+      const fileResults = raw
+        .filter((reply) => fileTools.some((plan) => plan.name === reply.tool))
+        .map(({ body }) => body);
+      return { ...trial, raw, kept: { ...kept, replies, fileResults, args: redact(kept.args) as Arguments } };
+    } catch (thrown) {
+      if (!(thrown instanceof RangeError)) throw thrown;
+      return { ...trial, kept: { ...kept, args: {}, whyLost: TOO_DEEP } };
+    }
   } finally {
     await opened.registry.close();
   }
@@ -95,6 +106,7 @@ export async function tryCall(
 /** Plays a call's replies through a project that may have changed since. Nothing is sent, run or written. */
 export async function replay(kept: KeptCall, project: ProjectPlan, open: Opener): Promise<Outcome> {
   const tool = project.tools.find(({ name }) => name === kept.tool);
+  if (kept.whyLost) throw new Error(`The call cannot be played again: ${kept.whyLost}.`);
   if (!tool) throw new Error(`The project no longer has the tool ${kept.tool}.`);
   const { result, raw, emptyMatches } = await runTest({ ...kept, tool }, project, open);
   return { result, raw, emptyMatches };

@@ -58,6 +58,7 @@ function untangled(flags: CallOptions, name: string, pairs: string[]): [CallOpti
 
 /** Gives whether there was a reply that the tool accepts. A transform that breaks on it is why one asks. */
 function printRaw({ raw, result, kept }: Trial): boolean {
+  if (kept.whyLost) throw new UserError(`The call was made, but ${kept.whyLost}.`);
   const own = raw.filter(({ tool }) => tool === kept.tool);
   const refusal = result.ok || own.length > 0 ? undefined : kept.replies.at(-1);
   if (own.length > 1)

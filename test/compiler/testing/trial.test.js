@@ -158,6 +158,11 @@ describe("nothing is recorded of", () => {
     expect([await record(), api.requests]).toEqual([expect.stringContaining("t was not run"), []]);
   });
 
+  test("a reply that is nested too deeply", async () => {
+    const { record } = await tried(get(), { body: "[".repeat(20_000) + "]".repeat(20_000) });
+    expect(await record()).toContain("nested too deeply");
+  });
+
   test("a file tool, though its raw reply and its trace are there", async () => {
     const { trial, record } = await tried({ execution: { type: "file", op: "write", path: "a.txt", content: "abc" } });
     expect([trial.raw[0].body.bytes, trial.events[0].type]).toEqual([3, "file"]);
