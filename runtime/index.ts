@@ -4,6 +4,7 @@ import { openRegistry } from "./registry/registry.js";
 export type {
   CallResult,
   CodeTool,
+  ContextValues,
   Explanation,
   InvokeResult,
   Middleware,

@@ -39,6 +39,8 @@ export const CATALOGUE = {
   // Templates
   template_syntax: "error",
   unknown_parameter: "error",
+  unknown_context: "error",
+  misplaced_context: "error",
   unknown_helper: "error",
   helper_misuse: "error",
   optional_in_text: "warning",

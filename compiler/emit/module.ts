@@ -26,6 +26,7 @@ const SCHEMAS_TYPE = ": Record<CompiledName, ToolSchema>";
 const TOOLSETS = "/** Each toolset's tools, with includes resolved, sorted. */\nexport const toolsets";
 const FACTORY = "/** Makes an independent registry of these tools. */\nexport function createRegistry";
 const FACTORY_TYPE = "(options?: Options): Registry<ToolArgs, ToolResults>";
+const FACTORY_TYPE_WITH_CONTEXT = "(options?: Options): Registry<ToolArgs, ToolResults, ToolContext>";
 
 /** A parameter that a toolset pins or an override drops must be one that a call may leave out. */
 function argumentsMember(tool: ToolPlan, pinned: ReadonlySet<string>): string {
@@ -47,11 +48,21 @@ function resultMember(tool: ToolPlan): string {
 }
 
 /** Any other string is allowed too, as code may register toolsets and a selection may come from a setting. */
-const OPTIONS_TYPE = `interface Options extends RegistryOptions {
+const optionsType = (
+  hasContext: boolean,
+) => `interface Options extends RegistryOptions${hasContext ? "<ToolContext>" : ""} {
   enabledToolsets?: readonly (ToolsetName | (string & {}))[] | undefined;
   disabledToolsets?: readonly (ToolsetName | (string & {}))[] | undefined;
 }
 `;
+
+/** A type and not an interface, so that it passes where any context does. */
+function printContext({ context }: ProjectPlan["layout"]): string {
+  if (!context) return "";
+  const properties = Object.fromEntries(Object.entries(context).map(([name, { schema }]) => [name, schema]));
+  return `/** The context. A registry, a view and a call may each give a part of it. */
+export type ToolContext = ${printType({ type: "object", properties }, "")};\n\n`;
+}
 
 function printTypes({ tools: all, layout }: ProjectPlan): string {
   const tools = all.filter((tool) => !tool.internal);
@@ -70,11 +81,11 @@ export interface ToolArgs {\n${args.join("")}}
 /** The result of each tool, as far as its definition proves or states it. */
 export interface ToolResults {\n${results.join("")}}
 
-export type ToolName = keyof ToolArgs;
+${printContext(layout)}export type ToolName = keyof ToolArgs;
 type CompiledName = ${compiled};
 
 export type ToolsetName = keyof typeof toolsets;
-${OPTIONS_TYPE}`;
+${optionsType(layout.context !== undefined)}`;
 }
 
 function printToolsets({ tools, layout }: ProjectPlan): { type: string; value: string } {
@@ -97,6 +108,7 @@ function outlineOf(execution: ExecutionPlan): ExecutionOutline {
   return {
     type: execution.type,
     requires: execution.requires,
+    needsContext: execution.needsContext,
     ...outline,
     needs: needs.length > 0 ? needs : undefined,
   };
@@ -109,14 +121,14 @@ function printPlan(tool: ToolPlan): string {
   const known = printedPlans.get(tool);
   if (known) return known;
   const outlines = tool.executions.map(outlineOf);
-  const details = tool.executions.map(({ type: _, requires: __, ...rest }) => rest);
+  const details = tool.executions.map(({ type: _, requires: __, needsContext: ___, ...rest }) => rest);
   const text = `[${jsonText({ ...tool, executions: outlines }, 3)}, ${jsonText(details, 2)}],\n`;
   printedPlans.set(tool, text);
   return text;
 }
 
 function printPlans({ tools, layout }: ProjectPlan, typeArguments: string): string {
-  const parts = partsOf(tools).map((part) => `runtime.${part}`);
+  const parts = [...partsOf(tools), ...(layout.context ? ["declaredContext"] : [])].map((part) => `runtime.${part}`);
   return `const project = runtime.loadPlans${typeArguments}([${parts.join(", ")}], ${jsonText(layout, 4)}, [\n${tools.map(printPlan).join("")}]);\n`;
 }
 
@@ -125,14 +137,17 @@ export function emitFiles(project: ProjectPlan, output: string): Record<string, 
   if (!OUTPUT_ENDING.test(output)) throw new RangeError(`The output must end in .ts, .mts, .js or .mjs: ${output}`);
   const types = printTypes(project);
   const toolsets = printToolsets(project);
+  const [factoryType, contextType] = project.layout.context
+    ? [FACTORY_TYPE_WITH_CONTEXT, ", ToolContext"]
+    : [FACTORY_TYPE, ""];
   const code = (typed: boolean) => [
     HEADER + (typed ? TYPE_IMPORT : "") + VALUE_IMPORT,
     ...(typed ? [types] : []),
     REVISION_CHECK,
-    printPlans(project, typed ? "<ToolArgs, ToolResults, CompiledName>" : ""),
+    printPlans(project, typed ? `<ToolArgs, ToolResults, CompiledName${contextType}>` : ""),
     `${SCHEMAS}${typed ? SCHEMAS_TYPE : ""} = project.schemas;\n`,
     `${TOOLSETS}${typed ? toolsets.type : ""} = ${toolsets.value};\n`,
-    `${FACTORY}${typed ? FACTORY_TYPE : "(options)"} {\n  return project.createRegistry(options);\n}\n`,
+    `${FACTORY}${typed ? factoryType : "(options)"} {\n  return project.createRegistry(options);\n}\n`,
   ];
   if (output.endsWith("ts")) return { [output]: code(true).join("\n") };
   const declarations = [
@@ -140,7 +155,7 @@ export function emitFiles(project: ProjectPlan, output: string): Record<string, 
     types,
     `${SCHEMAS}${SCHEMAS_TYPE};\n`,
     `${TOOLSETS}${toolsets.type};\n`,
-    `${FACTORY}${FACTORY_TYPE};\n`,
+    `${FACTORY}${factoryType};\n`,
     "export {};\n",
   ];
   return { [output]: code(false).join("\n"), [output.replace(/\.(m?)js$/, ".d.$1ts")]: declarations.join("\n") };

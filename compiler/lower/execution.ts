@@ -1,9 +1,11 @@
+import { contextUseOf } from "../../runtime/plan/context-use.js";
 import type { CheckPlan, ExecutionPlan } from "../../runtime/plan/project.js";
 import type { Report } from "../diagnostics/reporter.js";
 import { entryOf, field, type Mapping } from "../source/nodes.js";
 import type { Draft } from "./context/kind.js";
 import type { Settings } from "./context/tool-context.js";
 import {
+  type DeclaredContext,
   requiredVariables,
   type ToolContext,
   unlessEmpty,
@@ -16,6 +18,8 @@ import { findStrayKey, kindOf, statedKind } from "./kinds/table.js";
 import { millisecondsOf } from "./literals/quantities.js";
 import { lowerCheck, planCheck } from "./probe.js";
 import { serviceCheckSettings } from "./service-check.js";
+
+const CHECKS_HAVE_NO_CONTEXT = "A check runs for a listing, and its result is shared between users.";
 
 /** One of a tool's alternatives, before it is known which variables are secret. */
 export interface LoweredExecution extends Draft<ExecutionPlan> {
@@ -53,7 +57,9 @@ export function lowerExecution(
   const asked = isShared ? serviceCheckSettings(settings, service) : settings;
   // The service's check needs the session, so it cannot come before the login.
   const isLogin = isShared && isOwnLogin(field(service, "auth"), context);
-  const lowered = isLogin ? undefined : lowerCheck(stated, asked, probing);
+  const lowered = isLogin
+    ? undefined
+    : lowerCheck(stated, asked, { ...probing, contextRefusal: CHECKS_HAVE_NO_CONTEXT });
   const lender = isShared ? statedKind(asked).lower(asked, probing, undefined).plan : plan;
   const check = lowered && ((secrets: readonly string[]) => planCheck(lowered, lender, asked, secrets));
   const variables = [...context.variables, ...probing.variables];
@@ -84,8 +90,12 @@ export function checkReachable(alternatives: readonly LoweredExecution[], report
 export function finishExecution(
   { plan, finish, check }: LoweredExecution,
   secrets: readonly string[],
+  declared: DeclaredContext,
 ): { execution: ExecutionPlan; check?: CheckPlan } {
   const execution = Object.assign({}, plan, finish?.(secrets));
+  const { names, unguarded } = contextUseOf(Object.keys(declared.names).length > 0 && execution);
+  const needed = [...names].filter((name) => declared.names[name]?.required ?? unguarded.has(name));
+  if (needed.length > 0) execution.needsContext = needed;
   return { execution, check: check?.(secrets) };
 }
 

@@ -6,7 +6,7 @@ import { suggest } from "../../runtime/core/names.js";
 import type { LayoutPlan, ToolsetPlan } from "../../runtime/plan/project.js";
 import type { Report } from "../diagnostics/reporter.js";
 import { entriesOf, field, flagOf, type Mapping, type Node, namesOf, scalarsOf, textOf } from "../source/nodes.js";
-import { unlessEmpty } from "./context/tool-context.js";
+import { type DeclaredContext, unlessEmpty } from "./context/tool-context.js";
 import { lowerConfig } from "./pins.js";
 import { lowerPolicy, policyOf } from "./policy.js";
 import type { LoweredTool } from "./tool.js";
@@ -89,6 +89,7 @@ export function lowerLayout(
   root: Mapping | undefined,
   tools: ReadonlyMap<string, LoweredTool>,
   presumed: Presumed,
+  declared: DeclaredContext,
   report: Report,
 ): LayoutPlan {
   checkAliases(root, report);
@@ -133,6 +134,7 @@ export function lowerLayout(
     check.toolsets(value, true),
   ]);
   return {
+    context: Object.keys(declared.names).length > 0 ? declared.names : undefined,
     toolsets:
       entries.length > 0
         ? Object.fromEntries(entries.map(({ key, value }) => [key.spelling, lowerToolset(value)]))

@@ -1,3 +1,4 @@
+import { readsContext } from "../../runtime/plan/context-use.js";
 import type { CheckPlan, EntryPlan, ExecutionPlan, HttpPlan, Template } from "../../runtime/plan/project.js";
 import { field, type Node, scalarOf } from "../source/nodes.js";
 import type { Settings } from "./context/tool-context.js";
@@ -16,6 +17,8 @@ export function lowerCheck(node: Node | undefined, settings: Settings, context: 
   return address && { url: lowerUrl(address, settings, context) };
 }
 
+const isSameForAll = (plan: unknown) => argumentsOf(plan).length === 0 && !readsContext(plan);
+
 /** Gives a check the tool's credentials: its `auth`, `tls` and `socket`, its fixed headers, and any key that it sends in the query. */
 export function planCheck(
   check: LoweredCheck,
@@ -25,7 +28,7 @@ export function planCheck(
 ): CheckPlan {
   if ("command" in check) return check;
   const { headers = [], params = [], auth, tls, socket, url = [] } = kindOf(execution).credentials(execution);
-  const isFixed = ([, plan]: EntryPlan) => ("const" in plan || "text" in plan) && argumentsOf(plan).length === 0;
+  const isFixed = ([, plan]: EntryPlan) => ("const" in plan || "text" in plan) && isSameForAll(plan);
   const request: HttpPlan = {
     type: "http",
     method: "GET",
@@ -34,7 +37,7 @@ export function planCheck(
       params.filter((entry) => isFixed(entry) && variablesOf(entry).some((name) => secrets.includes(name))),
     ),
     headers: unlessEmpty(headers.filter((entry) => entry[0] !== "content-type" && isFixed(entry))),
-    auth: argumentsOf(auth).length === 0 ? auth : undefined,
+    auth: isSameForAll(auth) ? auth : undefined,
     tls,
     socket,
     toolOrigin: (tls || socket) && !check.url.isRelative && url.length > 0 ? originOf(url) : undefined,

@@ -20,6 +20,7 @@ import {
 import type { Hints } from "./context/kind.js";
 import {
   type Mention,
+  NO_DECLARED_CONTEXT,
   partOf,
   requiredVariables,
   type StepUse,
@@ -113,7 +114,7 @@ function lowerPlan(
 ): Pick<LoweredTool, "plan" | "describedVariables" | "certainSecrets"> {
   const { node, written, service, face } = source;
   const { report, parameters } = context;
-  const describing = partOf(context);
+  const describing = { ...partOf(context), contextRefusal: "The model reads this text, and must not see the context." };
   const text = scalarOf(field(node, "description"));
   const description = text
     ? lowerTemplate({ ...text, spelling: text.spelling.trim() }, "plain", describing).template
@@ -125,7 +126,7 @@ function lowerPlan(
   const secrets = secretsOf(node, uses, hasSecretName);
   const certainSecrets = secretsOf(node, uses, spellsOutSecret);
   for (const alternative of alternatives) checkSandboxSecrets(alternative, certainSecrets, report);
-  const finished = alternatives.map((alternative) => finishExecution(alternative, secrets));
+  const finished = alternatives.map((alternative) => finishExecution(alternative, secrets, context.declared));
   const executions = finished.map(({ execution }) => execution);
   const checks = finished.flatMap(({ check }) => check ?? []);
   const probes = checks.flatMap((check) => ("request" in check ? check.request : []));
@@ -160,12 +161,18 @@ function lowerPlan(
 }
 
 /** `hasErrors` says whether anything about this tool has been an error so far. */
-export function lowerTool(source: ToolSource, report: Report, hasErrors: () => boolean): LoweredTool {
+export function lowerTool(
+  source: ToolSource,
+  report: Report,
+  hasErrors: () => boolean,
+  declared = NO_DECLARED_CONTEXT,
+): LoweredTool {
   const { node, written } = source;
   const context: ToolContext = {
     report,
     tool: node,
     parameters: lowerParameters(node, report),
+    declared,
     used: new Set(),
     toolMentions: [],
     stepUses: [],

@@ -10,6 +10,7 @@ import { checkSteps } from "../link/step-check.js";
 import type { Target } from "../link/targets/names.js";
 import { checkTargets } from "../link/targets/target-check.js";
 import { checkIncludeCycles, checkOrphans, checkPinConflicts } from "../link/toolset-check.js";
+import { lowerDeclaredContext } from "../lower/declared-context.js";
 import { withStepHints } from "../lower/hints.js";
 import { graphOf, lowerLayout } from "../lower/layout.js";
 import type { LoweredTool } from "../lower/tool.js";
@@ -50,7 +51,10 @@ function readLayoutFile(sources: Sources, report: Report): Mapping | undefined {
 export function analyze(sources: Sources, cache?: FileCache, targets: readonly Target[] = []): Analysis {
   const reporter = new Reporter();
   const { report } = reporter;
-  const files = compileFiles(sources, cache);
+  const root = readLayoutFile(sources, report);
+  const layoutIsReadable = reporter.errorCount === 0;
+  const declared = lowerDeclaredContext(root, layoutIsReadable, report);
+  const files = compileFiles(sources, cache, declared);
   const lowered = files.flatMap(({ tools }) => tools);
   const tools = indexByName(lowered, report);
   const plans = withStepHints(tools).sort(byName);
@@ -60,12 +64,10 @@ export function analyze(sources: Sources, cache?: FileCache, targets: readonly T
   };
 
   const errorsBefore = reporter.errorCount;
-  const root = readLayoutFile(sources, report);
-  const layoutIsReadable = reporter.errorCount === errorsBefore;
-  const layout = lowerLayout(root, tools, presumed, report);
+  const layout = lowerLayout(root, tools, presumed, declared, report);
   const graph = graphOf(layout, plans);
   checkIncludeCycles(root, graph, report);
-  if (reporter.errorCount === errorsBefore) {
+  if (layoutIsReadable && reporter.errorCount === errorsBefore) {
     checkPinConflicts(root, graph, report);
     checkOrphans(new Map([...tools].filter(([, tool]) => !tool.broken && !tool.plan.internal)), graph, report);
   }

@@ -1,5 +1,6 @@
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { Reporter } from "../diagnostics/reporter.js";
+import type { DeclaredContext } from "../lower/context/tool-context.js";
 import type { Presumed } from "../lower/layout.js";
 import { withServiceKeys } from "../lower/service.js";
 import { type LoweredTool, lowerTool } from "../lower/tool.js";
@@ -30,6 +31,7 @@ export function compileDefinitionFile(
   path: string,
   content: string | Uint8Array,
   service: Mapping | undefined,
+  declared?: DeclaredContext,
 ): DefinitionFile {
   const reporter = new Reporter();
   const { report, diagnostics } = reporter;
@@ -53,7 +55,7 @@ export function compileDefinitionFile(
         '"args" pins the arguments of the tool that "extends" names, and this tool extends none.',
         'Its own arguments go under "parameters".',
       );
-    return lowerTool({ node: withServiceKeys(node, written, service), written, service }, report, hasErrors);
+    return lowerTool({ node: withServiceKeys(node, written, service), written, service }, report, hasErrors, declared);
   });
   const text = complete && reporter.errorCount === 0 ? "" : file.text;
   return {

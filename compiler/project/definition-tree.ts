@@ -1,7 +1,9 @@
 // Compiles the files under definitions/, each with the services of the folders above it.
+
 import { posix } from "node:path";
 import { Reporter } from "../diagnostics/reporter.js";
 import { wholeFile } from "../diagnostics/source-file.js";
+import { NO_DECLARED_CONTEXT } from "../lower/context/tool-context.js";
 import { mergeServices } from "../lower/service.js";
 import type { Mapping } from "../source/nodes.js";
 import { readYaml } from "../source/read-yaml.js";
@@ -17,8 +19,11 @@ interface CompiledFile extends DefinitionFile {
   settings?: Mapping;
 }
 
-/** Lets a rebuild skip each file whose text and services have not changed. */
-export type FileCache = Map<string, { content: Content; service: Mapping | undefined; compiled: CompiledFile }>;
+/** Lets a rebuild skip each file whose text, services and declared context have not changed. */
+export type FileCache = Map<
+  string,
+  { content: Content; service: Mapping | undefined; context: string; compiled: CompiledFile }
+>;
 
 export function isDefinitionPath(path: string): boolean {
   return /^definitions\/.*\.ya?ml$/is.test(path);
@@ -73,18 +78,20 @@ function sameContent(a: Content, b: Content): boolean {
   return a === b || (typeof a !== "string" && typeof b !== "string" && Buffer.compare(a, b) === 0);
 }
 
-export function compileFiles(sources: Sources, cache?: FileCache): DefinitionFile[] {
+export function compileFiles(sources: Sources, cache?: FileCache, declared = NO_DECLARED_CONTEXT): DefinitionFile[] {
+  const context = JSON.stringify(declared);
   for (const path of cache?.keys() ?? []) if (!Object.hasOwn(sources, path)) cache?.delete(path);
   const services = new Map<string, { path: string; settings: Mapping | undefined }>();
   const serviceAbove = (path: string): Mapping | undefined => {
     const folder = path.slice(0, Math.max(0, path.lastIndexOf("/")));
     return folder === "" ? undefined : (services.get(folder)?.settings ?? serviceAbove(folder));
   };
-  const compileOnce = (path: string, compile: typeof compileServiceFile): CompiledFile => {
+  const compileOnce = (path: string, compile: typeof compileDefinitionFile): CompiledFile => {
     const [content, service, cached] = [sources[path] as Content, serviceAbove(path), cache?.get(path)];
-    if (cached && cached.service === service && sameContent(cached.content, content)) return cached.compiled;
-    const compiled = compile(path, content, service);
-    cache?.set(path, { content, service, compiled });
+    if (cached?.context === context && cached.service === service && sameContent(cached.content, content))
+      return cached.compiled;
+    const compiled = compile(path, content, service, declared);
+    cache?.set(path, { content, service, context, compiled });
     return compiled;
   };
 
@@ -97,8 +104,11 @@ export function compileFiles(sources: Sources, cache?: FileCache): DefinitionFil
     services.set(posix.dirname(path), { path, settings: compiled.settings });
     return compiled;
   });
-  return withFaces([
-    ...serviceFiles,
-    ...paths.filter((path) => !isServicePath(path)).map((path) => compileOnce(path, compileDefinitionFile)),
-  ]);
+  return withFaces(
+    [
+      ...serviceFiles,
+      ...paths.filter((path) => !isServicePath(path)).map((path) => compileOnce(path, compileDefinitionFile)),
+    ],
+    declared,
+  );
 }

@@ -1,10 +1,12 @@
 // Lowers the tools that extend others, each after its base, which may be in any file.
+
 import { suggest } from "../../runtime/core/names.js";
 import { CATALOGUE } from "../diagnostics/catalogue.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { type Report, Reporter } from "../diagnostics/reporter.js";
 import { describePlace } from "../diagnostics/source-file.js";
 import { describeCycle, findCycles } from "../link/cycles.js";
+import type { DeclaredContext } from "../lower/context/tool-context.js";
 import { faceSource } from "../lower/face-source.js";
 import { type LoweredTool, lowerTool } from "../lower/tool.js";
 import { field, isDamaged, scalarOf, textOf } from "../source/nodes.js";
@@ -33,7 +35,7 @@ const withoutBase = ({ source }: PendingFace): LoweredFace => ({
   diagnostics: [],
 });
 
-function lowerFace(face: PendingFace, base: LoweredTool): LoweredFace {
+function lowerFace(face: PendingFace, base: LoweredTool, declared: DeclaredContext): LoweredFace {
   const known = remembered.get(face);
   if (known?.base === base) return known;
   const reporter = new Reporter();
@@ -51,14 +53,14 @@ function lowerFace(face: PendingFace, base: LoweredTool): LoweredFace {
       );
   };
   const hasErrors = () => face.hasErrors || isDamaged(service) || reporter.errorCount > 0;
-  const tool = lowerTool(faceSource(face.source, base.source, report), report, hasErrors);
+  const tool = lowerTool(faceSource(face.source, base.source, report), report, hasErrors, declared);
   const lowered = { base, tool, diagnostics: reporter.diagnostics };
   remembered.set(face, lowered);
   return lowered;
 }
 
 /** The files, with each face among its file's tools. */
-export function withFaces(files: DefinitionFile[]): DefinitionFile[] {
+export function withFaces(files: DefinitionFile[], declared: DeclaredContext): DefinitionFile[] {
   const faces = files.flatMap((file) => file.faces ?? []);
   if (faces.length === 0) return files;
   const tools = new Map(files.flatMap((file) => file.tools.map((tool) => [tool.plan.name, tool] as const)).reverse());
@@ -92,7 +94,7 @@ export function withFaces(files: DefinitionFile[]): DefinitionFile[] {
       const hint = `${advice} A tool in code cannot be extended: use registry.alias().`;
       refuse(face, (report) => report("unknown_tool", linkOf(face), `Unknown tool "${name}".`, hint));
     } else if (!base || base.broken) done.set(face, withoutBase(face));
-    else if ((base.plan.bases?.length ?? 0) < LONGEST_CHAIN) done.set(face, lowerFace(face, base));
+    else if ((base.plan.bases?.length ?? 0) < LONGEST_CHAIN) done.set(face, lowerFace(face, base, declared));
     else {
       const message = `This extends more than the limit of ${LONGEST_CHAIN} tools, one through another.`;
       refuse(face, (report) => report("too_deep", linkOf(face), message, "Extend an earlier one."));

@@ -51,9 +51,10 @@ export function keysOfExecution(type: string): string[] | undefined {
 /** Follows `$ref`. The names under `$defs` are unique across the files. */
 export function followReference(schema: MetaSchema): MetaSchema {
   if (!schema.$ref) return schema;
-  const name = schema.$ref.slice(schema.$ref.lastIndexOf("/") + 1);
+  const [name = "", , property] = schema.$ref.replace(/^.*\$defs\//, "").split("/");
   for (const kind of FILE_KINDS) {
-    const found = metaSchema(kind).$defs?.[name];
+    const defined = metaSchema(kind).$defs?.[name];
+    const found = property ? defined?.properties?.[property] : defined;
     if (found) return followReference(found);
   }
   throw new Error(`schemas/ does not define ${schema.$ref}`);

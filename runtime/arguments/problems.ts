@@ -85,3 +85,6 @@ export function invalidArguments(tool: string, problems: readonly Problem[], clo
   const listed = fits ? sentences : sentences.map((sentence) => cutText(sentence, share));
   return new ToolFailure("invalid_arguments", `${opening}${listed.join("; ")}.${closing && ` ${closing}`}`);
 }
+
+/** How a problem's path names a value of the context, as opposed to an argument. */
+export const CONTEXT_PREFIX = "@context.";

@@ -1,4 +1,4 @@
-import type { Arguments, RegistryOptions } from "../core/api.js";
+import type { Arguments, ContextValues, RegistryOptions } from "../core/api.js";
 import { messageOf, ToolFailure } from "../core/failure.js";
 import { withPlainNumbers } from "../core/json/exact-numbers.js";
 import { cloneJson } from "../core/json/value.js";
@@ -12,11 +12,14 @@ export async function obtainApproval(
   approve: RegistryOptions["approve"],
   tool: string,
   args: Arguments,
+  context: ContextValues,
 ): Promise<void> {
   if (!approve) throw notRun(tool, `it ${NOBODY_TO_ASK}`);
   let approved: unknown;
   try {
-    approved = await approve({ tool, args: cloneJson(withPlainNumbers(args)) });
+    const call = { tool, args: cloneJson(withPlainNumbers(args)), context };
+    // A program without context may store or compare the whole request.
+    approved = await approve(Object.defineProperty(call, "context", { enumerable: Object.keys(context).length > 0 }));
   } catch (thrown) {
     throw notRun(tool, `asking for approval failed (${messageOf(thrown)})`);
   }

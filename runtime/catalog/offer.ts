@@ -1,6 +1,6 @@
 import type { Arguments, JsonSchema, ParametersSchema } from "../core/api.js";
 import { type Fields, getOwn } from "../core/json/value.js";
-import type { ParameterPatch } from "../plan/project.js";
+import type { ParameterPatch, ValuePlan } from "../plan/project.js";
 import type { Execution, Tool } from "./tool.js";
 
 /** How a tool presents itself. */
@@ -24,6 +24,10 @@ export interface Offer extends Face {
   pins: Readonly<Arguments>;
   /** Settings that are no parameter, for a handler. */
   config: Readonly<Fields>;
+  /** The pins and settings that a call's context gives. Until then those hold the text as it was written. */
+  templates?: Readonly<Record<string, ValuePlan>> | undefined;
+  /** The context that a call must have, for this tool and those that it uses. */
+  needsContext?: readonly string[];
 }
 
 /** The schema that a model sees. */

@@ -1,9 +1,11 @@
 import { type Json, sameJson } from "../core/json/value.js";
+import type { ValuePlan } from "../plan/project.js";
 import type { ToolsetGraph } from "./toolset-graph.js";
 
 export interface Setting {
   value: Json;
   toolset: string;
+  template?: ValuePlan | undefined;
 }
 
 export interface SettingConflict {
@@ -28,11 +30,11 @@ export function collectConfig(graph: ToolsetGraph, toolsets: readonly string[], 
   const settings = new Map([...inherited.settings].map(([tool, byKey]) => [tool, new Map(byKey)]));
   const conflicts = [...inherited.conflicts];
   for (const toolset of configured) {
-    for (const [tool, key, value] of graph.plan(toolset).config ?? []) {
+    for (const [tool, key, value, template] of graph.plan(toolset).config ?? []) {
       const byKey = settings.get(tool) ?? new Map<string, Setting>();
       settings.set(tool, byKey);
       const earlier = byKey.get(key);
-      if (!earlier) byKey.set(key, { value, toolset });
+      if (!earlier) byKey.set(key, { value, toolset, template });
       else if (!sameJson(earlier.value, value)) {
         const values = `${JSON.stringify(earlier.value)} and ${JSON.stringify(value)}`;
         const message = `Toolsets "${earlier.toolset}" and "${toolset}" pin ${tool}.${key} differently (${values}).`;

@@ -1,4 +1,5 @@
 import type { Parts } from "../context/host.js";
+import { openContextGate } from "../dispatch/context-gate.js";
 import { INTERPRETER } from "../jsonata/interpreter.js";
 import { COMMAND } from "../kinds/command/kind.js";
 import { EXPRESSION } from "../kinds/expression/kind.js";
@@ -20,6 +21,7 @@ import { JWT, SESSION } from "./token-sources.js";
 
 /** For the command line, and for modules that name no parts. Every registry has the kinds of tools made in code. */
 export const ALL_PARTS: Required<Omit<Parts, "handler" | "alias">> = {
+  context: openContextGate,
   http: HTTP,
   sigv4: SIGV4,
   connection: CONNECTION,

@@ -1,5 +1,7 @@
 // What a generated module imports by name, so that a bundler can leave the rest out. These names never change.
+
 import type { Parts } from "../context/host.js";
+import { openContextGate } from "../dispatch/context-gate.js";
 import { INTERPRETER, LOWERED_FALLBACK } from "../jsonata/interpreter.js";
 import { COMMAND } from "../kinds/command/kind.js";
 import { EXPRESSION } from "../kinds/expression/kind.js";
@@ -45,3 +47,4 @@ export const sseReader: Part = { sse: SSE_READER } satisfies Parts;
 export const httpStreams: Part = { stream: STREAM } satisfies Parts;
 export const httpDownloads: Part = { download: DOWNLOAD } satisfies Parts;
 export const detectedHtmlReader: Part = { html: DETECTED_HTML_READER } satisfies Parts;
+export const declaredContext: Part = { context: openContextGate };

@@ -1,7 +1,7 @@
 // All that generated modules import. Modules in the field depend on it: add to it, never change it.
 
 import type { Tool } from "../catalog/tool.js";
-import type { Registry, RegistryOptions, ToolSchema } from "../core/api.js";
+import type { ContextValues, Registry, RegistryOptions, ToolSchema } from "../core/api.js";
 import { cloneJson } from "../core/json/value.js";
 import type { LayoutPlan, ToolPlan } from "../plan/project.js";
 import { openRegistry } from "../registry/registry.js";
@@ -12,9 +12,9 @@ export { PLAN_REVISION } from "../plan/revision.js";
 export * from "./parts.js";
 export type { Registry, RegistryOptions, ToolSchema };
 
-export interface Project<Args, Results, Name extends string> {
+export interface Project<Args, Results, Name extends string, Context = ContextValues> {
   schemas: Record<Name, ToolSchema>;
-  createRegistry(options?: RegistryOptions): Registry<Args, Results>;
+  createRegistry(options?: RegistryOptions<Context>): Registry<Args, Results, Context>;
 }
 
 /**
@@ -33,11 +33,11 @@ function readTool(texts: ToolTexts): ToolPlan {
   return tool;
 }
 
-export function loadPlans<Args, Results, Name extends string>(
+export function loadPlans<Args, Results, Name extends string, Context = ContextValues>(
   used: readonly Part[],
   layout: string,
   tools: readonly ToolTexts[],
-): Project<Args, Results, Name> {
+): Project<Args, Results, Name, Context> {
   const project = { layout: JSON.parse(layout) as LayoutPlan, tools: tools.map(readTool) };
   const parts = Object.assign({}, ...used);
   const schemas: Record<string, ToolSchema> = {};
@@ -45,7 +45,11 @@ export function loadPlans<Args, Results, Name extends string>(
     if (!tool.internal)
       schemas[tool.name] = { name: tool.name, description: tool.description, parameters: cloneJson(tool.parameters) };
   }
-  return { schemas, createRegistry: (options) => openRegistry(options, project, parts) as Registry<Args, Results> };
+  return {
+    schemas,
+    createRegistry: (options) =>
+      openRegistry(options as RegistryOptions, project, parts) as Registry<Args, Results, Context>,
+  };
 }
 
 /** For modules of plan revision 1, which name no parts. */

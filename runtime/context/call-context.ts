@@ -2,13 +2,14 @@ import type { Problem } from "../arguments/problems.js";
 import type { CallControl } from "../call/call-control.js";
 import { WriteRecord } from "../call/writes.js";
 import type { Tool } from "../catalog/tool.js";
-import type { Approver, Arguments, Environment } from "../core/api.js";
+import type { Approver, Arguments, ContextValues, Environment } from "../core/api.js";
 import type { Fields } from "../core/json/value.js";
 import type { OutputPlan } from "../plan/project.js";
 import type { PagedResult } from "../result/paged-budget.js";
 import type { presentResult } from "../result/presentation.js";
 import type { Host } from "./host.js";
 import type { Environs, Secrets } from "./secrets.js";
+import { NO_CONTEXT } from "./values.js";
 
 /** What the work leaves for the entry point, beside its data, which middleware may copy. */
 export interface CallNotes {
@@ -45,6 +46,8 @@ interface CallDetails {
   /** Repaired, with pins and defaults. An integer beyond 2^53 is a bigint. */
   args: Arguments;
   hasBigints: boolean;
+  /** Checked, with defaults, and frozen. An integer beyond 2^53 is a bigint: see `plainContext`. */
+  context: ContextValues;
   config: Readonly<Fields>;
   notes: CallNotes;
   /** The schema has refused the arguments: only look for further problems, as the call will not run. */
@@ -74,11 +77,16 @@ export interface CallContext extends CallDetails {
   problems: Problem[];
 }
 
+/** The context as programs and expressions get it. */
+export const plainContext = ({ host, context }: CallContext): ContextValues =>
+  host.contextGate?.plain(context) ?? context;
+
 const noCalls = () => Promise.reject(new Error("A check cannot call tools."));
 
 const probeDetails = (): CallDetails => ({
   args: {},
   hasBigints: false,
+  context: NO_CONTEXT,
   config: {},
   notes: Object.freeze({}),
   isRefused: false,
@@ -96,6 +104,7 @@ export function createContext(
   {
     args,
     hasBigints,
+    context,
     config,
     notes,
     isRefused,
@@ -115,6 +124,7 @@ export function createContext(
     control,
     secrets,
     problems: [],
+    context,
     args,
     hasBigints,
     config,

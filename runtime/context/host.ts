@@ -1,7 +1,10 @@
+import type { Problem } from "../arguments/problems.js";
+import type { SchemaValidator } from "../arguments/schema-validator.js";
 import { ActiveCalls } from "../call/active-calls.js";
 import { Catalog } from "../catalog/catalog.js";
+import type { Offer } from "../catalog/offer.js";
 import type { Execution } from "../catalog/tool.js";
-import type { Environment, Policy, RegistryOptions, Warning } from "../core/api.js";
+import type { ContextValues, Environment, ParametersSchema, Policy, RegistryOptions, Warning } from "../core/api.js";
 import type { Clock } from "../core/clock.js";
 import { ToolFailure } from "../core/failure.js";
 import type { JwtPlan, SessionPlan } from "../plan/http.js";
@@ -39,6 +42,21 @@ export interface KeyFiles {
   read(scope: Pick<CallContext, "host" | "env">, byLine: boolean): { secrets: string[]; paths: string[] };
 }
 
+/** What a project that declares context does with it. Each method that refuses throws `unavailable`. */
+export interface ContextGate {
+  schema: ParametersSchema;
+  withDefaults(given: ContextValues): ContextValues;
+  /** An admitted context as programs and expressions get it, with large integers as text. */
+  plain(context: ContextValues): ContextValues;
+  /** The values, checked and with their defaults. `isShared` says that other calls will bring the same object. */
+  admit(offer: Offer, given: ContextValues, validator: SchemaValidator, isShared: boolean): ContextValues;
+  /** The offer with the pins and settings that this context gives. */
+  fill(offer: Offer, context: ContextValues): Offer;
+  needsOf(offer: Offer, used: readonly Offer[]): readonly string[];
+  /** Refuses if the context is the cause of any of them. */
+  refuseProblems(offer: Pick<Offer, "tool" | "templates">, problems: readonly Problem[]): void;
+}
+
 /** What a generated module brings along, so that a bundler can leave the rest out. */
 export interface Parts extends Partial<Kinds> {
   /** Loads the module that signs requests. */
@@ -46,6 +64,7 @@ export interface Parts extends Partial<Kinds> {
   /** Loads the module that applies `tls` and `socket`. */
   connection?: () => Promise<unknown>;
   keyFiles?: KeyFiles;
+  context?: (host: Host) => ContextGate;
   jsonata?: Resource<JobRunner>;
   xml?: Resource<JobRunner>;
   presentation?: typeof presentResult;
@@ -73,6 +92,8 @@ export class Host {
   readonly catalog: Catalog;
   readonly calls: ActiveCalls;
   readonly onTrace: RegistryOptions["onTrace"];
+  /** Is there if the project declares context. */
+  readonly contextGate: ContextGate | undefined;
   watcher: OutputWatcher | undefined;
   readonly #parts: Parts;
   readonly #resources = new Map<Resource<unknown>, unknown>();
@@ -91,6 +112,7 @@ export class Host {
     this.calls = new ActiveCalls(clock);
     this.onTrace = options.onTrace ?? undefined;
     this.#parts = parts;
+    this.contextGate = project.layout.context && this.part("context")(this);
   }
 
   kindOf({ type }: Execution): Kind {

@@ -3,6 +3,8 @@
 export type Environment = Readonly<Record<string, string | undefined>>;
 export type JsonSchema = Record<string, unknown>;
 export type Arguments = Record<string, unknown>;
+/** Values that the program knows and the model must not choose, as declared under `context` in toolsets.yaml. */
+export type ContextValues = Readonly<Record<string, unknown>>;
 
 /** The schema of a tool's arguments. */
 export type ParametersSchema = {
@@ -72,23 +74,31 @@ export type CallResult<Data = unknown> = { ok: true; data: Data } | { ok: false;
 export type InvokeResult = CallResult & { text: string };
 
 /** Decides one call of a `confirm` tool, given its final arguments. */
-export type Approver = (call: { tool: string; args: Arguments }) => boolean | Promise<boolean>;
+export type Approver<Context = ContextValues> = (call: {
+  tool: string;
+  args: Arguments;
+  context: Context;
+}) => boolean | Promise<boolean>;
 
-export interface CallOptions {
+export interface CallOptions<Context = ContextValues> {
   signal?: AbortSignal | undefined;
   /** Asked in place of the registry's `approve`, for this call and those that it makes. */
-  approve?: Approver | undefined;
+  approve?: Approver<Context> | undefined;
+  /** Adds to the context of the registry or view. It cannot change a value that is set. */
+  context?: Context | undefined;
 }
 
-export interface ToolCall {
+export interface ToolCall<Context = ContextValues> {
   tool: string;
   args: Arguments;
   signal: AbortSignal;
+  /** Middleware always gets it. What it passes on may add values, but not change one. */
+  context?: Context;
 }
 
-export type Middleware = (
-  call: ToolCall,
-  next: (call: ToolCall) => Promise<CallResult>,
+export type Middleware<Context = ContextValues> = (
+  call: ToolCall<Context> & { context: Context },
+  next: (call: ToolCall<Context>) => Promise<CallResult>,
 ) => CallResult | Promise<CallResult>;
 
 export interface Warning {
@@ -120,19 +130,20 @@ export type SchemaOverride = (context: { tools: readonly string[]; env: Environm
   parameters?: JsonSchema | undefined;
 };
 
-export interface HandlerContext {
+export interface HandlerContext<Context = ContextValues> {
   /** Aborted when the call is cancelled or times out. */
   signal: AbortSignal;
   env: Environment;
   /** This tool's entries in the `config` of the enabled toolsets, less those that pin a parameter. */
   config: Readonly<Record<string, unknown>>;
+  context: Context;
 }
 
-export interface CodeTool<Args = Arguments> {
+export interface CodeTool<Args = Arguments, Context = ContextValues> {
   name: string;
   toolset?: string | undefined;
   schema: { description: string; parameters?: JsonSchema | undefined };
-  handler(args: Args, context: HandlerContext): unknown;
+  handler(args: Args, context: HandlerContext<Context>): unknown;
   checkFn?: AvailabilityCheck | undefined;
   requiresEnv?: readonly string[] | undefined;
   dynamicSchemaOverrides?: SchemaOverride | undefined;
@@ -215,7 +226,9 @@ export interface TokenStore {
   lock<Result>(key: string, work: () => Promise<Result>, signal: AbortSignal): Promise<Result>;
 }
 
-export interface ViewOptions {
+export interface ViewOptions<Context = ContextValues> {
+  /** Values for `{{@context.NAME}}` and `$context`. A view adds to its parent's, and cannot change one that is set. */
+  context?: Context | undefined;
   /** Read at each use. Defaults to `process.env`, or for a view to its parent's. Any object will do, such as a Worker's. */
   env?: Environment | object | undefined;
   /** None given: every tool. `[]`: no tool. `all` or `*`: every toolset. */
@@ -226,7 +239,7 @@ export interface ViewOptions {
   platform?: string | undefined;
 }
 
-export interface RegistryOptions extends ViewOptions {
+export interface RegistryOptions<Context = ContextValues> extends ViewOptions<Context> {
   /** Names that will be registered in code, so that the selection may use them. */
   external?: { tools?: readonly string[] | undefined; toolsets?: readonly string[] | undefined } | undefined;
   checks?: Readonly<Record<string, AvailabilityCheck>> | undefined;
@@ -238,7 +251,7 @@ export interface RegistryOptions extends ViewOptions {
   /** Is told of each request, wait, page and step of each call. What it throws is ignored. */
   onTrace?: ((event: TraceEvent) => unknown) | undefined;
   /** Decides each call of a `confirm` tool. Without it those calls are refused. */
-  approve?: Approver | undefined;
+  approve?: Approver<Context> | undefined;
   /** For tools that state no timeout. Default 30,000. */
   timeoutMs?: number | undefined;
   /** The working directory of file and command tools. By default that of the process. */
@@ -263,32 +276,38 @@ export interface RegistryOptions extends ViewOptions {
   allowUnboundedWork?: boolean | undefined;
 }
 
-type CallArguments<Args> =
-  Record<never, never> extends Args ? [args?: Args, options?: CallOptions] : [args: Args, options?: CallOptions];
+type CallArguments<Args, Context> =
+  Record<never, never> extends Args
+    ? [args?: Args, options?: CallOptions<Context>]
+    : [args: Args, options?: CallOptions<Context>];
 
-export interface Registry<ArgsByTool = Record<string, Arguments>, ResultsByTool = Record<never, never>> {
+export interface Registry<
+  ArgsByTool = Record<string, Arguments>,
+  ResultsByTool = Record<never, never>,
+  Context = ContextValues,
+> {
   /** The tools on offer, sorted by name, as a model provider takes them. */
   definitions(): Promise<ToolDefinition[]>;
   /** The same tools, with their toolsets, hints and output schemas. */
   tools(): Promise<ToolInfo[]>;
   /** For models: any name, JSON text or an object in; JSON text within the tool's budget out. Never throws. */
-  dispatch(name: string, args?: unknown, options?: CallOptions): Promise<string>;
+  dispatch(name: string, args?: unknown, options?: CallOptions<Context>): Promise<string>;
   /** For programs: typed, with whole data. Never throws. */
   call<Name extends keyof ArgsByTool & string>(
     name: Name,
-    ...rest: CallArguments<ArgsByTool[Name]>
+    ...rest: CallArguments<ArgsByTool[Name], Context>
   ): Promise<CallResult<Name extends keyof ResultsByTool ? ResultsByTool[Name] : unknown>>;
   /** For adapters: the result of `call` together with the text of `dispatch`. Never throws. */
-  invoke(name: string, args?: unknown, options?: CallOptions): Promise<InvokeResult>;
+  invoke(name: string, args?: unknown, options?: CallOptions<Context>): Promise<InvokeResult>;
   explain(name: string): Promise<Explanation>;
-  register<Args = Arguments>(tool: CodeTool<Args>): void;
+  register<Args = Arguments>(tool: CodeTool<Args, Context>): void;
   /** Returns whether the tool existed. */
   deregister(name: string): boolean;
   alias(tool: string, alias: AliasOptions): void;
   /** A cheap view over the same tools and connections. It never offers more than its parent. */
-  select(options?: ViewOptions): Registry<ArgsByTool, ResultsByTool>;
+  select(options?: ViewOptions<Context>): Registry<ArgsByTool, ResultsByTool, Context>;
   /** Adds middleware. The first one added is the outermost. */
-  use(middleware: Middleware): void;
+  use(middleware: Middleware<Context>): void;
   /** Rises on each change to the set of tools. */
   readonly generation: number;
   /** Cancels running calls and ends connections and workers. On a view it does nothing. */

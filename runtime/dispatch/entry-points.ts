@@ -10,6 +10,7 @@ import type { Scope } from "../offers/scope.js";
 import { withRefit } from "../result/refit.js";
 import { asCallResult, asText, budgetOf, type Outcome, type Presented, present } from "./outcome.js";
 import { runInvocation } from "./pipeline.js";
+import { contextOfCall } from "./refusals.js";
 
 type Shape<Result> = (presented: Presented, budget: number, notes: CallNotes) => Result;
 
@@ -31,6 +32,7 @@ function entryPoint<Result>(shape: Shape<Result>, dryRun = false) {
       const invocation = {
         name: String(name),
         args: parseArguments(args),
+        context: options?.context === undefined ? scope.context : contextOfCall(name, scope.context, options.context),
         signal,
         approve: options?.approve ?? scope.host.options.approve,
         secrets,

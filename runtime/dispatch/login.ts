@@ -2,7 +2,7 @@
 import type { CallControl } from "../call/call-control.js";
 import { WriteRecord } from "../call/writes.js";
 import { allVariablesOf, isSecretOf, type Tool } from "../catalog/tool.js";
-import type { CallContext } from "../context/call-context.js";
+import { type CallContext, plainContext } from "../context/call-context.js";
 import type { TokenSource } from "../context/token-source.js";
 import { readVariable } from "../core/environment.js";
 import { ToolFailure } from "../core/failure.js";
@@ -31,7 +31,8 @@ function digestOfTool(tool: Tool): string {
 }
 
 /** The result, whole and unredacted, with the headers of the replies that led to it. */
-async function logIn(name: string, { scope, host, secrets }: CallContext, control: CallControl): Promise<Subject> {
+async function logIn(name: string, call: CallContext, control: CallControl): Promise<Subject> {
+  const { scope, host, secrets } = call;
   let status: number | undefined;
   let headers: Fields = {};
   const cookies: unknown[] = [];
@@ -39,6 +40,7 @@ async function logIn(name: string, { scope, host, secrets }: CallContext, contro
   const outcome = await runInvocation(scope as Scope, {
     name,
     args: {},
+    context: plainContext(call),
     signal: control.signal,
     caller: control,
     approve: undefined,
@@ -88,7 +90,7 @@ async function tokenIn(subject: Subject, { token, prefix }: SessionPlan, context
 }
 
 export function sessionSource(plan: SessionPlan, context: CallContext): TokenSource {
-  const { tools, values } = loginInputs(context.scope as Scope, plan.tool);
+  const { tools, values } = loginInputs(context.scope as Scope, plan.tool, context.context);
   const holdsSecret = (tool: Tool) =>
     allVariablesOf(tool).some((name) => isSecretOf(tool, name) && readVariable(context.env, name));
   // What code or a program logs in with cannot be seen from here, so another process may be another user.

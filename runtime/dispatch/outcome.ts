@@ -4,7 +4,7 @@ import type { WriteRecord } from "../call/writes.js";
 import type { Tool } from "../catalog/tool.js";
 import type { CallNotes } from "../context/call-context.js";
 import type { Secrets } from "../context/secrets.js";
-import type { Approver, Arguments, CallResult, ToolError } from "../core/api.js";
+import type { Approver, Arguments, CallResult, ContextValues, ToolError } from "../core/api.js";
 import { ToolFailure } from "../core/failure.js";
 import { LIMITS } from "../core/limits.js";
 import { shownOf } from "../jsonata/masked.js";
@@ -19,6 +19,8 @@ export type CallApprover = Approver & { beforeScript?: Approver };
 export interface Invocation {
   name: string;
   args: Arguments | Unreadable;
+  /** As it was given, unchecked and without defaults. */
+  context: ContextValues;
   signal: AbortSignal | undefined;
   approve: CallApprover | undefined;
   secrets: Secrets;

@@ -14,6 +14,7 @@ import {
   type CallNotes,
   createContext,
   type Oversight,
+  plainContext,
   type ScriptAccess,
 } from "../context/call-context.js";
 import type { Host, Resource } from "../context/host.js";
@@ -48,6 +49,7 @@ function unusableSchema(tool: Tool, thrown: unknown): ToolFailure {
 
 /** Throws one error for what the schema refuses together with what the templates do. */
 function refuseArguments(offer: Offer, checked: Repaired, context: CallContext): never {
+  context.host.contextGate?.refuseProblems(offer, [...checked.problems, ...context.problems]);
   const refused = new Set(checked.problems.map(({ path }) => path[0]));
   const problems = [...checked.problems, ...context.problems.filter(({ path }) => !refused.has(path[0]))];
   const names = Object.keys(visibleParameters(offer).properties);
@@ -80,9 +82,17 @@ async function carryOut(
     pending: [],
     variables,
   });
-  const offer = resolving instanceof Promise ? await resolving : resolving;
-  if (Array.isArray(offer)) throw unavailable(name, offer);
+  const verdict = resolving instanceof Promise ? await resolving : resolving;
+  if (Array.isArray(verdict)) throw unavailable(name, verdict);
+  let offer = verdict;
+  let values = invocation.context;
   ran.tool = offer.original;
+  if (host.contextGate) {
+    const building = host.resource(VALIDATORS).get(host.contextGate.schema);
+    const checker = building instanceof Promise ? await building : building;
+    values = host.contextGate.admit(offer, values, checker, values === scope.context);
+    if (offer.templates) offer = host.contextGate.fill(offer, values);
+  }
   if (args instanceof Unreadable) throw invalidArguments(name, [args]);
 
   let validator: SchemaValidator;
@@ -102,6 +112,7 @@ async function carryOut(
   const context = createContext(scope, tool, control, secrets, {
     args: checked.args,
     hasBigints: checked.hasBigints,
+    context: values,
     config: offer.config,
     notes: invocation.notes,
     script: offer.scriptTools && scriptAccess(scope, invocation, control, writes, offer.scriptTools),
@@ -122,7 +133,9 @@ async function carryOut(
   if (invocation.dryRun && prepared.preview) return prepared.preview();
   const beforeScript = offer.scriptTools && offer.confirm ? invocation.approve?.beforeScript : undefined;
   if ((tool.confirm || beforeScript) && !control.failure) {
-    await control.offTheClock(() => obtainApproval(beforeScript ?? invocation.approve, name, checked.args));
+    await control.offTheClock(() =>
+      obtainApproval(beforeScript ?? invocation.approve, name, checked.args, plainContext(context)),
+    );
   }
   if (control.failure) throw control.failure;
   return await (tool.readOnly || kind.recordsWrites ? prepared.run() : runAsWrite(prepared, context));

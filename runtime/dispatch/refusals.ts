@@ -1,5 +1,6 @@
-import type { Reason } from "../core/api.js";
-import { ToolFailure } from "../core/failure.js";
+import { addContext } from "../context/values.js";
+import type { ContextValues, Reason } from "../core/api.js";
+import { messageOf, ToolFailure } from "../core/failure.js";
 import { nearMisses } from "../core/names.js";
 import { resolve } from "../offers/resolver.js";
 import type { Scope } from "../offers/scope.js";
@@ -30,4 +31,13 @@ export function unavailable(name: string, reasons: readonly Reason[]): ToolFailu
   const causes = reasons.map(({ message, hint }) => `${message} ${hint}`).join(" ");
   const retryable = reasons.every(({ code }) => code === "check_failed");
   return new ToolFailure("unavailable", `${name} is not available. ${causes}`, { retryable });
+}
+
+/** Adds what a call brings to the context, or refuses the call. */
+export function contextOfCall(name: unknown, known: ContextValues, added: unknown): ContextValues {
+  try {
+    return addContext(known, added);
+  } catch (thrown) {
+    throw new ToolFailure("unavailable", `${cutText(String(name), 100)} is not available. ${messageOf(thrown)}`);
+  }
 }

@@ -14,6 +14,7 @@ export function withComputed<Result>(
     args: context.args,
     env: context.env,
     problems: context.problems,
+    context: context.context,
     computed,
   });
   if (!expressions || context.isRefused) return render(inputWith());

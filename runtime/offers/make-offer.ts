@@ -27,20 +27,22 @@ export function makeOffer(tool: Tool, execution: Execution, face: Face, config: 
   if (conflict) return pinConflictReason(conflict.message);
   const pins: Arguments = cloneJson(tool.pinned?.args ?? {});
   const others: Fields = {};
+  let templates = tool.pinned?.templates;
   for (const name of names) {
-    for (const [key, { value, toolset }] of config.settings.get(name) ?? []) {
+    for (const [key, { value, toolset, template }] of config.settings.get(name) ?? []) {
       const isParameter =
         Object.hasOwn(pins, key) ||
         Object.hasOwn(tool.parameters.properties, key) ||
         Object.hasOwn(parameters.properties, key) ||
         tool.dropped?.includes(key);
       const into = isParameter ? pins : others;
+      if (template && !Object.hasOwn(into, key)) templates = { ...templates, [key]: template };
       if (!Object.hasOwn(into, key)) setOwn(into, key, cloneJson(value));
       else if (isParameter && !sameJson(pins[key], value))
         return pinConflictReason(`${tool.name} and toolset "${toolset}" pin ${name}.${key} differently.`);
     }
   }
-  return { ...offer, pins, config: others };
+  return { ...offer, pins, config: others, templates };
 }
 
 /** Adds what an alias pins, and what its original has pinned already. */
@@ -54,5 +56,6 @@ export function throughAlias(offer: Offer, alias: AliasExecution, target: Offer)
     setOwn(pins, key, value);
   }
   const execution = { ...alias, pinnedByTarget: Object.keys(target.pins) };
-  return { ...offer, execution, original: target.original, confirm: target.confirm, pins };
+  const templates = (target.templates || offer.templates) && { ...target.templates, ...offer.templates };
+  return { ...offer, execution, original: target.original, confirm: target.confirm, pins, templates };
 }

@@ -7,10 +7,10 @@ export function variablesOf(plan: unknown): string[] {
   return "env" in plan && typeof plan.env === "string" ? [plan.env] : Object.values(plan).flatMap(variablesOf);
 }
 
-/** Whether a part of a plan comes out the same for all arguments. */
+/** Whether a part of a plan comes out the same for all calls. */
 export function isFixed(plan: unknown): boolean {
   if (typeof plan !== "object" || plan === null) return true;
-  return !("arg" in plan) && !("expr" in plan) && Object.values(plan).every(isFixed);
+  return !("arg" in plan) && !("context" in plan) && !("expr" in plan) && Object.values(plan).every(isFixed);
 }
 
 /** A value that depends on variables alone. They are read at each use, but it is worked out only when they change. */

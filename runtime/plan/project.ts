@@ -16,6 +16,7 @@ export type LoopFact = "index" | "key" | "first" | "last";
 /** `loop` counts enclosing `#each` blocks from the outermost, which is 0. */
 export type Operand =
   | { arg: string[] }
+  | { context: string[] }
   | { item: string[]; loop: number }
   | { fact: LoopFact; loop: number }
   | { literal: Json }
@@ -52,6 +53,8 @@ export interface ExpressionPlan {
   jsonata: string;
   /** The same expression in a form that runs without the interpreter, if it has one. */
   lowered?: LoweredPlan;
+  /** What it reads of `$context`: the names that it cannot do without, and whether it may read others. */
+  contextUse?: { needs: string[]; readsMore?: boolean };
 }
 
 export type ValuePlan =
@@ -92,6 +95,8 @@ export interface OutputPlan {
 export interface ExecutionBase {
   /** Variables without which this execution cannot run. */
   requires?: string[];
+  /** The context without which a call is refused. */
+  needsContext?: string[];
   timeoutMs?: number;
   output?: OutputPlan;
   /** The `$expr` values, computed before anything is rendered. */
@@ -186,7 +191,7 @@ export interface ToolPlan {
   /** The tools that it extends, nearest first. Disabling one disables it, and their toolsets' `config` applies to it. */
   bases?: string[];
   /** What it fixes of their arguments, and its `parameters` with those still in them. */
-  pinned?: { args: Record<string, Json>; parameters: ParametersSchema };
+  pinned?: { args: Record<string, Json>; parameters: ParametersSchema; templates?: Record<string, ValuePlan> };
   /** Their parameters that it leaves out. */
   dropped?: string[];
   /** The first whose variables are present is used. */
@@ -200,13 +205,23 @@ export interface ToolsetPlan {
   includes?: string[];
   exclude?: string[];
   aliases?: string[];
-  config?: [tool: string, key: string, value: Json][];
+  /** A value that reads the context is there as written, and `template` gives it. */
+  config?: [tool: string, key: string, value: Json, template?: ValuePlan][];
   enableWhenEnv?: string;
   bundle?: boolean;
 }
 
+export interface ContextDeclaration {
+  schema: JsonSchema;
+  /** The claim of a caller's token that gives it, in a protected server. */
+  claim?: string;
+  /** True: even a template that tests for it needs it. False: it is left out when absent, as an argument is. */
+  required?: boolean;
+}
+
 /** What `toolsets.yaml` says, with aliases resolved. */
 export interface LayoutPlan {
+  context?: Record<string, ContextDeclaration>;
   toolsets?: Record<string, ToolsetPlan>;
   externalTools?: string[];
   externalToolsets?: string[];
@@ -222,7 +237,7 @@ export interface ProjectPlan {
 }
 
 /** What deciding whether a tool is available needs of an execution. */
-export type ExecutionOutline = Pick<ExecutionPlan, "type" | "requires" | "needs"> &
+export type ExecutionOutline = Pick<ExecutionPlan, "type" | "requires" | "needs" | "needsContext"> &
   Pick<HttpPlan, "login"> &
   Partial<Pick<SqlPlan, "database">> &
   Pick<CommandPlan, "sandbox" | "tools"> & { steps?: Pick<StepPlan, "tool">[] };

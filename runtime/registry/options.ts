@@ -31,6 +31,7 @@ const FUNCTIONS: Rule = [
 
 const VIEW_RULES: Record<keyof ViewOptions, Rule> = {
   env: OBJECT,
+  context: OBJECT,
   enabledToolsets: NAMES,
   disabledToolsets: NAMES,
   disabledTools: NAMES,

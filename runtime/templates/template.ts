@@ -1,5 +1,5 @@
-import { MOST_FAULTS, type Path, type Problem } from "../arguments/problems.js";
-import type { Arguments, Environment } from "../core/api.js";
+import { CONTEXT_PREFIX, MOST_FAULTS, type Path, type Problem } from "../arguments/problems.js";
+import type { Arguments, ContextValues, Environment } from "../core/api.js";
 import { readVariable } from "../core/environment.js";
 import { type Fields, isRecord } from "../core/json/value.js";
 import type { Operand, PlaceholderPart, Template, ValuePlan, VariablePart } from "../plan/project.js";
@@ -10,6 +10,7 @@ export interface RenderInput {
   args: Arguments;
   env: Environment;
   problems: Problem[];
+  context?: ContextValues;
   /** The values of the execution's `$expr`s. */
   computed?: readonly unknown[];
   /** Reads a `$file` by its path, under the policy. */
@@ -51,6 +52,7 @@ function follow(root: unknown, path: readonly string[]): unknown {
 export function evaluateOperand(operand: Operand, input: RenderInput, loops = NO_LOOPS): unknown {
   if ("arg" in operand) return follow(input.args, operand.arg);
   if ("literal" in operand) return operand.literal;
+  if ("context" in operand) return follow(input.context, operand.context);
   if ("item" in operand) return follow(loops[operand.loop]?.item, operand.item);
   if ("fact" in operand) {
     const loop = loops[operand.loop];
@@ -66,6 +68,7 @@ export function evaluateOperand(operand: Operand, input: RenderInput, loops = NO
 export function sourceOf(operand: Operand, input: RenderInput, loops = NO_LOOPS): Path {
   if ("arg" in operand) return operand.arg;
   if ("literal" in operand) return [];
+  if ("context" in operand) return [CONTEXT_PREFIX + operand.context.join(".")];
   if ("helper" in operand) {
     const { operands } = operand;
     const culprit = operands.find((inner) => evaluateOperand(inner, input, loops) === undefined) ?? operands[0];

@@ -1,5 +1,5 @@
 import type { ParametersSchema } from "../../../runtime/core/api.js";
-import type { ExpressionPlan } from "../../../runtime/plan/project.js";
+import type { ContextDeclaration, ExpressionPlan } from "../../../runtime/plan/project.js";
 import type { Report } from "../../diagnostics/reporter.js";
 import type { Place } from "../../diagnostics/source-file.js";
 import type { Entry, Mapping, Scalar } from "../../source/nodes.js";
@@ -10,6 +10,14 @@ export interface Parameters {
   /** Some may have been lost to an error that is already reported, so a name that seems unknown may not be. */
   uncertain: boolean;
 }
+
+export interface DeclaredContext {
+  names: Record<string, ContextDeclaration>;
+  /** As for parameters. */
+  uncertain: boolean;
+}
+
+export const NO_DECLARED_CONTEXT: DeclaredContext = { names: {}, uncertain: false };
 
 /** One way of running a tool, with all that applies to it. `key` is where to point when something is missing. */
 export interface Settings extends Mapping {
@@ -64,6 +72,9 @@ export interface ToolContext {
   /** Its definition. Settings in any other file are a service's. */
   tool: Mapping;
   parameters: Parameters;
+  declared: DeclaredContext;
+  /** Why the context cannot be read here, if it cannot. */
+  contextRefusal?: string | undefined;
   /** Within a step: the ids before it, which are `uncertain` if one of them was an error. */
   steps?: { earlier: readonly string[]; uncertain: boolean };
   /** The parameters that something reads. */

@@ -20,6 +20,7 @@ function usesHelper(operand: Operand, ...names: string[]): boolean {
 
 function nameOf(operand: Operand): string {
   if ("helper" in operand) return operand.operands[0] ? nameOf(operand.operands[0]) : "name";
+  if ("context" in operand) return `@context.${operand.context.join(".")}`;
   return "arg" in operand ? operand.arg.join(".") : ("item" in operand && operand.item.join(".")) || "this";
 }
 

@@ -152,6 +152,40 @@ function resolveItem(
   return found ? { operand: { item: [...parts], loop }, ...found } : UNRESOLVED;
 }
 
+/** The declaration of a name of the context, or nothing once it has been reported that the name cannot be read. */
+export function declarationOf(name: string, place: Place, { declared, contextRefusal, report }: ToolContext) {
+  const declaration = getOwn(declared.names, name);
+  const names = Object.keys(declared.names);
+  if (contextRefusal) report("misplaced_context", place, "The context cannot be used here.", contextRefusal);
+  else if (declaration || declared.uncertain) return declaration;
+  else
+    report(
+      "unknown_context",
+      place,
+      name ? `The context has no "${name}".` : "This needs a name, as in @context.tenant.",
+      () =>
+        `${names.length > 0 ? `${suggest(name, names, "names")} ` : ""}Names are declared under "context" in toolsets.yaml.`,
+    );
+  return undefined;
+}
+
+function resolveContext([name = "", ...fields]: readonly string[], place: Place, context: ToolContext): Reference {
+  const declaration = declarationOf(name, place, context);
+  if (!declaration) return UNRESOLVED;
+  const { schema, required } = declaration;
+  const root = { properties: { [name]: schema }, required: required === false ? [] : [name] };
+  const parts = [name, ...fields];
+  const found = follow(root, parts, "@context.", (index, parent) =>
+    context.report(
+      "unknown_context",
+      place,
+      `"@context.${parts.slice(0, index).join(".")}" has no field "${parts[index]}".`,
+      () => suggest(parts[index] ?? "", Object.keys(propertiesOf(parent)), "fields"),
+    ),
+  );
+  return found ? { operand: { context: parts }, ...found } : UNRESOLVED;
+}
+
 export function resolveName(
   { parts, depth, data }: Name,
   loops: readonly Loop[],
@@ -161,6 +195,7 @@ export function resolveName(
 ): Reference {
   const [first = "", ...rest] = parts;
   const loop = loops.length - 1 - depth;
+  if (data && first === "context") return resolveContext(rest, place, context);
   if (data && first === "root") return resolveArgument(rest, place, context, "");
   if (data && loop >= 0 && LOOP_FACTS.includes(first))
     return known({ fact: first as LoopFact, loop }, { type: "integer" });

@@ -1,4 +1,5 @@
 import type { HandlerExecution } from "../../catalog/tool.js";
+import { plainContext } from "../../context/call-context.js";
 import type { Executor } from "../../context/kind.js";
 import { messageOf, ToolFailure } from "../../core/failure.js";
 import { parseKeepingDigits, withPlainNumbers } from "../../core/json/exact-numbers.js";
@@ -24,12 +25,14 @@ function readResult(value: unknown): unknown {
   }
 }
 
-export const prepareHandler: Executor<HandlerExecution> = ({ run }, { args, env, config, control }) => ({
-  preview: () => ({ type: "handler", args: withPlainNumbers(args) }),
+export const prepareHandler: Executor<HandlerExecution> = ({ run }, call) => ({
+  preview: () => ({ type: "handler", args: withPlainNumbers(call.args) }),
   async run() {
+    const { args, env, config, control } = call;
     const context = {
       env,
       config,
+      context: plainContext(call),
       get signal() {
         return control.signal;
       },

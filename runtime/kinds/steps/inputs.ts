@@ -44,7 +44,9 @@ export async function argumentsOf(
   const data = { ...given, steps: named(realOf(results) as Fields), ...(forEach && { item }) };
   const problems: Problem[] = [];
   const computed = expressions && (await computeFor(expressions, data, { ...context, args: given }));
-  const args = (step.args && renderValue(step.args, { args: data, env: context.env, problems, computed })) ?? {};
+  const input = { args: data, env: context.env, context: context.context, problems, computed };
+  const args = (step.args && renderValue(step.args, input)) ?? {};
+  context.host.contextGate?.refuseProblems({ tool: context.tool }, problems);
   if (problems.length > 0) throw invalidArguments(step.tool, problems);
   if (isRecord(args)) return args;
   throw new ToolFailure("transform_error", "Its args are not an object.");

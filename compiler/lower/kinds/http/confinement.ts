@@ -1,3 +1,4 @@
+import { readsContext } from "../../../../runtime/plan/context-use.js";
 import type { ConfinementPlan, HttpPlan } from "../../../../runtime/plan/http.js";
 import { isArgumentUrl } from "../../../../runtime/plan/http.js";
 import type { EntryPlan } from "../../../../runtime/plan/project.js";
@@ -28,8 +29,11 @@ export function confinementOf(
       .map(({ key }) => key.spelling.toLowerCase());
     const isCredential = ([name, value]: EntryPlan) =>
       inherited.includes(name.toLowerCase())
-        ? CREDENTIAL_NAME.test(name) || variablesOf(value).length > 0
-        : fromArgument && (readsSecret(value) || ("const" in value && /^(?:authorization|cookie)$/.test(name)));
+        ? CREDENTIAL_NAME.test(name) || variablesOf(value).length > 0 || readsContext(value)
+        : fromArgument &&
+          (readsSecret(value) ||
+            (CREDENTIAL_NAME.test(name) && readsContext(value)) ||
+            ("const" in value && /^(?:authorization|cookie)$/.test(name)));
     return unlessEmpty(entries.filter(isCredential).map(([name]) => name));
   };
   const [headers, params] = [confined(plan.headers, "headers"), confined(plan.params, "params")];

@@ -25,6 +25,7 @@ const helperOf = (operand: Operand) => ("helper" in operand ? operand.helper : u
 
 function nameOf(operand: Operand | undefined): string {
   if (operand && "helper" in operand) return nameOf(operand.operands[0]);
+  if (operand && "context" in operand) return `@context.${operand.context.join(".")}`;
   return operand && "arg" in operand ? operand.arg.join(".") : "this";
 }
 

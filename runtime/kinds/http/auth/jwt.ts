@@ -26,7 +26,7 @@ const isShared = ({ algorithm }: JwtPlan) => algorithm?.startsWith("HS") === tru
 
 /** The shared secret, or text that holds a PEM key, as the JSON of a service account does too. */
 function keyOf(plan: JwtPlan, context: CallContext): string {
-  const value = renderCredential(plan.key, variablesOnly(context.env));
+  const value = renderCredential(plan.key, { ...variablesOnly(context.env), context: context.context });
   if (!value) throw unusable(plan, "is empty");
   if (isShared(plan)) {
     if (!isPem(value)) return value;
@@ -59,7 +59,7 @@ async function sign(claims: Fields, text: string, kid: string | undefined, plan:
 }
 
 export function jwtSource(plan: JwtPlan, context: CallContext): TokenSource {
-  const input = variablesOnly(context.env);
+  const input = { ...variablesOnly(context.env), context: context.context };
   const key = keyOf(plan, context);
   const kid = (plan.keyId && renderText(plan.keyId, input).trim()) || undefined;
   const grant = plan.tokenUrl && renderGrant(plan, input);

@@ -29,7 +29,7 @@ export const START: Bookmark = { at: null, skip: 0, before: 0, hops: 0, afterSho
 const SEAL_BYTES = 8;
 
 /**
- * Writes and reads cursors. A cursor is sealed with a digest of the endpoint, the arguments and the variables, so
+ * Writes and reads cursors. A cursor is sealed with a digest of the endpoint, the arguments, the context and the variables, so
  * it works in any process that has the same, and is refused if it was altered or is used for another query.
  */
 export class CursorCodec {
@@ -41,7 +41,7 @@ export class CursorCodec {
     plan: HttpPlan,
     { freeArgument = "cursor" }: PaginationPlan,
     first: HttpRequest,
-    { tool, args, env }: CallContext,
+    { tool, args, env, context }: CallContext,
     tokenLine: string | undefined,
   ) {
     // A refresh token changes under a cursor's feet, so its line stands for it.
@@ -59,7 +59,8 @@ export class CursorCodec {
       const read = variablesOf([inQuery, plan.headers, plan.params, plan.body, plan.auth, plan.socket]);
       const settings = valuesOf(read.filter((name) => !tool.secrets?.includes(name)));
       const path = first.path.replace(/\?.*/s, "");
-      identity = canonicalJson([tool.name, first.origin, path, query, credentials, ...settings]);
+      const owner = Object.keys(context).length > 0 ? [context] : [];
+      identity = canonicalJson([tool.name, first.origin, path, query, credentials, ...settings, ...owner]);
       return identity;
     };
   }
