@@ -83,6 +83,7 @@ class Expansion {
 
   word(word: Word): string {
     const text = word.parts ? this.parts(word.parts) : word.value;
+    if (word.text.startsWith("~/")) return this.#variable("HOME") + text.slice(1);
     // Lines that were joined into one keep their backslashes.
     return word.text.startsWith("\\ ") ? text.slice(1) : text;
   }

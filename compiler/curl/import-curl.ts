@@ -10,7 +10,7 @@ import { compileFiles, isServicePath, type Sources } from "../project/definition
 import { Credentials, type SampleVariable } from "../samples/credentials.js";
 import { toolFrom } from "../samples/definition.js";
 import { readCommandLine } from "./command-line.js";
-import { sampleOf } from "./request.js";
+import { NO_NEED, sampleOf } from "./request.js";
 
 export interface CurlImport {
   /** Where the file belongs, from the project's folder. */
@@ -45,13 +45,17 @@ function convert(command: string, name: string, sources: Sources): CurlImport {
   const print = (toolset?: string) =>
     printYaml(compact({ name, description, toolset, ...keys }), [
       "Imported from a curl command. Say in the description what the tool does: a model chooses it by that.",
-      ...notes.map((note) => `Note: ${note}.`),
+      ...notes.filter((note) => !note.startsWith(NO_NEED)).map((note) => `Note: ${note}.`),
     ]);
   const problemsOf = (text: string) =>
     analyze({ ...sources, [path]: text }).diagnostics.filter(({ file }) => file === path);
 
-  const text = print(problemsOf(print()).some(({ code }) => code === "tool_in_no_toolset") ? TOOLSET : undefined);
-  const problems = problemsOf(text);
+  let text = print();
+  let problems = problemsOf(text);
+  if (problems.some(({ code }) => code === "tool_in_no_toolset")) {
+    text = print(TOOLSET);
+    problems = problemsOf(text);
+  }
   const error = problems.find(({ severity }) => severity === "error");
   if (error) throw new Unsupported(`it would not compile: ${error.message.replace(/\.$/, "")}`);
   const outer = Object.keys(sources).find((file) => isServicePath(file) && file.split("/").length === 2);

@@ -9,6 +9,7 @@ import { contentOf, dataOf, formField, queryOf } from "./data.js";
 import { type Option, readOptions } from "./options.js";
 import type { CommandLine } from "./shell.js";
 
+export const NO_NEED = "a tool has no need of";
 const NEEDLESS =
   /^(?:silent|show-error|verbose|include|show-headers|(?:no-)?progress-(?:meter|bar)|styled-output|write-out|stderr|trace.*|fail.*|location|follow|compressed|basic|http1\.1|create-dirs|disable)$/;
 const ADVICE: [RegExp, string][] = [
@@ -61,7 +62,7 @@ class Options {
           : ADVICE.find(([of]) => of.test(name))?.[1];
         return `${written} is not carried over${advice ? `: ${advice}` : ""}`;
       });
-    return needless.size > 0 ? [...lost, `a tool has no need of ${[...needless].join(", ")}`] : lost;
+    return needless.size > 0 ? [...lost, `${NO_NEED} ${[...needless].join(", ")}`] : lost;
   }
 }
 
@@ -85,8 +86,9 @@ function addressOf(options: Options): string {
     // Documentation leaves parts of an address for the reader to fill in.
     url = url
       .replace(/^[^?]*/, (path) =>
-        path.replace(/(?<!\\)\{\{?([\w-]+)\}\}?|<([\w -]+)>|(?<=[^/]\/):([A-Za-z_]\w*)(?=\/|$)/g, (_, a, b, c) =>
-          inputMark(a ?? b ?? c),
+        path.replace(
+          /(?<!\\)\{\{?([\w-]+)\}\}?|(?:<|\bYOUR[_-])([\w -]+)>?|(?<=[^/]\/):([A-Za-z_]\w*)(?=\/|$)/g,
+          (_, a, b, c) => inputMark(a ?? b ?? c),
         ),
       )
       .replace(/(?<==)\{([\w-]+)\}(?=&|$)/g, (_, label) => inputMark(label))
@@ -103,7 +105,7 @@ function addressOf(options: Options): string {
 function headersOf(options: Options, notes: string[]): { headers: Field[]; removed: Set<string> } {
   const [headers, removed] = [[] as Field[], new Set<string>()];
   for (const { value: line, written } of options.all("header")) {
-    const [, name, sign, value = ""] = /^\s*(:?[\w!#$%&'*+.^`|~-]+) *([:;])\s*(.*?)\s*$/s.exec(line) ?? [];
+    const [, name, sign, value = ""] = /^\s*(:?[\w!#$%&'*+.^`|~-]+) *([:;])\s*(.*)$/s.exec(line.trim()) ?? [];
     if (!name || (sign === ";" && value)) {
       const reason = line.startsWith("@") ? "names a file, which is not read" : 'is not written as "Name: value"';
       notes.push(`one ${written} ${reason}, so it is not carried over`);

@@ -19,6 +19,8 @@ const TOKEN = new RegExp(
   [
     String.raw`(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`,
     String.raw`(?<![\w-])(?:[sr]k_(?:live|test)_|sk-|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|AIza|ya29\.|hf_)(?=[\w-]{0,200}[A-Z\d])[\w-]{20,}`,
+    "-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[^-]{0,20000}-----END [A-Z ]{0,20}PRIVATE KEY-----",
+    String.raw`(?<=;(?:jsessionid|JSESSIONID)=)[\w.!-]+`,
     String.raw`(?<=/bot)\d{5,}:[\w-]{20,}`,
     String.raw`(?<=^/services/)T\w+/B\w+/\w+`,
     String.raw`(?<=/webhooks/\d{1,30}/)[\w-]{30,}`,
@@ -38,10 +40,20 @@ export function isCredential(name: string, value: string, place: string): boolea
   const words = wordsOfName(name);
   if (namesCredential(name) || (namesCredentials(name) && isOpaque(value, 12))) return true;
   if (SHORT_NAME.test(words)) return !/APP_?ID/.test(words) || (place === "query" && !/^\d+$/.test(value));
-  if (words === "_KEY_" && place === "query" && value.length >= 6) return true;
   if (!DOUBTFUL_NAME.test(words) || NO_KEY.test(words)) return false;
-  const isKey = words.endsWith("_KEY_") && (STAND_IN.test(value) || isMarked(value));
+  const isKey =
+    words.endsWith("_KEY_") &&
+    (STAND_IN.test(value) || isMarked(value) || (place === "query" && /^[\w+/=-]{6,}$/.test(value)));
   return place === "header" ? !words.endsWith("_CODE_") : isKey || (isOpaque(value, 12) && !/\.\w{2,4}$/.test(value));
+}
+
+/** As a script writes an object, or as cmd leaves JSON whose quotes were not escaped: `{token: abc}`. */
+function bareFieldsIn(text: string): ReturnType<typeof namedValuesIn> {
+  return Array.from(text.matchAll(/(?<=[{,] ?)([\w-]{1,80}): ?([^\s"',{}[\]()$]+)(?= ?[,}])/dg), (match) => ({
+    name: match[1] as string,
+    value: match[2] as string,
+    span: match.indices?.[2] as [number, number],
+  }));
 }
 
 export class Credentials {
@@ -110,7 +122,14 @@ export class Credentials {
           .name,
       );
     if (!isMarked(text)) return named(text);
-    const marked = replaceInputs(text, (label) => this.setting(label, isSecret));
+    const filled = replaceInputs(text, (label) => this.setting(label, isSecret));
+    // What a secret falls back on is a secret too.
+    const marked = !isSecret
+      ? filled
+      : filled.replace(/\ufdd0(\w+):-([^\ufdd2]+)\ufdd2/g, (_, name: string, value: string) => {
+          this.adopt(name, about, value);
+          return variableMark(name);
+        });
     for (const name of variablesOf(marked)) {
       const variable = this.variables.get(name);
       if (variable) variable.isSecret ||= isSecret;
@@ -123,7 +142,8 @@ export class Credentials {
   inField(name: string, value: string, place: string): string {
     if (!isCredential(name, value, place)) return this.within(value, /^\s*[[{<]|^\S*$/.test(withoutMarks(value)));
     const about = `sent as the ${place === "header" ? place : `${place} field`} ${name}`;
-    const [, scheme = "", rest = value] = (place === "header" && /^([A-Za-z][\w-]{1,19} +)(\S.*)$/s.exec(value)) || [];
+    const [, scheme = "", rest = value] =
+      (place === "header" && /^((?:[A-Za-z-]{2,19}|AWS4[\w-]*|OAuth2) +)(\S.*)$/s.exec(value)) || [];
     return /authorization$/i.test(name) || /^(?:bearer|token|basic) /i.test(scheme)
       ? scheme + this.take(name, rest, scheme ? `${about}, after "${scheme.trim()}"` : about)
       : this.take(name, value, about);
@@ -132,9 +152,11 @@ export class Credentials {
   /** Text, with variables for the credentials in it. In prose, a word before a colon is no name. */
   within(text: string, hasNames = true): string {
     let [kept, read] = ["", 0];
-    const named = hasNames ? namedValuesIn(text).toSorted((a, b) => a.span[0] - b.span[0]) : [];
+    const named = hasNames
+      ? [...namedValuesIn(text), ...bareFieldsIn(text)].toSorted((a, b) => a.span[0] - b.span[0])
+      : [];
     for (const { name, value, span } of named) {
-      if (span[0] < read || /^\$\w+\W*$|^[A-Z]\w*!/.test(value) || !isCredential(name, value, "body")) continue;
+      if (span[0] < read || /^\$\w+\W*$|^[A-Z]\w*!$/.test(value) || !isCredential(name, value, "body")) continue;
       kept += text.slice(read, span[0]) + this.take(name, text.slice(...span), `sent as ${name}, within longer text`);
       read = span[1];
     }

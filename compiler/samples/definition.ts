@@ -61,8 +61,9 @@ function headersOf(headers: Field[], parameters: Parameters, notes: string[]): F
     if (/^if-(?:none-match|modified-since)$/.test(lower))
       notes.push(`${name} may get a 304, which is an error to a tool; remove it to get the data each time`);
     const text = credentials.inField(name, value, "header");
-    const settled = replaceInputs(blankIn(text) ? inputMark(name) : text, (label) =>
-      credentials.inputOf(label)?.isPerCall ? inputMark(label) : credentials.setting(label),
+    const settled = replaceInputs(
+      blankIn(text) ? inputMark(name) : text.replace(/<([A-Z][A-Z_-]{2,40})>/g, (_, label) => inputMark(label)),
+      (label) => (credentials.inputOf(label)?.isPerCall ? inputMark(label) : credentials.setting(label)),
     );
     return [[name, parameters.template(settled, { place: "header", use: "required", wire: name })]];
   });

@@ -10,6 +10,8 @@ import { blankIn } from "./sample.js";
 const BARE = "\ufdd2";
 /** An object below this depth is one parameter. */
 const DEEPEST_FIELD = 3;
+/** No model could fill in more. A larger body is one parameter or, if it cannot be, is sent as it is. */
+const MOST_VALUES = 300;
 
 /** Marked text that is sent as a JSON string, or with `isBare` as it is. */
 class Text {
@@ -49,6 +51,12 @@ function holds(value: unknown, test: (value: unknown, key: string) => boolean, k
   return test(value, key) || (isTree(value) && Object.entries(value).some(([name, inner]) => holds(inner, test, name)));
 }
 
+const asConstant = (value: unknown): unknown =>
+  isTree(value) ? mapped(value, asConstant) : typeof value === "string" ? new Text(value) : value;
+
+const countOf = (value: unknown): number =>
+  isTree(value) ? Object.values(value).reduce((sum: number, inner) => sum + countOf(inner), 0) : 1;
+
 export class JsonBody {
   constructor(
     readonly parameters: Parameters,
@@ -80,7 +88,9 @@ export class JsonBody {
       if (label === undefined) return value;
       return new Argument(this.parameters.input(label, { ...facts, wire: path.join("_") }, value.isBare));
     }
-    const isFields = isTree(value) && !Array.isArray(value) && path.length < DEEPEST_FIELD;
+    const isLarge = countOf(value) > MOST_VALUES;
+    const isFields =
+      isTree(value) && !Array.isArray(value) && path.length < DEEPEST_FIELD && Object.keys(value).length <= MOST_VALUES;
     // A default keeps neither a variable nor the digits of a big integer.
     const isWhole = !holds(
       value,
@@ -90,6 +100,7 @@ export class JsonBody {
         (inner instanceof SpelledNumber && inner !== value && isUnsafeInteger(inner.text)) ||
         (inner !== value && typeof inner === "string" && blankIn(inner) !== undefined),
     );
+    if (isLarge && (!isWhole || !schemaOf(value)) && !isFields) return asConstant(value);
     if (isTree(value) && (!isWhole || !schemaOf(value) || (isFields && !Object.keys(value).some(isAwkwardKey))))
       return mapped(value, (inner, key) => this.#withParameters(inner, key ? [...path, key] : path));
     return value === null ? value : new Argument(this.parameters.declare(path.join("_") || "body", value, facts));

@@ -43,9 +43,10 @@ export interface Input {
 export const headerOf = (headers: Field[], name: string) =>
   headers.find((header) => header.name.toLowerCase() === name)?.value;
 
-/** As documentation writes a value for the reader to fill in: `<your id>`. Gives what it is called. */
+/** As documentation writes a value for the reader to fill in: `<id>` or `YOUR_ID`. Gives what it is called. */
 export const blankIn = (text: string) =>
-  /^<(?!(?:br|hr|p|b|i|div|html|script)>)([A-Za-z][\w .-]{0,60})>$/i.exec(text)?.[1];
+  /^<(?!(?:br|hr|p|b|i|div|html|script)>)([A-Za-z][\w .-]{0,60})>$/i.exec(text)?.[1] ??
+  /^YOUR[_-]([\w-]+)$/.exec(text)?.[1];
 
 /** The fields of a query or a form, and the pairs that only their own spelling gives: `flag`, `a=%FF`. */
 export function readPairs(text: string): { fields: Field[]; others: string[] } {

@@ -101,6 +101,11 @@ test.each([
   ],
   ['-u "$ACCOUNT"', { execution: { auth: { type: "basic", username: "${ACCOUNT}", password: "${T_PASSWORD}" } } }],
   [`--json '{"query":"{ a }"}'`, { read_only: true, execution: { graphql: { query: "{ a }" } } }],
+  ["--cacert ~/ca.pem", { execution: { tls: { ca: "${HOME}/ca.pem" } } }],
+  [
+    "-H 'X-Org: org <ORG_ID>' -d a=YOUR_NAME",
+    { required: ["a"], execution: { headers: { "X-Org": "org ${T_ORG_ID}" } } },
+  ],
   ["-X DELETE", { destructive: true }],
 ])("%s is carried over", (options, expected) => expect(imported(`curl ${U} ${options}`)).toMatchObject(expected));
 

@@ -71,12 +71,20 @@ describe.skipIf(!hasCurl)("the tool sends what curl sends", () => {
     "curl URL/bot123456:S3CR3Taaaaaaaaaaaaaaaaaaaa/getMe",
     "curl URL/S3CR3T1234567 -H 'X-Token: S3CR3T1234567'",
     `curl URL --json '{"pin":1234,"password":"S3CR3T"}'`,
+    `curl 'URL/a;jsessionid=S3CR3T?user_key=S3CR3T2' -H "Authorization: Bearer \${UNSET:-S3CR3T3}"`,
+    "curl URL -H 'Content-Type: text/plain' -d 'call({user: ada, token: S3CR3T})'",
+    "curl URL --data-urlencode 'pem=-----BEGIN PRIVATE KEY-----\nS3CR3T\n-----END PRIVATE KEY-----'",
     "curl URL -d grant_type=password -d client_secret=S3CR3T -d 'password=S3CR3T%26'",
     `curl URL --json '{"user":{"password":"S3CR3T\\"x"},"max_tokens":5,"env":[{"name":"DB_PASSWORD","value":"S3CR3T6"}]}'`,
   ])("%s", (command) => compare(command));
 
   test("with headers that a client would otherwise choose", () =>
     compare("curl URL -A 'My/1.0 (x)' --json {}", ["user-agent", "accept"]));
+
+  test("with more values than a model could fill in", () => {
+    const many = Array.from({ length: 400 }, (_, index) => (index % 2 ? index : `{{${index}}}`));
+    return compare(`curl URL --json '${JSON.stringify({ list: many, map: { ...many }, token: "S3CR3T" })}'`);
+  });
 
   test("whatever braces and signs a text holds", async () => {
     const signs = fc.constantFrom("{", "}", "{{", "}}", "$", "\\", "a", "A", "{a}", "${A}", "~", "#", '"', ": ", "!");
