@@ -1,5 +1,4 @@
 // What comes along with text that was copied from an API's documentation, and would be sent as it stands.
-import type { Report } from "../../diagnostics/reporter.js";
 import type { Scalar } from "../../source/nodes.js";
 import { PlaceWithin } from "../../source/scalar-place.js";
 import type { ToolContext } from "../context/tool-context.js";
@@ -7,6 +6,8 @@ import type { ToolContext } from "../context/tool-context.js";
 const CURLY = /[“”„‘’](?:\{\{[^{}]*\}\}|\$\{[^{}]*\}|\{\w+\})[“”‘’]/g;
 const WRAPPED_IN_CURLY = /^[“”„‘’][^“”„‘’]*\{[^“”„‘’]*[“”‘’]$/;
 const CREDENTIAL = "(?:key|token|secret|password)";
+const ENDS_IN_CREDENTIAL = new RegExp(`${CREDENTIAL}$`, "i");
+const LOOKS_LIKE_CODE = /^\s*(?:[[“”„‘’]|\{(?!\{))|=\s*[“”]\{/;
 /** These say that they are to be replaced. */
 const SELF_DECLARED = new RegExp(
   String.raw`[<[](?:your|insert|enter)[-_ ][\w -]{1,40}[>\]]|(?<![\w/.-])(?:(?:your|insert)[-_][\w-]{0,30}${CREDENTIAL}(?:[-_]here)?|[\w-]{0,30}${CREDENTIAL}[-_]here|replace[-_]?me)(?![\w/.-])`,
@@ -17,32 +18,50 @@ const PATH_VARIABLE = /(?<=\/):([A-Za-z_]\w*)(?=[/?.]|$)/g;
 
 const simplified = (name: string) => name.toLowerCase().replace(/[-_ ]/g, "");
 
-function warnOfCurlyQuotes(scalar: Scalar, isProse: boolean, report: Report): void {
-  const { spelling } = scalar;
-  // In prose they are punctuation, unless they stand where YAML's own quotes would.
-  const index =
-    WRAPPED_IN_CURLY.test(spelling) && !/["'|>]/.test(scalar.file.text[scalar.start] ?? "")
-      ? 0
-      : isProse
-        ? -1
-        : spelling.search(CURLY);
-  if (index >= 0)
-    report(
-      "curly_quotes",
-      new PlaceWithin(scalar, index, index + 1),
-      "Curly quotes are no quotes to YAML or to an API, so they are sent with the value.",
-      'Type straight ones, as in "{{name}}".',
-    );
+/** Where the first curly quote is that was meant as a straight one, or -1. */
+function curlyQuoteIn({ spelling, file, start }: Scalar, position: string): number {
+  // They stand where YAML's own quotes would.
+  if (WRAPPED_IN_CURLY.test(spelling) && !/["'|>]/.test(file.text[start] ?? "")) return 0;
+  const isProse = position === "local" || (position === "body" && !LOOKS_LIKE_CODE.test(spelling));
+  return isProse ? -1 : spelling.search(CURLY);
+}
+
+/** Angle brackets may also be markup, or a query's own syntax. */
+function isLeftoverInAngles(
+  { 0: written, 1: name = "", index, input }: RegExpExecArray,
+  position: string,
+  isParameter: boolean,
+): boolean {
+  if (position === "url") return /[/=.:@]/.test(input[index - 1] ?? "/");
+  const isNamed = isParameter || /^[A-Z]+(?:_[A-Z]+)+$/.test(name) || ENDS_IN_CREDENTIAL.test(name);
+  if (position === "body") return isNamed && written === input.trim();
+  return (isNamed || /[_-]|^[A-Z]{3,}$/.test(name)) && (position === "header" || written === input.trim());
+}
+
+/** Such words may also be the name of a variable or an argument, or be part of prose. */
+function isLeftoverInWords({ 0: written, index, input }: RegExpExecArray, position: string): boolean {
+  if (/(?:\{\{[^}]*|\$\{[^}]*|\{)$/.test(input.slice(Math.max(0, index - 80), index))) return false;
+  return position !== "body" || written === input.trim() || /[A-Z]_[A-Z]/.test(written);
 }
 
 function warnOfLeftovers(scalar: Scalar, position: string, isCredential: boolean, context: ToolContext): void {
   const { spelling } = scalar;
-  const parameterLike = (name: string) =>
-    [...context.parameters.entries.keys()].find((key) => simplified(key) === simplified(name));
-  const seen = new Set<number>();
-  const warn = ({ 0: written, index }: RegExpExecArray, parameter: string | undefined) => {
-    if (seen.has(index)) return;
-    seen.add(index);
+  const parameters = new Map([...context.parameters.entries.keys()].map((name) => [simplified(name), name]));
+  const parameterOf = ([, name = ""]: RegExpExecArray) => parameters.get(simplified(name));
+  const path = position === "url" ? (spelling.split("?")[0] ?? "") : "";
+  const leftovers = [
+    ...[...spelling.matchAll(IN_ANGLES)].filter(
+      (match) => isCredential || isLeftoverInAngles(match, position, parameterOf(match) !== undefined),
+    ),
+    ...[...spelling.matchAll(SELF_DECLARED)].filter((match) => isLeftoverInWords(match, position)),
+    ...[...path.matchAll(PATH_VARIABLE)].filter(parameterOf),
+  ];
+  let reportedUpTo = 0;
+  for (const match of leftovers.sort((a, b) => a.index - b.index)) {
+    const { 0: written, index } = match;
+    if (index < reportedUpTo) continue;
+    reportedUpTo = index + written.length;
+    const parameter = parameterOf(match);
     if (parameter) context.used.add(parameter);
     const variable = written
       .toUpperCase()
@@ -50,51 +69,26 @@ function warnOfLeftovers(scalar: Scalar, position: string, isCredential: boolean
       .replace(/^_?(?:(?:YOUR|INSERT|ENTER)_)?|(?:_HERE)?_?$/g, "");
     context.report(
       "unfilled_placeholder",
-      new PlaceWithin(scalar, index, index + written.length),
+      new PlaceWithin(scalar, index, reportedUpTo),
       `${written} is sent as it is: nothing fills it in.`,
       parameter
         ? `Write {{${parameter}}} for the argument.`
         : `Write \${${variable}} to read a variable, or {{name}} for an argument.`,
     );
-  };
-  // Elsewhere, angle brackets may be markup or a query's own syntax.
-  const isWhole = (written: string) => position !== "local" && position !== "sql" && written === spelling.trim();
-  for (const match of spelling.matchAll(IN_ANGLES)) {
-    const [written, name = ""] = match;
-    const parameter = parameterLike(name);
-    const isNamed = parameter !== undefined || /[_ -]|^[A-Z]{3,}$/.test(name) || RegExp(CREDENTIAL, "i").test(name);
-    const isMarkup =
-      position === "body" &&
-      !parameter &&
-      !/^[A-Z]+(?:_[A-Z]+)+$/.test(name) &&
-      !RegExp(`${CREDENTIAL}$`, "i").test(name);
-    if (position === "url" || isCredential || (isNamed && !isMarkup && (position === "header" || isWhole(written))))
-      warn(match, parameter);
   }
-  if (position !== "local" && position !== "sql")
-    for (const match of spelling.matchAll(SELF_DECLARED))
-      if (
-        !seen.has(match.index - 1) &&
-        !/\{\{[^}]*$|\$\{[^}]*$/.test(spelling.slice(Math.max(0, match.index - 80), match.index)) &&
-        spelling[match.index - 1] !== "{" &&
-        (position !== "body" || isWhole(match[0]) || /[A-Z]_[A-Z]/.test(match[0]))
-      )
-        warn(match, undefined);
-  if (position === "url")
-    for (const match of (spelling.split("?")[0] ?? "").matchAll(PATH_VARIABLE)) {
-      const parameter = parameterLike(match[1] ?? "");
-      if (parameter) warn(match, parameter);
-    }
 }
 
 /** For a template that is sent. `position` is where it stands in the request. */
 export function checkPastedText(scalar: Scalar, position: string, isCredential: boolean, context: ToolContext): void {
-  if (/[“”„‘’]/.test(scalar.spelling))
-    warnOfCurlyQuotes(
-      scalar,
-      position === "local" || (position === "body" && !/^\s*(?:[[“”„‘’]|\{(?!\{))|[:=]\s*[“”]\{/.test(scalar.spelling)),
-      context.report,
+  const quote = /[“”„‘’]/.test(scalar.spelling) ? curlyQuoteIn(scalar, position) : -1;
+  if (quote >= 0)
+    context.report(
+      "curly_quotes",
+      new PlaceWithin(scalar, quote, quote + 1),
+      "Curly quotes are no quotes to YAML or to an API, so they are sent with the value.",
+      'Type straight ones, as in "{{name}}".',
     );
-  if (/[<[]|\/:|your|insert|here|replace/i.test(scalar.spelling))
+  const isRequest = position !== "local" && position !== "sql";
+  if (isRequest && /<|\/:|your|insert|enter|here|replace/i.test(scalar.spelling))
     warnOfLeftovers(scalar, position, isCredential, context);
 }
