@@ -74,7 +74,7 @@ export function analyze(sources: Sources, cache?: FileCache, targets: readonly T
   if (layoutIsReadable) checkMentions(lowered, new Set([...graph.toolNames, ...presumed.tools]), report);
   checkDescriptions(lowered, report);
   checkSteps(tools, layout, report);
-  checkReplies(tools, report);
+  checkReplies(tools, reporter);
   checkLogins(tools, layout, report);
   checkTargets(targets, tools, { root, graph }, report);
 

@@ -1,6 +1,7 @@
 // Holds each tool's expressions against the replies in its tests.
 import type { ExecutionPlan } from "../../../runtime/plan/project.js";
-import type { Report } from "../../diagnostics/reporter.js";
+import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+import { diagnose, type Report, type Reporter } from "../../diagnostics/reporter.js";
 import type { Place } from "../../diagnostics/source-file.js";
 import { follow } from "../../lower/shapes/follow.js";
 import { checkReads } from "../../lower/shapes/path-check.js";
@@ -87,12 +88,16 @@ function checkTool(tool: LoweredTool, tools: Tools, report: Report): void {
 /** A rebuild keeps the tools of files that did not change, and a face is made again when its base is. */
 const remembered = new WeakMap<LoweredTool, Parameters<Report>[]>();
 
-export function checkReplies(tools: Tools, report: Report): void {
+/** A field of a step's result may have been found missing already, from the definition of the step's tool. */
+export function checkReplies(tools: Tools, { report, diagnostics }: Reporter): void {
+  const spot = ({ file, line, column }: Diagnostic) => `${file}:${line}:${column}`;
+  const known = new Set(diagnostics.filter(({ code }) => code === "unknown_result_field").map(spot));
   for (const tool of tools.values()) {
     if (tool.broken || (tool.tests.length === 0 && !tool.plan.bases)) continue;
     const findings = remembered.get(tool) ?? [];
     if (!remembered.has(tool)) checkTool(tool, tools, (...finding) => findings.push(finding));
     if (tool.stepUses.length === 0) remembered.set(tool, findings);
-    for (const finding of findings) report(...finding);
+    for (const [code, place, message, hint] of findings)
+      if (known.size === 0 || !known.has(spot(diagnose(code, place, message, "")))) report(code, place, message, hint);
   }
 }

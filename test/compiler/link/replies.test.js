@@ -118,13 +118,17 @@ test("a face is held against the replies of its base, unless it asks for others"
 
 test("steps see what the tools that they call make of the replies", () => {
   const list = { name: "list", execution: { url }, output: { transform: '{ "books": items }' } };
-  const job = { name: "job", execution: { url } };
+  const job = {
+    name: "job",
+    parameters: { id: { type: "string", required: true } },
+    execution: { url: `${url}/{{id}}` },
+  };
   const tool = (forEach, until, transform) => ({
     execution: {
       type: "steps",
       steps: [
         { id: "all", tool: "list" },
-        { id: "done", tool: "job", for_each: forEach, until },
+        { id: "done", tool: "job", for_each: forEach, args: { id: "{{item.id}}" }, until },
       ],
     },
     output: { transform },
