@@ -50,8 +50,8 @@ async function recordOne(test: TestCase, recording: Recording): Promise<Recorded
       return "you said no";
   }
   const now = test.now ?? timeToFix(test.tool, project);
-  const { result, replies } = await recordReplies(test, project, projectEnvironment(recording), open);
-  return recordingOf({ ...test, replies, now }, result, project, open);
+  const { replies, ...call } = await recordReplies(test, project, projectEnvironment(recording), open);
+  return recordingOf({ ...test, replies, now }, call, project, open);
 }
 
 export function tellNotes(notes: readonly { message: string }[]): void {

@@ -1,6 +1,5 @@
 // Turns a call that was made into a test.
 
-import type { CallResult } from "../../runtime/core/api.js";
 import { stringifyExact } from "../../runtime/core/json/exact-numbers.js";
 import { compact, type Fields } from "../../runtime/core/json/value.js";
 import type { ProjectPlan } from "../../runtime/plan/project.js";
@@ -14,6 +13,7 @@ import { withoutCursorText } from "./compare.js";
 import { doubtsAbout } from "./doubts.js";
 import { type EditedFile, type Editing, withNewTest } from "./edit-project.js";
 import type { EmptyMatch } from "./empty-match.js";
+import { type LiveCall, lostWrite, whyUnfaithful } from "./faithful.js";
 import { redactedFields } from "./redacted-fields.js";
 import { type Opener, runTest } from "./run-test.js";
 import { toolsBehind } from "./stand-ins.js";
@@ -55,11 +55,14 @@ function asWritten({ status, headers, body, open, answer, exitCode, stdout, stde
 /** What a test gets of a live call whose replies are in the script, or why it gets nothing. */
 export async function recordingOf(
   script: Script,
-  live: CallResult,
+  call: LiveCall,
   project: ProjectPlan,
   open: Opener,
 ): Promise<Recorded | string> {
   const { replies, now, expect, error } = script;
+  const live = call.result;
+  const lost = replies.length > 0 && lostWrite(call, project);
+  if (lost) return live.ok ? lost : `${lost}. The call failed with: ${live.error.message}`;
   if (
     !live.ok &&
     (replies.length === 0 ||
@@ -69,10 +72,11 @@ export async function recordingOf(
     return live.error.message;
   const written = replies.map(asWritten);
   // The expectation comes from playing the recording back, since addresses and secrets in it were replaced.
-  const { result, emptyMatches } = await runTest(script, project, open);
+  const run = await runTest(script, project, open);
+  const { result, emptyMatches } = run;
   const isStated = Boolean(expect || error);
-  if (!isStated && !result.ok && (live.ok || live.error.code !== result.error.code))
-    return `the call ends otherwise offline, with ${result.error.code}: ${result.error.message}`;
+  const unfaithful = whyUnfaithful(script, call, run, project);
+  if (unfaithful) return unfaithful;
   const isBroken = result.ok
     ? emptyMatches.some(({ isSuspect }) => isSuspect)
     : result.error.code === "transform_error";
@@ -144,7 +148,7 @@ export type NewTest = SavedRecording & { name: string };
  * `expect` follows the definition in `sources`, which may have changed since the call.
  */
 export async function testFromTrial(
-  { kept, result }: Pick<Trial, "kept" | "result">,
+  { kept, ...call }: Pick<Trial, "kept"> & LiveCall,
   sources: Sources,
   open: Opener,
   wantedName?: string,
@@ -155,7 +159,7 @@ export async function testFromTrial(
   const made =
     kept.whyLost ??
     whyNotRecordable(tool, project, wantedName) ??
-    (await recordingOf({ ...kept, tool: tool.plan }, result, project, open));
+    (await recordingOf({ ...kept, tool: tool.plan }, call, project, open));
   if (typeof made === "string") return made;
   const name = wantedName || freeName(kept.args, tool);
   const given = Object.entries({ args: kept.args, env: kept.env }).filter(

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import type { CallResult, Environment } from "../../runtime/core/api.js";
+import type { CallResult, Environment, TraceEvent } from "../../runtime/core/api.js";
 import { binaryStringOf } from "../../runtime/core/bytes.js";
 import { readVariable } from "../../runtime/core/environment.js";
 import { parseKeepingSpelling } from "../../runtime/core/json/exact-numbers.js";
@@ -14,6 +14,8 @@ import { REDACTED, withoutPasswords } from "../../runtime/result/redaction.js";
 import { isOrdinary } from "../../runtime/result/secret-parts.js";
 import type { Answer, Finished, HttpReply, OpenRegistry, StandIns } from "../../runtime/tooling/index.js";
 import { CredentialFields } from "./credential-fields.js";
+import { DataBody, TextBodies } from "./data-body.js";
+import { type LiveCall, planText } from "./faithful.js";
 import { loginTokensIn } from "./login-tokens.js";
 import { OutputLog } from "./output-log.js";
 import { isTokenRequest } from "./playback.js";
@@ -48,6 +50,7 @@ type Seen = HttpReply | Answer | Finished;
 const isHttp = (reply: Seen) => "request" in reply;
 
 function scrub(value: unknown, clean: (text: string) => string): unknown {
+  if (value instanceof DataBody) return value.settle((part) => scrub(part, clean));
   if (typeof value === "string") return clean(value);
   if (Buffer.isBuffer(value)) return Buffer.from(clean(value.toString("latin1")), "latin1");
   if (typeof value === "number" || typeof value === "bigint")
@@ -60,11 +63,12 @@ function scrub(value: unknown, clean: (text: string) => string): unknown {
 /** A reply as a test has it, without the credentials that it hands out. */
 async function scripted(
   { request, status, headers, body: raw, isOpen }: HttpReply,
-  planText: string,
-  credentials: CredentialFields,
+  headersRead: string,
+  texts: TextBodies,
 ): Promise<ScriptedReply> {
+  const { credentials } = texts;
   const kept = Object.entries(headers).filter(
-    ([name]) => NEEDED_HEADERS.includes(name) || (planText.includes(name) && !/cookie|^content-|^date$/.test(name)),
+    ([name]) => NEEDED_HEADERS.includes(name) || (headersRead.includes(name) && !/cookie|^content-|^date$/.test(name)),
   );
   const reply = {
     status,
@@ -83,21 +87,21 @@ async function scripted(
   // The CSV reader knows these bytes, and a text would lose them.
   const isMisread = !bytes.includes(0) && isUnlabelledLegacy(bytes, text);
   if (isMisread || (!/charset|^text|xml/.test(contentType) && (!isUtf8(bytes) || bytes.includes(0))))
-    return {
-      ...reply,
-      body: Buffer.from(credentials.inBody(binaryStringOf(bytes), request.path) as string, "latin1"),
-    };
+    return { ...reply, body: texts.hide(binaryStringOf(bytes), bytes, contentType, request.path, true) };
   const isJson = /json/.test(contentType) && typeof jsonOrText(text) === "object" && text.trim() !== "null";
-  return compact({ ...reply, body: credentials.inBody(isJson ? parseKeepingSpelling(text) : text, request.path) });
+  const body = isJson
+    ? credentials.inBody(parseKeepingSpelling(text), request.path)
+    : texts.hide(text, bytes, contentType, request.path);
+  return compact({ ...reply, body });
 }
 
 function scriptedAnswer({ rows, ...rest }: Answer, credentials: CredentialFields): ScriptedReply {
   return { status: 200, headers: {}, answer: { rows: credentials.inBody(rows, "") as Answer["rows"], ...rest } };
 }
 
-function scriptedCommand({ exitCode, ...streams }: Finished, credentials: CredentialFields): ScriptedReply {
+function scriptedCommand({ exitCode, ...streams }: Finished, texts: TextBodies): ScriptedReply {
   const [stdout, stderr] = [streams.stdout, streams.stderr].map((bytes) =>
-    credentials.inBody(decodeText(bytes, ""), ""),
+    texts.hide(decodeText(bytes, ""), bytes, "", ""),
   );
   return { status: 200, headers: {}, exitCode, stdout, stderr: stderr as string };
 }
@@ -113,8 +117,7 @@ function cursorTest(tools: readonly ToolPlan[]): (name: string) => boolean {
 
 /** The present time, if the tool or one that it calls reads the clock. */
 export function timeToFix(tool: ToolPlan, project: ProjectPlan): string | undefined {
-  const plans = JSON.stringify(toolsBehind(tool, project).map(({ executions }) => executions));
-  return /\$(?:now|millis)\b/.test(plans) ? new Date().toISOString() : undefined;
+  return /\$(?:now|millis)\b/.test(planText(tool, project)) ? new Date().toISOString() : undefined;
 }
 
 /** Collects what one live call meets. */
@@ -130,7 +133,7 @@ export class Capture {
     opened: OpenRegistry,
     result: CallResult,
     log: OutputLog,
-  ): Promise<{ replies: ScriptedReply[]; redact(value: unknown): unknown }> {
+  ): Promise<{ replies: ScriptedReply[]; redact(value: unknown): unknown; holdsSecret(text: string): boolean }> {
     const seen = this.#seen;
     const secrets = log.secrets ?? opened.secrets();
     for (const { request } of seen.filter(isHttp))
@@ -145,16 +148,17 @@ export class Capture {
       secrets.add(token);
     const tools = toolsBehind(test.tool, project);
     for (const { name } of tools) secrets.include(opened.catalog.get(name));
-    const planText = (JSON.stringify(tools).match(/\$headers\.`?[\w-]+|\$lookup\(\$headers[^)]*/g) ?? [])
+    const headersRead = (JSON.stringify(tools).match(/\$headers\.`?[\w-]+|\$lookup\(\$headers[^)]*/g) ?? [])
       .join()
       .toLowerCase();
     const credentials = new CredentialFields(cursorTest(tools));
+    const bodies = new TextBodies(tools, credentials);
     const replies = await Promise.all(
       captured.map((reply) =>
         isHttp(reply)
-          ? scripted(reply, planText, credentials)
+          ? scripted(reply, headersRead, bodies)
           : "exitCode" in reply
-            ? scriptedCommand(reply, credentials)
+            ? scriptedCommand(reply, bodies)
             : scriptedAnswer(reply, credentials),
       ),
     );
@@ -167,6 +171,7 @@ export class Capture {
       secrets.redactText(withoutPrivateKeys(isDecoded ? secrets.redactWithinBase64(text) : text));
     const clean = (text: string) => rewrite(hide(text));
     return {
+      holdsSecret: (text) => secrets.occurIn(text),
       redact: (value) => scrub(credentials.inBody(value, ""), hide),
       replies: replies.map(({ status, open, exitCode, ...texts }) =>
         compact({
@@ -185,19 +190,21 @@ export async function recordReplies(
   project: ProjectPlan,
   env: Environment,
   open: Opener,
-): Promise<{ result: CallResult; replies: ScriptedReply[] }> {
+): Promise<LiveCall & { replies: ScriptedReply[] }> {
   // A test's own variables are mostly made up, so the real ones win; those that it unsets choose its alternative.
   const unset = Object.entries(test.env).flatMap(([name, value]) => (value === null ? [[name, undefined]] : []));
   const live = { ...test.env, ...env, ...Object.fromEntries(unset) };
   const [capture, log] = [new Capture(), new OutputLog(test.tool.name)];
+  const events: TraceEvent[] = [];
   const opened = await open(
     projectUnderTest(project, test),
-    { env: live, approve: () => true },
+    { env: live, approve: () => true, onTrace: (event) => void events.push(event) },
     { ...capture.observers, watchOutput: log },
   );
   try {
     const result = await opened.registry.call(test.tool.name, test.args);
-    return { result, replies: (await capture.finish(test, project, opened, result, log)).replies };
+    const { replies, holdsSecret } = await capture.finish(test, project, opened, result, log);
+    return { result, events, replies, holdsSecret, plans: planText(test.tool, project) };
   } finally {
     await opened.registry.close();
   }

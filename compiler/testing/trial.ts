@@ -5,6 +5,7 @@ import { getOwn, isRecord } from "../../runtime/core/json/value.js";
 import type { ProjectPlan, ToolPlan } from "../../runtime/plan/project.js";
 import type { OpenRegistry } from "../../runtime/tooling/index.js";
 import type { EmptyMatch } from "./empty-match.js";
+import { type LiveCall, planText } from "./faithful.js";
 import { OutputLog, type RawReply } from "./output-log.js";
 import { Capture, timeToFix } from "./recorder.js";
 import { type Opener, runTest } from "./run-test.js";
@@ -29,7 +30,7 @@ export type KeptCall = Omit<Script, "tool"> & {
   whyLost?: string;
 };
 
-export interface Trial extends Outcome {
+export interface Trial extends Outcome, Pick<LiveCall, "plans" | "holdsSecret"> {
   events: TraceEvent[];
   kept: KeptCall;
 }
@@ -87,13 +88,19 @@ export async function tryCall(
     try {
       kept.env = lackingVariables(tool, project, opened);
       kept.args = typedArguments(args, log.args);
-      const { replies, redact } = await capture.finish({ ...kept, tool }, project, opened, result, log);
+      const { replies, redact, holdsSecret } = await capture.finish({ ...kept, tool }, project, opened, result, log);
       const raw = log.replies.map((reply) => ({ ...reply, body: redact(reply.body) }));
       const fileTools = project.tools.filter(({ executions }) => executions.some(({ type }) => type === "file"));
       const fileResults = raw
         .filter((reply) => fileTools.some((plan) => plan.name === reply.tool))
         .map(({ body }) => body);
-      return { ...trial, raw, kept: { ...kept, replies, fileResults, args: redact(kept.args) as Arguments } };
+      return {
+        ...trial,
+        raw,
+        holdsSecret,
+        plans: planText(tool, project),
+        kept: { ...kept, replies, fileResults, args: redact(kept.args) as Arguments },
+      };
     } catch (thrown) {
       if (!(thrown instanceof RangeError)) throw thrown;
       return { ...trial, kept: { ...kept, args: {}, whyLost: TOO_DEEP } };
