@@ -137,7 +137,7 @@ export class CredentialFields {
 
   #hide(value: string): string {
     this.#hiddenCount++;
-    this.found.add(value.trim());
+    if (!value.includes(REDACTED)) this.found.add(value.trim());
     return REDACTED;
   }
 }

@@ -88,7 +88,9 @@ async function scripted(
   const isMisread = !bytes.includes(0) && isUnlabelledLegacy(bytes, text);
   if (isMisread || (!/charset|^text|xml/.test(contentType) && (!isUtf8(bytes) || bytes.includes(0))))
     return { ...reply, body: texts.hide(binaryStringOf(bytes), bytes, contentType, request.path, true) };
-  const isJson = /json/.test(contentType) && typeof jsonOrText(text) === "object" && text.trim() !== "null";
+  // One line of NDJSON is JSON too, but would lose the line end that makes it an item.
+  const isLines = isOpen || /ndjson|jsonl/.test(contentType);
+  const isJson = !isLines && /json/.test(contentType) && typeof jsonOrText(text) === "object" && text.trim() !== "null";
   const body = isJson
     ? credentials.inBody(parseKeepingSpelling(text), request.path)
     : texts.hide(text, bytes, contentType, request.path);
