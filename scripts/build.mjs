@@ -9,6 +9,7 @@ import { build } from "esbuild";
 import { patchLibraries } from "./library-patches.mjs";
 import { entryPointsOf, manifest, root, writeLicences } from "./package-files.mjs";
 import { bundleForWeb } from "./web-bundle.mjs";
+import { bundleWorkbench } from "./workbench-bundle.mjs";
 
 // Not every package exports its package.json.
 const packageFolder = (name) =>
@@ -143,3 +144,4 @@ mkdirSync(join(root, "dist/bundle"));
 await compileMetaSchemas();
 await bundlePackage();
 await bundleForWeb();
+await bundleWorkbench();

@@ -39,6 +39,11 @@ const envFileOption = () =>
     "read variables from this file in place of .env (repeatable; later ones win)",
   ).argParser(files);
 
+const pluginOption = () =>
+  new Option("--plugin <file>", "a module whose default export gets the registry, to register tools in code").argParser(
+    files,
+  );
+
 function withSelectionFlags(command: Command): Command {
   return command
     .addOption(envFileOption())
@@ -46,7 +51,7 @@ function withSelectionFlags(command: Command): Command {
     .option("--disable-toolset <names>", "take away these toolsets' tools", names)
     .option("--disable-tool <names>", "take away these tools", names)
     .option("--platform <name>", "enable that entry of platform_toolsets")
-    .option("--plugin <file>", "a module whose default export gets the registry, to register tools in code", files);
+    .addOption(pluginOption());
 }
 
 /** The bare command builds. Commander's own default command would take a misspelt one for an operand of `build`. */
@@ -147,6 +152,15 @@ export async function runCommandLine(argv: string[]): Promise<number> {
     .option("--trace", "print each request, wait, page and step to stderr")
     .addOption(new Option("--record [name]", "save the call as a test in the tool's file").conflicts("dryRun"))
     .option("-y, --yes", "approve a tool that asks for confirmation");
+
+  command(
+    "dev",
+    "open the workbench: a page on this machine to write, try and test tools",
+    async () => (await import("./commands/dev.js")).dev,
+  )
+    .addOption(envFileOption())
+    .option("--port <number>", "the port on 127.0.0.1; 0 takes any free one (default: one that is the project's own)")
+    .addOption(pluginOption());
 
   command(
     "add [name...]",

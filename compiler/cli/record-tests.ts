@@ -7,7 +7,7 @@ import { isLocal } from "../testing/local-stand-ins.js";
 import { type Recorded, recordingOf, type SavedRecording, withRecording } from "../testing/new-test.js";
 import { recordReplies, timeToFix } from "../testing/recorder.js";
 import { type Opener, runTest } from "../testing/run-test.js";
-import { toolsBehind } from "../testing/stand-ins.js";
+import { isPlainRead } from "../testing/stand-ins.js";
 import type { TestCase } from "../testing/test-case.js";
 import { askYes, canAsk } from "./ask.js";
 import { projectEnvironment } from "./env-file.js";
@@ -41,10 +41,7 @@ async function recordOne(test: TestCase, recording: Recording): Promise<Recorded
   const { yes, project, open } = recording;
   if (isLocal(test, project))
     return 'only HTTP replies and rows are recorded here. For a command, use "call --record" or write the response yourself';
-  const isRead =
-    project.tools.find(({ name }) => name === test.tool.name)?.readOnly &&
-    !toolsBehind(test.tool, project).some((tool) => tool.confirm);
-  if (!isRead && !yes) {
+  if (!isPlainRead(test.tool, project) && !yes) {
     if (!canAsk()) return "it is a write, and nobody can be asked. Add --yes to really make it";
     if (!(await askYes(`Recording "${test.name}" really runs ${test.tool.name}, which makes changes. Go ahead?`)))
       return "you said no";

@@ -63,3 +63,9 @@ export function expandVariables(text: string, env: Readonly<Record<string, strin
     Object.hasOwn(env, name) ? (env[name] as string) : whole,
   );
 }
+
+/** Whether a real call may be made without asking anyone. Only the project's plan has the hints of a tool's steps. */
+export function isPlainRead(tool: ToolPlan, project: ProjectPlan): boolean {
+  const isRead = project.tools.find(({ name }) => name === tool.name)?.readOnly ?? false;
+  return isRead && !toolsBehind(tool, project).some(({ confirm }) => confirm);
+}

@@ -1,0 +1,1 @@
+export type * from "../compiler/cli/workbench/protocol.js";
