@@ -52,16 +52,21 @@ await runAndReport("workbench", async () => {
       await bench.button("Save as a test").click();
       await eventually(bench.shown, /Saved, with the test/);
 
-      bench.run("check", "--strict");
-      assert.match(bench.run("test"), /1 passed/);
+      await bench.run("check", "--strict");
+      assert.match(await bench.run("test"), /1 passed/);
       assert.equal(api.requests.length, 1);
       const kept = await page.evaluate(() => JSON.stringify([localStorage, sessionStorage]));
-      const seen = [...(await Promise.all(bench.received)), kept, bench.server.output, bench.read("definitions/find_tickets.yaml")];
+      const seen = [
+        ...(await Promise.all(bench.received)),
+        kept,
+        bench.server.output,
+        bench.read("definitions/find_tickets.yaml"),
+      ];
       assert.ok(seen.some((text) => text.includes("seen [redacted]")) && !seen.some((text) => text.includes(TOKEN)));
 
       bench.write(".env", `${/FIND_TICKETS_\w+/.exec(await bench.shown())[0]}=${TOKEN}\n`);
       await eventually(async () => (await bench.shown()).includes("kept in memory"), false);
-      assert.deepEqual(JSON.parse(bench.run("call", "find_tickets")), PICKED);
+      assert.deepEqual(JSON.parse(await bench.run("call", "find_tickets")), PICKED);
     },
     "help-desk",
   );
@@ -88,7 +93,7 @@ await runAndReport("workbench", async () => {
     await tabTo(bench.button("Save as a test"), "Shift+Tab");
     await press("Enter");
     await eventually(bench.shown, /Saved, with the test/);
-    assert.match(bench.run("test"), /1 passed/);
+    assert.match(await bench.run("test"), /1 passed/);
   });
 
   await scenario(
@@ -152,7 +157,13 @@ await runAndReport("workbench", async () => {
       "definitions/billing/invoices.yaml": tool("invoices", "/${BILLING_ACCOUNT}", "toolset: billing\n"),
       "definitions/wiki.yaml": tool("wiki", "/open", "toolset: wiki\n"),
       "toolsets.yaml": {
-        toolsets: { desk: {}, billing: {}, wiki: {}, support: { includes: ["desk", "wiki"] }, staff: { includes: ["support", "billing"] } },
+        toolsets: {
+          desk: {},
+          billing: {},
+          wiki: {},
+          support: { includes: ["desk", "wiki"] },
+          staff: { includes: ["support", "billing"] },
+        },
       },
     },
     async (bench, page) => {
@@ -201,7 +212,9 @@ await runAndReport("workbench", async () => {
   const staysLight = async (page, work) => {
     await page.evaluate(() => {
       window.pauses = [0];
-      new PerformanceObserver((list) => pauses.push(...list.getEntries().map(({ duration }) => duration))).observe({ type: "longtask" });
+      new PerformanceObserver((list) => pauses.push(...list.getEntries().map(({ duration }) => duration))).observe({
+        type: "longtask",
+      });
     });
     await work();
     const elements = await page.locator("*").count();
@@ -209,21 +222,28 @@ await runAndReport("workbench", async () => {
     return `${elements} elements, longest pause ${await page.evaluate(() => Math.round(Math.max(...pauses)))} ms`;
   };
 
-  await scenario("a reply of 5 MB leaves the page responsive", { "definitions/large.yaml": tool("large", "/large") }, async (bench, page) => {
-    assert.ok(api.largeBytes > 5e6);
-    await bench.openFile("large");
-    return staysLight(page, async () => {
-      await bench.button("Send").click();
-      await bench.field("id").click();
-      await eventually(bench.editorText, /tickets\.\{ "id": id \}/);
-      await page.getByRole("treeitem", { name: "Show more" }).click();
-      await bench.typeAtEnd("# still typing");
-      await eventually(bench.editorText, /# still typing/);
-      await eventually(async () => /subject/.test(await bench.region("Result")), false);
-    });
-  });
+  await scenario(
+    "a reply of 5 MB leaves the page responsive",
+    { "definitions/large.yaml": tool("large", "/large") },
+    async (bench, page) => {
+      assert.ok(api.largeBytes > 5e6);
+      await bench.openFile("large");
+      return staysLight(page, async () => {
+        await bench.button("Send").click();
+        await bench.field("id").click();
+        await eventually(bench.editorText, /tickets\.\{ "id": id \}/);
+        await page.getByRole("treeitem", { name: "Show more" }).click();
+        await bench.typeAtEnd("# still typing");
+        await eventually(bench.editorText, /# still typing/);
+        await eventually(async () => /subject/.test(await bench.region("Result")), false);
+      });
+    },
+  );
 
-  const many = Array.from({ length: 1_000 }, (_, index) => [`definitions/desk_${index}.yaml`, tool(`desk_${index}`, "/open")]);
+  const many = Array.from({ length: 1_000 }, (_, index) => [
+    `definitions/desk_${index}.yaml`,
+    tool(`desk_${index}`, "/open"),
+  ]);
   await scenario("1,000 tools leave the page responsive", Object.fromEntries(many), (bench, page) =>
     staysLight(page, async () => {
       await eventually(bench.shown, /1,000 of 1,000 tools offered/);

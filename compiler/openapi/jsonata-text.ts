@@ -1,5 +1,5 @@
 /** A field's name as one step of a JSONata path. */
 export function jsonataStep(name: string): string {
   if (/^(?!(?:and|or|in|true|false|null|function)$)[A-Za-z_]\w*$/.test(name)) return name;
-  return name.includes("`") ? `$lookup($, ${JSON.stringify(name)})` : `\`${name}\``;
+  return /[`\p{Cc}]/u.test(name) ? `$lookup($, ${JSON.stringify(name)})` : `\`${name}\``;
 }

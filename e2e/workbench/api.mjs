@@ -17,7 +17,9 @@ const ticket = (id, subject, name) => ({
 });
 
 const TICKETS = [ticket(4117, "Cannot sign in", "Ada"), ticket(4121, "Reset link expired", "Grace")];
-const LARGE = JSON.stringify({ tickets: Array.from({ length: 19_500 }, (_, index) => ticket(4117 + index, "Slow", "Ada")) });
+const LARGE = JSON.stringify({
+  tickets: Array.from({ length: 19_500 }, (_, index) => ticket(4117 + index, "Slow", "Ada")),
+});
 
 export async function startApi() {
   const requests = [];

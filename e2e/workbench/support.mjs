@@ -1,8 +1,9 @@
 // The packed package, its workbench, and a browser to use it with.
 import assert from "node:assert/strict";
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { chromium } from "playwright-core";
 import { manifest, root } from "../../scripts/package-files.mjs";
 import { scratch, start, writeScratch } from "../scratch.mjs";
@@ -82,10 +83,10 @@ export class Bench {
     await this.server.kill();
   }
 
-  run(...args) {
-    const options = { cwd: this.directory, env: { PATH: process.env.PATH }, encoding: "utf8" };
-    const { status, stdout, stderr } = spawnSync(COMMAND, args, options);
-    assert.equal(status, 0, stdout + stderr);
+  /** Throws unless the command succeeds. */
+  async run(...args) {
+    const options = { cwd: this.directory, env: { PATH: process.env.PATH } };
+    const { stdout, stderr } = await promisify(execFile)(COMMAND, args, options);
     return stdout + stderr;
   }
 

@@ -33,6 +33,11 @@ const layout = EditorView.theme({
     margin: "0 4px",
     maxWidth: "280px",
   },
+  // The editor's own underline is a data: image, which the page's policy refuses.
+  ".cm-lintRange": { backgroundImage: "none", textDecoration: "underline wavy var(--warning)", textUnderlineOffset: "3px", textDecorationSkipInk: "none" },
+  ".cm-lintRange-error": { textDecorationColor: "var(--error)" },
+  ".cm-foldGutter span": { opacity: "0", padding: "0 3px" },
+  ".cm-gutters:hover .cm-foldGutter span": { opacity: "1" },
   ".cm-diagnostic": { fontFamily: "var(--sans)", maxWidth: "420px", padding: "6px 10px" },
   ".cm-panels": { backgroundColor: "var(--page)", color: "var(--text)", borderColor: "var(--border)" },
   ".cm-textfield, .cm-button": {

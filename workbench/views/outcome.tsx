@@ -11,9 +11,9 @@ function Trace({ call, isOutdated }: { call: Call; isOutdated: boolean }) {
     <details class="trace">
       <summary>
         <strong>Trace</strong>
-        <span class="one-line muted">{call.trace.at(-1) ?? "No request was made"}</span>
+        {call.status !== undefined && <span class={`pill ${call.status < 400 ? "good" : "error"}`}>{call.status}</span>}
+        <span class="one-line faint">{counted(call.trace.length, "event")} in {number(call.milliseconds)} ms</span>
         {isOutdated && <span class="pill warning">The request has changed since</span>}
-        <span class="faint">{number(call.milliseconds)} ms</span>
       </summary>
       <Code label="Trace">{call.trace.join("\n") || "No request was made."}</Code>
     </details>

@@ -73,13 +73,14 @@ export class Calls {
     const codeOf = (result: InvokeResult) => !result.ok && result.error.code;
     const isReplayable = replayed !== undefined && codeOf(replayed.result) === codeOf(trial.result);
     const kept = { trial, isReplayable, subject: await subjectOf(trial, project, workspace.open) };
+    const status = trial.events.findLast(({ type }) => type === "request")?.status;
     const id = randomUUID();
     this.#kept.set(id, kept);
     for (const old of [...this.#kept.keys()].slice(0, -MOST_KEPT)) this.#kept.delete(old);
     // The replay has been through the recorder, which also takes out the credentials that a reply hands over.
     const result = resultOf(isReplayable ? replayed : trial);
     return {
-      call: { id, preview, milliseconds, result, trace: trial.events.map(describeEvent), reply: replyOf(kept) },
+      call: { id, preview, milliseconds, result, status, trace: trial.events.map(describeEvent), reply: replyOf(kept) },
     };
   }
 

@@ -100,6 +100,8 @@ export interface Call {
   id: string;
   preview: Preview;
   trace: string[];
+  /** That of the last HTTP reply. */
+  status?: number;
   milliseconds: number;
   /** What the transform sees. Absent if the call did not get that far. */
   reply?: { value: unknown; tokens: number; isItem: boolean };
