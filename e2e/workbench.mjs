@@ -67,6 +67,17 @@ await runAndReport("workbench", async () => {
       bench.write(".env", `${/FIND_TICKETS_\w+/.exec(await bench.shown())[0]}=${TOKEN}\n`);
       await eventually(async () => (await bench.shown()).includes("kept in memory"), false);
       assert.deepEqual(JSON.parse(await bench.run("call", "find_tickets")), PICKED);
+
+      await eventually(bench.shown, /1 test passed/);
+      await bench.picture("saved");
+      await bench.field("due-date").click();
+      await page.getByText("1 of 1 test failed").click();
+      await bench.picture("outdated-test");
+      await bench.button("Update the tests").click();
+      await eventually(bench.shown, /1 test passed/);
+      await bench.button("Save").click();
+      await eventually(() => bench.read("definitions/find_tickets.yaml"), /expect:[\s\S]*due-date/);
+      assert.match(await bench.run("test"), /1 passed/);
     },
     "help-desk",
   );

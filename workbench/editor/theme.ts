@@ -34,7 +34,12 @@ const layout = EditorView.theme({
     maxWidth: "280px",
   },
   // The editor's own underline is a data: image, which the page's policy refuses.
-  ".cm-lintRange": { backgroundImage: "none", textDecoration: "underline wavy var(--warning)", textUnderlineOffset: "3px", textDecorationSkipInk: "none" },
+  ".cm-lintRange": {
+    backgroundImage: "none",
+    textDecoration: "underline wavy var(--warning)",
+    textUnderlineOffset: "3px",
+    textDecorationSkipInk: "none",
+  },
   ".cm-lintRange-error": { textDecorationColor: "var(--error)" },
   ".cm-foldGutter span": { opacity: "0", padding: "0 3px" },
   ".cm-gutters:hover .cm-foldGutter span": { opacity: "1" },

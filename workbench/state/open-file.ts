@@ -58,6 +58,16 @@ export class OpenFile {
     this.#keep();
   }
 
+  /** Has the server change the text, and again if the user typed meanwhile, so that no keystroke is lost. */
+  async rewrite<Changed extends { text: string }>(change: (draft: Draft) => Promise<Changed>): Promise<Changed> {
+    const { draft } = this;
+    const changed = await change(draft);
+    if (this.text.peek() !== draft.text) return this.rewrite(change);
+    if (this.notice.peek()?.tone === "error") this.notice.value = undefined;
+    this.edit(changed.text);
+    return changed;
+  }
+
   setValues(values: FormValues): void {
     this.values.value = values;
     if (this.isEdited.peek()) this.#keep();

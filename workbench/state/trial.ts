@@ -16,11 +16,12 @@ export class Trial {
   readonly sending = signal<AbortController | undefined>(undefined);
   readonly question = signal<{ question: string; preview: Preview; answer(yes: boolean): void } | undefined>(undefined);
   readonly picked = signal<FieldPath[]>([]);
+  readonly isSavingTest = signal(false);
   readonly failure = signal<string | undefined>(undefined);
   readonly isBroken = computed(() => this.inspection.value !== undefined && !this.inspection.value.tool);
   #wantedTool: string | undefined;
-  /** The transform that the picks wrote. Once the file has another, they no longer say what it keeps. */
-  #pickedTransform: string | undefined;
+  /** The last picks that were written. They are shown while the file has their transform, so also after an undo. */
+  #written: { fields: FieldPath[]; transform: string } | undefined;
   #picking: Promise<void> | undefined;
 
   constructor(readonly file: OpenFile) {}
@@ -43,6 +44,7 @@ export class Trial {
     batch(() => {
       this.tool.value = this.call.value = this.result.value = undefined;
       this.picked.value = [];
+      this.#written = undefined;
       this.file.setValues({});
     });
   }
@@ -59,7 +61,9 @@ export class Trial {
         this.failure.value = undefined;
         if (inspection.tool || inspection.problems.length === 0) this.tool.value = inspection.tool;
         if (inspection.result && call === this.call.peek()?.id) this.result.value = inspection.result;
-        if (isCurrent && inspection.tool && inspection.tool.transform !== this.#pickedTransform) this.picked.value = [];
+        if (isCurrent && inspection.tool)
+          this.picked.value =
+            this.#written && this.#written.transform === inspection.tool.transform ? this.#written.fields : [];
       });
     } catch (thrown) {
       this.failure.value = messageOf(thrown);
@@ -114,33 +118,31 @@ export class Trial {
   }
 
   readonly #writePicks = coalesced(() =>
-    this.file.attempt(() =>
-      this.#rewrite(async (input) => {
-        const written = await ask("pick", { ...input, fields: this.picked.peek() });
-        this.#pickedTransform = written.transform;
-        return written;
-      }),
-    ),
+    this.file.attempt(async () => {
+      const fields = this.picked.peek();
+      try {
+        const written = await this.file.rewrite((draft) => ask("pick", { ...draft, ...this.#subject, fields }));
+        this.#written = { fields, transform: written.transform };
+      } catch (thrown) {
+        this.picked.value = this.#written?.fields ?? [];
+        throw thrown;
+      }
+    }),
   );
 
-  saveAsTest(): Promise<void> {
-    return this.file.attempt(async () => {
+  async saveAsTest(): Promise<void> {
+    if (this.isSavingTest.peek()) return;
+    this.isSavingTest.value = true;
+    await this.file.attempt(async () => {
       await this.#picking;
-      const added = await this.#rewrite((input) => ask("addTest", input));
-      if (added) await this.file.save(added.note);
+      const { note } = await this.file.rewrite((draft) => ask("addTest", { ...draft, ...this.#subject }));
+      await this.file.save(note);
     });
+    this.isSavingTest.value = false;
   }
 
-  /** Has the server change the text, and again if the user typed meanwhile, so that no keystroke is lost. */
-  async #rewrite<Changed extends { text: string }>(
-    change: (input: { path: string; text: string; tool: string; call: string }) => Promise<Changed>,
-  ): Promise<Changed | undefined> {
-    const [tool, call, { draft }] = [this.tool.peek()?.name, this.call.peek()?.id, this.file];
-    if (!tool || !call) return undefined;
-    const changed = await change({ ...draft, tool, call });
-    if (this.file.text.peek() !== draft.text) return this.#rewrite(change);
-    this.file.edit(changed.text);
-    return changed;
+  get #subject(): { tool: string; call: string } {
+    return { tool: this.tool.peek()?.name ?? "", call: this.call.peek()?.id ?? "" };
   }
 }
 

@@ -11,6 +11,7 @@ import { Conflict } from "./conflict.js";
 import { HeldNotice } from "./held-notice.js";
 import { Banner, Empty, useShortcut } from "./parts.js";
 import { Problems } from "./problems.js";
+import { TestStatus } from "./test-status.js";
 import { TryPanel } from "./try-panel.js";
 
 function download(file: OpenFile): void {
@@ -54,7 +55,7 @@ function Toolbar({ trial }: { trial: Trial }) {
         <button
           type="button"
           class={canTest ? "primary" : ""}
-          aria-disabled={!canTest}
+          aria-disabled={!canTest || trial.isSavingTest.value}
           title={hasCall ? "Save the file, with this call as a test" : "Send a call first"}
           onClick={() => canTest && trial.saveAsTest()}
         >
@@ -132,7 +133,10 @@ export function FilePage({ path, tool }: { path: string; tool: string | undefine
       <div class="bench">
         <section class="source" aria-label="Edit">
           <Editor trial={trial} />
-          <Problems trial={trial} />
+          <div class="verdict">
+            <Problems trial={trial} />
+            <TestStatus trial={trial} />
+          </div>
         </section>
         {holdsTools && <TryPanel trial={trial} />}
       </div>

@@ -8,11 +8,13 @@ import { ResultText } from "./result-text.js";
 
 function Trace({ call, isOutdated }: { call: Call; isOutdated: boolean }) {
   return (
-    <details class="trace">
+    <details class="trace disclosure">
       <summary>
         <strong>Trace</strong>
         {call.status !== undefined && <span class={`pill ${call.status < 400 ? "good" : "error"}`}>{call.status}</span>}
-        <span class="one-line faint">{counted(call.trace.length, "event")} in {number(call.milliseconds)} ms</span>
+        <span class="one-line faint">
+          {counted(call.trace.length, "event")} in {number(call.milliseconds)} ms
+        </span>
         {isOutdated && <span class="pill warning">The request has changed since</span>}
       </summary>
       <Code label="Trace">{call.trace.join("\n") || "No request was made."}</Code>

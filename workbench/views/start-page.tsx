@@ -15,7 +15,7 @@ async function start(name: string, curl: string): Promise<void> {
   const file = openFile(path);
   file.edit(text);
   file.notice.value = notes.length > 0 ? { tone: "warning", lines: notes } : undefined;
-  await refreshOverview();
+  void refreshOverview();
   location.hash = fileLink(path);
 }
 

@@ -15,7 +15,7 @@ function BrokenFiles({ project }: { project: Overview }) {
     <section>
       <div class="section-head">
         <h2>{counted(broken.length, "file")} with errors</h2>
-        <p>What they define is left out below. The other tools work.</p>
+        <p>A file with an error is left out. The other tools still work.</p>
       </div>
       <ul class="card problems">
         {shown.map((problem) => (

@@ -59,7 +59,7 @@ export function TryPanel({ trial }: { trial: Trial }) {
           aria-disabled={isBroken || sending !== undefined}
           title={isBroken ? "Fix the errors first" : `${MODIFIER}Enter`}
         >
-          {sending ? "Sending…" : "Send"}
+          {sending && !trial.question.value ? "Sending…" : "Send"}
         </button>
       </div>
       <div class={`call ${isBroken ? "stale" : ""}`}>

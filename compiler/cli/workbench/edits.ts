@@ -1,7 +1,6 @@
 // The changes that the page asks for. Each gives text, and none writes a file.
 import { counted } from "../../../runtime/core/quantities.js";
 import { ImportError } from "../../openapi/errors.js";
-import { decodeFile } from "../../source/decode.js";
 import { withTransform } from "../../testing/edit-project.js";
 import { testFromTrial } from "../../testing/new-test.js";
 import { projectEnvironment } from "../env-file.js";
@@ -45,7 +44,7 @@ export async function addTest(calls: Calls, input: InputOf<"addTest">): Promise<
     );
   const redacted = made.redacted.length > 0 ? `, with ${counted(made.redacted.length, "field")} redacted` : "";
   return {
-    text: decodeFile(made.text).text,
+    text: made.text,
     note: `Saved, with the test "${made.name}"${redacted}. Read it before you commit it: it holds real data.`,
   };
 }

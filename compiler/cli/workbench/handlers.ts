@@ -2,6 +2,7 @@ import { structuredPatch } from "diff";
 import { Calls } from "./calls.js";
 import { complete } from "./completion.js";
 import { addTest, pick, start } from "./edits.js";
+import { runFileTests, updateFileTests } from "./file-tests.js";
 import { inspect } from "./inspection.js";
 import { overview } from "./overview.js";
 import type { Handlers } from "./server.js";
@@ -35,6 +36,8 @@ export function handlersFor(workspace: Workspace): Handlers {
     send: (input, signal) => calls.send(input, signal),
     pick: (input) => pick(calls, input),
     addTest: (input) => addTest(calls, input),
+    test: (draft) => runFileTests(workspace, draft),
+    updateTests: (draft) => updateFileTests(workspace, draft),
     start: (input) => start(workspace, input),
   };
 }

@@ -36,6 +36,8 @@ const REQUIRED: { [Name in Operation]: (keyof InputOf<Name>)[] } = {
   send: ["path", "text", "tool", "values", "confirmed"],
   pick: ["path", "text", "tool", "call", "fields"],
   addTest: ["path", "text", "tool", "call"],
+  test: ["path", "text"],
+  updateTests: ["path", "text"],
   start: ["name", "curl", "taken"],
 };
 

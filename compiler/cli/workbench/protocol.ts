@@ -135,6 +135,8 @@ export interface Operations {
   ): { question: string; preview: Preview } | { call: Call };
   pick(input: Draft & { tool: string; call: string; fields: FieldPath[] }): { text: string; transform: string };
   addTest(input: Draft & { tool: string; call: string }): { text: string; note: string };
+  test(input: Draft): { count: number; failures: { name: string; problem: string }[] };
+  updateTests(input: Draft): { text: string };
   /** `taken` holds the paths of files that exist only as drafts. */
   start(input: { name: string; curl: string; taken: string[] }): Started;
 }

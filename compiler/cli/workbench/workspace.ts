@@ -1,5 +1,5 @@
 // The project as it is on disk now, and as it would be with a draft in place of one file.
-import type { Environment, RegistryOptions } from "../../../runtime/core/api.js";
+import type { Environment, RegistryOptions, Warning } from "../../../runtime/core/api.js";
 import { messageOf } from "../../../runtime/core/failure.js";
 import type { ProjectPlan } from "../../../runtime/plan/project.js";
 import type { OpenRegistry } from "../../../runtime/tooling/index.js";
@@ -10,6 +10,7 @@ import { projectEnvironment } from "../env-file.js";
 import { openRegistry } from "../open-project.js";
 import type { RunOptions } from "../options.js";
 import { type ProjectFiles, readProjectFiles } from "../project-files.js";
+import { warn } from "../terminal.js";
 import { HeldCredentials } from "./held-credentials.js";
 import type { Draft } from "./protocol.js";
 import { serves, type UsableProject, usableProject, withoutBrokenFiles } from "./usable-project.js";
@@ -19,6 +20,7 @@ export class Workspace {
   readonly credentials = new HeldCredentials();
   readonly #cache: FileCache = new Map();
   #files: ProjectFiles = { sources: {}, folders: [], problems: [] };
+  readonly #warned = new Set<string>();
   #revision = 0;
   #variables = "";
 
@@ -68,9 +70,15 @@ export class Workspace {
     return draft.path in fewest ? fewest : withoutBrokenFiles(sources, new Map(this.#cache));
   }
 
+  /** Each keystroke opens a registry, which would say the same again. */
+  readonly #warnOnce = ({ message }: Warning) => {
+    if (!this.#warned.has(message)) warn(message);
+    this.#warned.add(message);
+  };
+
   /** A registry as the commands open it. */
   readonly open: Opener = (project, options, standIns) =>
-    openRegistry(project, this.flags, { env: this.environment(), ...options }, standIns);
+    openRegistry(project, this.flags, { env: this.environment(), onWarning: this.#warnOnce, ...options }, standIns);
 
   async withRegistry<Value>(
     project: ProjectPlan,

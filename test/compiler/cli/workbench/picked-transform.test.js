@@ -2,7 +2,7 @@ import fc from "fast-check";
 import jsonata from "jsonata";
 import { expect, test } from "vitest";
 import { pickedTransform } from "../../../../dist/compiler/cli/workbench/picked-transform.js";
-import { registryOf } from "../../../support/project.js";
+import { diagnosticsOf, registryOf, toolFiles } from "../../../support/project.js";
 import { startServer } from "../../../support/server.js";
 
 const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
@@ -167,4 +167,15 @@ test("and so it does in a compiled tool", async () => {
   );
   for (const [index, { reply, kept }] of cases.entries())
     expectExactly((await registry.call(`t${index}`)).data, clicked(reply, kept));
+});
+
+test("with its reply as a test, a written transform gets no warning", () => {
+  const tools = fc.sample(apart, { seed: 16, numRuns: 200 }).map(({ reply, fields }, index) => ({
+    name: `t${index}`,
+    description: `Tool ${index}.`,
+    execution: { url: "https://api.example.com" },
+    output: { transform: pickedTransform(fields, [reply]) },
+    tests: [{ name: "recorded", response: { body: reply }, expect: {} }],
+  }));
+  expect(diagnosticsOf(toolFiles(tools))).toEqual([]);
 });
