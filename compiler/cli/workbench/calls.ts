@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import type { InvokeResult } from "../../../runtime/core/api.js";
 import { stringifyExact } from "../../../runtime/core/json/exact-numbers.js";
 import type { ProjectPlan } from "../../../runtime/plan/project.js";
+import type { LoweredTool } from "../../lower/tool.js";
 import type { EmptyMatch } from "../../testing/empty-match.js";
 import { whyNotRecordable } from "../../testing/new-test.js";
 import { isPlainRead } from "../../testing/stand-ins.js";
@@ -69,7 +70,9 @@ export class Calls {
     const milliseconds = Math.round(performance.now() - started);
     const hasReply = trial.raw.some((reply) => reply.tool === input.tool);
     const replayed =
-      hasReply && !whyNotRecordable(tool, project) ? await replay(trial.kept, project, workspace.open) : undefined;
+      hasReply && !trial.kept.whyLost && !whyNotRecordable(tool, project)
+        ? await replay(trial.kept, project, workspace.open)
+        : undefined;
     const codeOf = (result: InvokeResult) => !result.ok && result.error.code;
     const isReplayable = replayed !== undefined && codeOf(replayed.result) === codeOf(trial.result);
     const kept = { trial, isReplayable, subject: await subjectOf(trial, project, workspace.open) };
@@ -85,10 +88,11 @@ export class Calls {
   }
 
   /** What the call would have given with the project as it is now. Nothing is sent. */
-  async resultNow(id: string, tool: string, project: ProjectPlan): Promise<Result | undefined> {
+  async resultNow(id: string, tool: LoweredTool, project: ProjectPlan): Promise<Result> {
     const kept = this.find(id);
     if (!kept) return { ok: false, text: "This reply is no longer kept. Send the call again.", tokens: 0 };
-    if (kept.isReplayable) return resultOf(await replay({ ...kept.trial.kept, tool }, project, this.workspace.open));
+    if (kept.isReplayable && !whyNotRecordable(tool, project))
+      return resultOf(await replay({ ...kept.trial.kept, tool: tool.plan.name }, project, this.workspace.open));
     const note =
       kept.subject && "This call cannot be played again offline. Send it again to see the effect of an edit.";
     return { ...resultOf(kept.trial), ...(note && { note }) };

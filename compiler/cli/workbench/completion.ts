@@ -1,8 +1,8 @@
 // What may be typed at a place: a key, a parameter, or a field of the reply.
 import { fieldsAt } from "../../link/replies/fields-at.js";
-import { testCasesOf } from "../../testing/test-case.js";
 import { replay } from "../../testing/trial.js";
 import type { Calls } from "./calls.js";
+import { harmlessTestsOf } from "./file-tests.js";
 import { parametersOf } from "./form.js";
 import { completeKeys, placeOf } from "./key-completion.js";
 import type { Completions, InputOf } from "./protocol.js";
@@ -21,7 +21,10 @@ function toolIn({ written }: UsableProject, { path, tool }: InputOf<"complete">)
 async function subjectOfTests(workspace: Workspace, input: InputOf<"complete">): Promise<Subject | undefined> {
   const saved = workspace.compile();
   const tool = toolIn(saved, input);
-  const test = tool && saved.tools.has(tool.plan.name) && testCasesOf(tool).find(({ error }) => !error);
+  const test =
+    tool &&
+    saved.tools.has(tool.plan.name) &&
+    harmlessTestsOf(workspace, tool, saved.project).find(({ error }) => !error);
   if (!test) return undefined;
   const kept = { ...test, tool: tool.plan.name };
   return subjectOf({ kept, ...(await replay(kept, saved.project, workspace.open)) }, saved.project, workspace.open);

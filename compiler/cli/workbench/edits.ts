@@ -40,7 +40,7 @@ export async function addTest(calls: Calls, input: InputOf<"addTest">): Promise<
   if (typeof made === "string") throw new UserError(`No test was added: ${made.replace(/\.$/, "")}.`);
   if (made.isUnapproved)
     throw new UserError(
-      `No test was added, as it would approve a transform that seems broken. ${made.emptyMatches[0]?.message ?? "The result says why."}`,
+      `No test was added, as it would approve a transform that seems broken. ${[...made.warnings, ...made.emptyMatches][0]?.message ?? "The result says why."}`,
     );
   const redacted = made.redacted.length > 0 ? `, with ${counted(made.redacted.length, "field")} redacted` : "";
   return {

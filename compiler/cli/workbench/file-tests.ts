@@ -1,16 +1,31 @@
 // The tests of a draft, so that an edit which breaks one is seen before it is saved.
+
+import type { ProjectPlan } from "../../../runtime/plan/project.js";
+import type { LoweredTool } from "../../lower/tool.js";
+import { doubtsAbout } from "../../testing/doubts.js";
 import { withTestEntries } from "../../testing/edit-project.js";
+import { whyNotRecordable } from "../../testing/new-test.js";
 import { runTest } from "../../testing/run-test.js";
-import { testCasesOf } from "../../testing/test-case.js";
+import { type TestCase, testCasesOf } from "../../testing/test-case.js";
 import { updateOf } from "../../testing/update.js";
 import { UserError } from "../terminal.js";
 import type { Draft, OutputOf } from "./protocol.js";
 import { fileOf } from "./usable-project.js";
 import type { Workspace } from "./workspace.js";
 
+/** Nobody asked for these to be run, and a plugin's tool would be run for real. */
+export function harmlessTestsOf({ flags }: Workspace, tool: LoweredTool, project: ProjectPlan): TestCase[] {
+  return flags.plugin && whyNotRecordable(tool, project) ? [] : testCasesOf(tool);
+}
+
 function testsIn(workspace: Workspace, draft: Draft) {
-  const { project, tools } = workspace.compile(draft);
-  return { project, tests: [...tools.values()].filter((tool) => fileOf(tool) === draft.path).flatMap(testCasesOf) };
+  const { project, tools, diagnostics } = workspace.compile(draft);
+  const own = [...tools.values()].filter((tool) => fileOf(tool) === draft.path);
+  return {
+    project,
+    tests: own.flatMap((tool) => harmlessTestsOf(workspace, tool, project)),
+    hasDoubts: ({ tool }: TestCase) => doubtsAbout(tools.get(tool.name), diagnostics).length > 0,
+  };
 }
 
 export async function runFileTests(workspace: Workspace, draft: Draft): Promise<OutputOf<"test">> {
@@ -25,15 +40,13 @@ export async function runFileTests(workspace: Workspace, draft: Draft): Promise<
 
 /** As `test --update`, on the draft's text. */
 export async function updateFileTests(workspace: Workspace, draft: Draft): Promise<OutputOf<"updateTests">> {
-  const { project, tests } = testsIn(workspace, draft);
+  const { project, tests, hasDoubts } = testsIn(workspace, draft);
   let { text } = draft;
   for (const test of tests) {
     const update = await updateOf(test, project, workspace.open);
     if (!update) continue;
-    if (update.isSuspect)
-      throw new UserError(
-        `No test was updated: in "${test.name}", the transform reads a field that the reply does not have.`,
-      );
+    if (update.isSuspect || hasDoubts(test))
+      throw new UserError(`No test was updated: in "${test.name}", the transform seems not to fit the reply.`);
     const sources = workspace.soundSources({ path: draft.path, text }, "fewest");
     const edited = withTestEntries(sources, test.tool.name, test.index, update.entries);
     if ("errors" in edited)

@@ -29,6 +29,6 @@ export async function inspect(calls: Calls, input: InputOf<"inspect">): Promise<
       preview: await previewOf(workspace, project, name, argumentsOf(tool, input.values)),
       transform: executions[0]?.output?.transform?.jsonata,
     },
-    result: input.call === undefined ? undefined : await calls.resultNow(input.call, name, project),
+    result: input.call === undefined ? undefined : await calls.resultNow(input.call, tool, project),
   };
 }

@@ -54,6 +54,18 @@ describe("trying a tool", () => {
     await expect(ask("addTest", { ...draft, call: call.id })).rejects.toThrow("seems broken");
   });
 
+  test("a test that an edit outdates is reported and updated, unless the transform misses the reply", async () => {
+    const { ask } = await startWorkbench();
+    const tests = "tests:\n  - { name: old, response: { body: { total: 1, next: 2 } }, expect: 1 } # why\n";
+    const draft = (transform) => ({
+      path: PATH,
+      text: toolText("https://api.example.com", `output:\n  transform: ${transform}\n${tests}`),
+    });
+    expect(await ask("test", draft("next"))).toMatchObject({ count: 1, failures: [{ name: "old" }] });
+    expect((await ask("updateTests", draft("next"))).text).toContain("expect: 2 } # why");
+    await expect(ask("updateTests", draft("totl"))).rejects.toThrow("No test was updated");
+  });
+
   test("a failed call keeps its own error as the file is edited", async () => {
     const api = await startServer({ reset: true });
     const { ask } = await startWorkbench();
