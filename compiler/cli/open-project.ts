@@ -76,7 +76,10 @@ export async function openRegistry(
       // A command that spent a refresh token behind the replicas' backs would lock them out.
       tokenStore: projectTokenStore(directory, isRedisUrl(redis) ? redis : undefined),
       cwd: directory,
-      onWarning: ({ message }) => warn(message),
+      // A write that a test's script answers was never made.
+      onWarning({ code, message }) {
+        if (code !== "write_in_doubt" || !extra.dispatcher) warn(message);
+      },
       ...selection,
       external,
       ...extra,

@@ -67,3 +67,9 @@ test("file tools are kept from a file of --env-file, and from a link that names 
   expect(await call("remove", "path=current")).toMatchObject({ code: "blocked" });
   expect(readFileSync(join(cwd, "current"), "utf8")).toBe("VALUE=private\n");
 });
+
+test("with --env-file, a missing variable's hint does not name .env", async () => {
+  const cwd = writeProject({ ...toolFiles({ execution: { url: "${API}/x" } }), "prod.vars": "OTHER=1" });
+  const { stdout } = await cli(["call", "t", "--env-file", "prod.vars"], { cwd });
+  expect(stdout).toContain("also in a file of --env-file");
+});

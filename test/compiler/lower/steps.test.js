@@ -168,3 +168,24 @@ test.each([
 ])("a write that goes on, under the transform %s, gets %j", (transform, codes) => {
   expect(codesOf([withSteps([lenient("post"), LAST], {}, { output: { transform } })])).toEqual(codes);
 });
+
+test("under test, a loop over truncated rows is blocked, and a write in doubt alarms nobody", async () => {
+  const rows = {
+    name: "rows",
+    execution: { type: "sql", database: "${DB_URL}", query: "select 1 as id", max_rows: 1 },
+  };
+  const tests = [
+    { response: { rows: [{ id: 1 }, { id: 2 }] }, error: "blocked" },
+    { response: [{ rows: [{ id: 1 }] }, { body: "x" }, { status: 500 }], expect: "http_error" },
+  ];
+  const steps = [{ id: "r", tool: "rows" }, loop("steps.r.rows", "{{item.id}}"), lenient("post")];
+  const cwd = writeProject(
+    toolFiles([
+      get,
+      post,
+      { ...rows, internal: true },
+      withSteps(steps, {}, { tests, output: { transform: "a.code" } }),
+    ]),
+  );
+  expect(await cli(["test"], { cwd })).toMatchObject({ status: 0, stderr: "" });
+});

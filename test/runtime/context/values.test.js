@@ -34,7 +34,10 @@ test("a template reads the context with its type, encoded for its position", asy
   await dataOf(registry.call("t", {}, { context: { user_id: 7, tenant: "a/b&c" } }));
   await dataOf(registry.select({ context: { user_id: 8 } }).call("t", {}, { context: { tenant: "z", team: "x" } }));
   expect(api.requests).toMatchObject([
-    { url: "/a%2Fb%26c/orders?of=a%2Fb%26c", headers: { "x-user": "7", "x-locale": "en", authorization: "Bearer for-7" } },
+    {
+      url: "/a%2Fb%26c/orders?of=a%2Fb%26c",
+      headers: { "x-user": "7", "x-locale": "en", authorization: "Bearer for-7" },
+    },
     { url: "/z/orders?of=z&team=x", headers: { "x-user": "8", authorization: "Bearer for-8" } },
   ]);
   expect(JSON.parse(api.requests[0].body)).toEqual({ user: 7 });

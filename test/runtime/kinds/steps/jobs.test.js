@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
 import { manualClock } from "../../../support/clock.js";
+import { connect, listen } from "../../../support/mcp.js";
 import { registryOf } from "../../../support/project.js";
 import { dataOf, expectError, gate } from "../../../support/runtime.js";
 import { startServer } from "../../../support/server.js";
@@ -462,3 +463,14 @@ test.each(["id = item", "$.item = 1 and $uppercase(id) = $uppercase(item)"])(
     expect(seen()).toEqual(["a", "a"]);
   },
 );
+
+test("over MCP, structured content that is cut names the failures too", async () => {
+  const output = { transform: '{ "all": each }', schema: { type: "object" } };
+  const replies = { ...LOSSY, a: { json: "x".repeat(900) } };
+  const tools = { t: { max_result_size_chars: 400 } };
+  const { registry } = await job([GOING_ON], { replies, tools, output, onWarning() {} });
+  const client = await connect("1.x", await listen(registry));
+  const { structuredContent } = await client.callTool({ name: "t", arguments: ABCD });
+  expect(structuredContent).toMatchObject({ truncated: true, failed: expect.stringContaining("In doubt: 2") });
+  expect(JSON.stringify(structuredContent).length).toBeLessThanOrEqual(400);
+});
