@@ -13,7 +13,7 @@ export async function ask<Name extends Operation>(
   const response = await fetch(name, { ...request, signal }).catch((thrown) => {
     if (signal?.aborted) throw thrown;
     connection.value = "stopped";
-    throw new Error("The server has stopped, so this was not done.");
+    throw new Error("The server does not answer.");
   });
   connection.value = response.status === 403 ? "replaced" : "up";
   if (!response.ok) throw new Error(await response.text());

@@ -3,7 +3,7 @@ import { batch, computed, signal } from "@preact/signals";
 import type { Call, FieldPath, FormValues, Inspection, Preview } from "../protocol.js";
 import { messageOf } from "../words.js";
 import type { OpenFile } from "./open-file.js";
-import { ask, coalesced } from "./server.js";
+import { ask, coalesced, connection } from "./server.js";
 
 const startsWith = (path: FieldPath, start: FieldPath) => start.every((step, index) => path[index] === step);
 
@@ -77,15 +77,17 @@ export class Trial {
     const input = { ...this.file.draft, tool: tool.name, values: this.values() };
     const stop = new AbortController();
     this.sending.value = stop;
+    let isConfirmed = false;
     await this.file.attempt(async () => {
       try {
         let sent = await ask("send", { ...input, confirmed: false }, stop.signal);
-        if ("question" in sent && (await this.#confirm(sent)))
-          sent = await ask("send", { ...input, confirmed: true }, stop.signal);
+        isConfirmed = "question" in sent && (await this.#confirm(sent));
+        if (isConfirmed) sent = await ask("send", { ...input, confirmed: true }, stop.signal);
         if ("call" in sent) this.#show(sent.call);
       } catch (thrown) {
+        if (isConfirmed && (stop.signal.aborted || connection.peek() === "stopped"))
+          throw new Error("The call was cut off, but its change may already have been made.");
         if (!stop.signal.aborted) throw thrown;
-        if (tool.writes) throw new Error("The call was stopped, but its change may already have been made.");
       }
     });
     this.sending.value = undefined;

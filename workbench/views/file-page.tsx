@@ -54,7 +54,7 @@ function Toolbar({ trial }: { trial: Trial }) {
       {trial.tool.value && (
         <button
           type="button"
-          class={canTest ? "primary" : ""}
+          class={canTest && trial.result.value?.ok ? "primary" : ""}
           aria-disabled={!canTest || trial.isSavingTest.value}
           title={hasCall ? "Save the file, with this call as a test" : "Send a call first"}
           onClick={() => canTest && trial.saveAsTest()}

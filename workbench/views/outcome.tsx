@@ -25,7 +25,7 @@ function Trace({ call, isOutdated }: { call: Call; isOutdated: boolean }) {
 function Saving({ reply, result }: { reply: Call["reply"]; result: Result }) {
   if (!result.ok) return <span class="pill error">Failed</span>;
   const saved = reply ? reply.tokens - result.tokens : 0;
-  if (!reply || saved <= 0) return null;
+  if (!reply || saved <= 0 || result.note) return null;
   return (
     <span class="pill good" title={`${counted(saved, "token")} fewer than the reply`}>
       saves {Math.floor((100 * saved) / reply.tokens)}%
@@ -54,6 +54,8 @@ export function Outcome({ trial }: { trial: Trial }) {
           </div>
           {reply ? (
             <ReplyTree key={call.id} trial={trial} reply={reply} />
+          ) : call.errorBody ? (
+            <Code label="The reply's text">{call.errorBody}</Code>
           ) : (
             <Empty title="No reply to pick from">The call ended before it had data. The result says why.</Empty>
           )}

@@ -1,7 +1,7 @@
 // Places toolsets in columns, each to the right of all that include it.
 import type { ListedToolset } from "../protocol.js";
 
-export const BOX = { width: 216, height: 54, across: 280, down: 64 };
+export const BOX = { width: 204, height: 52, across: 260, down: 68 };
 
 export interface Placed {
   toolset: ListedToolset;
@@ -38,8 +38,13 @@ export function placeToolsets(toolsets: ListedToolset[]): Map<string, Placed> {
   return placed;
 }
 
+/** One that skips a column runs between the rows: behind a box, it would seem to end there. */
 export function lineBetween(from: Placed, to: Placed): string {
-  const [x1, y1, x2, y2] = [from.x + BOX.width, from.y + BOX.height / 2, to.x - 2, to.y + BOX.height / 2];
-  const bend = (BOX.across - BOX.width) / 2;
-  return `M${x1} ${y1}C${x1 + bend} ${y1} ${x2 - bend} ${y2} ${x2} ${y2}m-5 -4l5 4l-5 4`;
+  const gap = BOX.across - BOX.width;
+  const curve = (x: number, y1: number, y2: number) =>
+    `C${x + gap / 2} ${y1} ${x + gap / 2} ${y2} ${x + gap - 2} ${y2}`;
+  const [x, y1, y2] = [from.x + BOX.width, from.y + BOX.height / 2, to.y + BOX.height / 2];
+  const lane = y2 + BOX.down / 2;
+  const way = to.x - x === gap ? curve(x, y1, y2) : `${curve(x, y1, lane)}H${to.x - gap}${curve(to.x - gap, lane, y2)}`;
+  return `M${x} ${y1}${way}m-5 -4l5 4l-5 4`;
 }

@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import type { InvokeResult } from "../../../runtime/core/api.js";
 import { stringifyExact } from "../../../runtime/core/json/exact-numbers.js";
 import type { ProjectPlan } from "../../../runtime/plan/project.js";
+import { cutText } from "../../../runtime/result/budget.js";
 import type { LoweredTool } from "../../lower/tool.js";
 import type { EmptyMatch } from "../../testing/empty-match.js";
 import { whyNotRecordable } from "../../testing/new-test.js";
@@ -18,6 +19,7 @@ import { soundTool } from "./usable-project.js";
 import type { Workspace } from "./workspace.js";
 
 const MOST_KEPT = 16;
+const LONGEST_ERROR_BODY = 20_000;
 
 interface Kept {
   trial: Trial;
@@ -34,6 +36,12 @@ function replyOf({ trial, subject }: Kept): Call["reply"] {
   const bodies = trial.raw.filter(({ tool }) => tool === trial.kept.tool).map(({ body }) => body ?? null);
   const tokens = bodies.reduce((sum: number, body) => sum + tokensOfText(stringifyExact(body)), 0);
   return subject && { ...subject, tokens };
+}
+
+function errorBodyOf({ kept }: Trial): string | undefined {
+  const { status = 0, body } = kept.replies.at(-1) ?? {};
+  if (status < 300 || body === undefined || Buffer.isBuffer(body)) return undefined;
+  return cutText(typeof body === "string" ? body : stringifyExact(body), LONGEST_ERROR_BODY);
 }
 
 export class Calls {
@@ -83,7 +91,16 @@ export class Calls {
     // The replay has been through the recorder, which also takes out the credentials that a reply hands over.
     const result = resultOf(isReplayable ? replayed : trial);
     return {
-      call: { id, preview, milliseconds, result, status, trace: trial.events.map(describeEvent), reply: replyOf(kept) },
+      call: {
+        id,
+        preview,
+        milliseconds,
+        result,
+        status,
+        trace: trial.events.map(describeEvent),
+        reply: replyOf(kept),
+        errorBody: errorBodyOf(trial),
+      },
     };
   }
 

@@ -105,6 +105,8 @@ export interface Call {
   milliseconds: number;
   /** What the transform sees. Absent if the call did not get that far. */
   reply?: { value: unknown; tokens: number; isItem: boolean };
+  /** The start of a reply whose status was an error. */
+  errorBody?: string;
   result: Result;
 }
 

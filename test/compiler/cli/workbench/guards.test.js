@@ -132,6 +132,8 @@ describe("secrets", () => {
     await overview();
     expect(api.requests[0].headers.authorization).toBe(`Bearer ${SECRET}`);
     expect(call.reply.value.seen).toContain("[redacted]");
+    api.replies = (request) => ({ ...echoing(request), status: 400 });
+    expect((await ask("send", draft)).call.errorBody).toContain("[redacted]");
     expect(answers.join()).not.toMatch(/s3cret|issued-/);
   });
 
