@@ -33,10 +33,10 @@ export function pick(calls: Calls, input: InputOf<"pick">): OutputOf<"pick"> {
 
 export async function addTest(calls: Calls, input: InputOf<"addTest">): Promise<OutputOf<"addTest">> {
   const { workspace } = calls;
-  const { kept, result } = calls.get(input.call).trial;
+  const { trial } = calls.get(input.call);
   soundTool(workspace.compile(input), input.path, input.tool);
   const sources = workspace.soundSources(input, "all");
-  const made = await testFromTrial({ kept: { ...kept, tool: input.tool }, result }, sources, workspace.open);
+  const made = await testFromTrial({ ...trial, kept: { ...trial.kept, tool: input.tool } }, sources, workspace.open);
   if (typeof made === "string") throw new UserError(`No test was added: ${made.replace(/\.$/, "")}.`);
   if (made.isUnapproved)
     throw new UserError(
