@@ -60,7 +60,8 @@ describe.each(pages)("%s", (page) => {
       (text) => !PROJECT_PATH.test(text) && !OTHER_PROGRAM.test(text),
     );
     expect(unmarked).toEqual([]);
-    expect(files.map(([path]) => path)).toEqual(Object.keys(project));
+    // The tutorial shows a file as it grows, and has a test of its own.
+    if (page !== "docs/tutorial.md") expect(files.map(([path]) => path)).toEqual(Object.keys(project));
   });
 
   test("relative links resolve", () => {
