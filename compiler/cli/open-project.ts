@@ -13,6 +13,7 @@ import { summarize } from "../diagnostics/render.js";
 import { graphOf } from "../lower/layout.js";
 import type { Analysis } from "../project/analyze.js";
 import type { Opener } from "../testing/run-test.js";
+import { readContextFlags } from "./context-flag.js";
 import { envFilePaths, projectEnvironment } from "./env-file.js";
 import type { RunOptions } from "./options.js";
 import { analyzeFiles, readProjectFiles } from "./project-files.js";
@@ -83,6 +84,7 @@ export async function openRegistry(
       ...selection,
       external,
       ...extra,
+      context: { ...readContextFlags(flags.context, project.layout), ...extra.context },
     },
     standIns,
     envFilePaths(flags),
@@ -93,8 +95,8 @@ export async function openRegistry(
 }
 
 /** Opens the registries of tests, to which no selection applies. */
-export function offlineOpener({ directory, envFile, plugin }: RunOptions): Opener {
-  return (project, ...rest) => openRegistry(project, { directory, envFile, plugin }, ...rest);
+export function offlineOpener({ directory, envFile, plugin, context }: RunOptions): Opener {
+  return (project, ...rest) => openRegistry(project, { directory, envFile, plugin, context }, ...rest);
 }
 
 /** Compiles the project, runs a command on its registry, and closes it. */

@@ -20,6 +20,7 @@ export interface RunOptions extends EnvOptions {
   disableToolset?: string[];
   disableTool?: string[];
   platform?: string;
+  context?: string[];
   plugin?: string[];
   json?: boolean;
 }

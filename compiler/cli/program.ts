@@ -39,6 +39,11 @@ const envFileOption = () =>
     "read variables from this file in place of .env (repeatable; later ones win)",
   ).argParser(files);
 
+const contextOption = () =>
+  new Option("--context <name=value>", "a value of the context that toolsets.yaml declares (repeatable)").argParser(
+    files,
+  );
+
 const pluginOption = () =>
   new Option("--plugin <file>", "a module whose default export gets the registry, to register tools in code").argParser(
     files,
@@ -51,6 +56,7 @@ function withSelectionFlags(command: Command): Command {
     .option("--disable-toolset <names>", "take away these toolsets' tools", names)
     .option("--disable-tool <names>", "take away these tools", names)
     .option("--platform <name>", "enable that entry of platform_toolsets")
+    .addOption(contextOption())
     .addOption(pluginOption());
 }
 
@@ -160,6 +166,7 @@ export async function runCommandLine(argv: string[]): Promise<number> {
   )
     .addOption(envFileOption())
     .option("--port <number>", "the port on 127.0.0.1; 0 takes any free one (default: one that is the project's own)")
+    .addOption(contextOption())
     .addOption(pluginOption());
 
   command(

@@ -50,9 +50,21 @@ function faultOf({ plan }: LoweredTool, tools: Tools, layout: LayoutPlan): Fault
   ];
 }
 
+/** A check runs for a listing, with no context. */
+function checkLoginOfCheck({ plan, place }: LoweredTool, tools: Tools, report: Report): void {
+  const login = plan.checks?.map((check) => "request" in check && check.request.login).find(Boolean);
+  if (!login) return;
+  const used = [...routesFrom(login, tools).keys()].map((name) => tools.get(name)?.plan);
+  if (!used.some((tool) => tool?.pinned?.templates || tool?.executions.some(({ needsContext }) => needsContext)))
+    return;
+  const message = `The check of ${plan.name} logs in with ${login}, which needs the context, and a check has none.`;
+  report("misplaced_context", place, message, 'Remove the check, or give this tool "check: null".');
+}
+
 export function checkLogins(tools: Tools, layout: LayoutPlan, report: Report): void {
   const judged = new Set<string>();
   for (const tool of tools.values()) {
+    checkLoginOfCheck(tool, tools, report);
     for (const name of loginsOf(tool)) {
       const login = tools.get(name);
       if (!login || login.broken || judged.has(name)) continue;

@@ -1,17 +1,20 @@
 // Takes what a face pins or drops out of the plan that its merged definition gave.
+
 import { patchParameters } from "../../runtime/catalog/offer.js";
 import { getOwn, type Json, setOwn } from "../../runtime/core/json/value.js";
 import { suggest } from "../../runtime/core/names.js";
-import type { ToolPlan } from "../../runtime/plan/project.js";
+import type { ToolPlan, ValuePlan } from "../../runtime/plan/project.js";
 import { isNull } from "../source/nodes.js";
 import { valueProblem } from "./checks/value-check.js";
 import { type ToolContext, unlessEmpty } from "./context/tool-context.js";
+import { lowerContextPin } from "./context-pin.js";
 import { typedValue, warnOfUnreadVariable } from "./literals/typed-value.js";
 import type { FaceSource } from "./tool-source.js";
 
 const removing = (names: Iterable<string>) => Object.fromEntries([...names].map((name) => [name, null]));
 
-function lowerPins({ pins, bases: [base] }: FaceSource, { parameters, report }: ToolContext): Record<string, Json> {
+function lowerPins({ pins, bases: [base] }: FaceSource, { parameters, declared, report }: ToolContext) {
+  let templates: Record<string, ValuePlan> | undefined;
   const args: Record<string, Json> = {};
   for (const [name, { key, value }] of pins) {
     const schema = getOwn(parameters.schema.properties, name);
@@ -20,6 +23,12 @@ function lowerPins({ pins, bases: [base] }: FaceSource, { parameters, report }: 
         report("invalid_pin", key, `${base} has no parameter "${name}".`, () =>
           suggest(name, parameters.entries.keys(), "parameters"),
         );
+      continue;
+    }
+    const fromContext = lowerContextPin(value, declared, report);
+    if (fromContext) {
+      setOwn(args, name, fromContext.written);
+      templates = { ...templates, [name]: fromContext.template };
       continue;
     }
     const pinned = typedValue(value, schema, report);
@@ -34,7 +43,7 @@ function lowerPins({ pins, bases: [base] }: FaceSource, { parameters, report }: 
     else warnOfUnreadVariable(value, '"args"', report);
     setOwn(args, name, pinned);
   }
-  return args;
+  return { args, templates };
 }
 
 /** A name that the base lacks is a new parameter if something reads it, and otherwise a slip. */
@@ -61,7 +70,7 @@ export function checkFaceParameters({ added, dropped, bases: [base] }: FaceSourc
 }
 
 export function asFace(plan: ToolPlan, face: FaceSource, context: ToolContext): ToolPlan {
-  const args = lowerPins(face, context);
+  const pins = lowerPins(face, context);
   const whole = patchParameters(plan.parameters, removing(face.dropped.keys()));
   // A patch would bring a dropped parameter back.
   const overrides = plan.overrides?.map(({ parameters, ...override }) => ({
@@ -74,7 +83,7 @@ export function asFace(plan: ToolPlan, face: FaceSource, context: ToolContext): 
     parameters: patchParameters(whole, removing(face.pins.keys())),
     overrides,
     bases: face.bases,
-    pinned: face.pins.size > 0 ? { args, parameters: whole } : undefined,
+    pinned: face.pins.size > 0 ? { ...pins, parameters: whole } : undefined,
     dropped: unlessEmpty([...face.dropped.keys()]),
   };
 }

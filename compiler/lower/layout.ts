@@ -125,7 +125,7 @@ export function lowerLayout(
     includes: unlessEmpty(check.toolsets(field(node, "includes"), false)),
     exclude: check.tools(field(node, "exclude")),
     aliases: namesOf(field(node, "aliases")),
-    config: unlessEmpty(lowerConfig(field(node, "config"), tools, check.graph.toolNames, report)),
+    config: unlessEmpty(lowerConfig(field(node, "config"), tools, check.graph.toolNames, declared, report)),
     enableWhenEnv: textOf(field(node, "enable_when_env")),
     bundle: flagOf(field(node, "bundle")),
   });

@@ -5,6 +5,7 @@ import { describePlace } from "../diagnostics/source-file.js";
 import { entriesOf, field, isDamaged, type Mapping, scalarOf } from "../source/nodes.js";
 import type { Parameters } from "./context/tool-context.js";
 import { kindOf } from "./kinds/table.js";
+import { CONTEXT_PLACEHOLDER } from "./template/plain-text.js";
 import { lowerProperties } from "./values/parameter-schema.js";
 
 /** By name, whether they were written as a map or as a list. */
@@ -35,6 +36,11 @@ export function parameterEntries(tool: Mapping, report: Report): Omit<Parameters
 export function lowerParameters(tool: Mapping, report: Report): Parameters {
   const { entries, uncertain } = parameterEntries(tool, report);
   const { properties, required } = lowerProperties([...entries.values()], report);
+  for (const [name, { key }] of entries) {
+    if (!CONTEXT_PLACEHOLDER.test(JSON.stringify(properties[name]))) continue;
+    const hint = "Put the placeholder where the value is sent, or pin the parameter to it.";
+    report("misplaced_context", key, "The context cannot be used in a parameter, which the model sees.", hint);
+  }
   const schema: ParametersSchema = {
     type: "object",
     properties,

@@ -5,6 +5,8 @@ import type { ToolPlan, ToolsetPlan } from "../../runtime/plan/project.js";
 import type { Report } from "../diagnostics/reporter.js";
 import { entriesOf, isNull, type Node } from "../source/nodes.js";
 import { valueProblem } from "./checks/value-check.js";
+import type { DeclaredContext } from "./context/tool-context.js";
+import { lowerContextPin } from "./context-pin.js";
 import { kindOf } from "./kinds/table.js";
 import { typedValue, warnOfUnreadVariable } from "./literals/typed-value.js";
 import type { LoweredTool } from "./tool.js";
@@ -20,6 +22,7 @@ export function lowerConfig(
   node: Node | undefined,
   tools: ReadonlyMap<string, LoweredTool>,
   toolNames: ReadonlySet<string>,
+  declared: DeclaredContext,
   report: Report,
 ): NonNullable<ToolsetPlan["config"]> {
   return entriesOf(node).map(({ key, value }) => {
@@ -28,8 +31,9 @@ export function lowerConfig(
     const properties = tool?.plan.parameters.properties;
     const settings = tool ? settingsFor(tool.plan) : [];
     const schema = getOwn(properties, setting) ?? (settings.includes(setting) ? LIST_OF_NAMES : undefined);
-    const pinned = typedValue(value, schema ?? ANYTHING, report);
-    const problem = schema && valueProblem(pinned, schema, true);
+    const fromContext = lowerContextPin(value, declared, report);
+    const pinned = fromContext?.written ?? typedValue(value, schema ?? ANYTHING, report);
+    const problem = schema && !fromContext && valueProblem(pinned, schema, true);
     if (!toolNames.has(name))
       report("unknown_tool", key, `Unknown tool "${name}".`, () => suggest(name, toolNames, "tools"));
     else if (tool && !schema && !tool.broken)
@@ -53,7 +57,14 @@ export function lowerConfig(
         `This value does not fit ${key.spelling}: ${problem}.`,
         "Correct the value or the parameter.",
       );
-    else warnOfUnreadVariable(value, "toolsets.yaml", report);
-    return [name, setting, pinned];
+    else if (!fromContext) warnOfUnreadVariable(value, "toolsets.yaml", report);
+    else if (schema === LIST_OF_NAMES)
+      report(
+        "misplaced_context",
+        value,
+        `"${setting}" cannot come from the context, as the model is told of it.`,
+        "Write the names out.",
+      );
+    return fromContext ? [name, setting, pinned, fromContext.template] : [name, setting, pinned];
   });
 }

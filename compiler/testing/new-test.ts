@@ -162,7 +162,7 @@ export async function testFromTrial(
     (await recordingOf({ ...kept, tool: tool.plan }, call, project, open));
   if (typeof made === "string") return made;
   const name = wantedName || freeName(kept.args, tool);
-  const given = Object.entries({ args: kept.args, env: kept.env }).filter(
+  const given = Object.entries({ args: kept.args, context: kept.context ?? {}, env: kept.env }).filter(
     ([, fields]) => Object.keys(fields).length > 0,
   );
   const saved = withRecording(kept.tool, made, (entries) =>

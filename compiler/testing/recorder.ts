@@ -200,7 +200,7 @@ export async function recordReplies(
   const events: TraceEvent[] = [];
   const opened = await open(
     projectUnderTest(project, test),
-    { env: live, approve: () => true, onTrace: (event) => void events.push(event) },
+    { env: live, context: test.context, approve: () => true, onTrace: (event) => void events.push(event) },
     { ...capture.observers, watchOutput: log },
   );
   try {

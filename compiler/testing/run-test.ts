@@ -120,6 +120,7 @@ export async function runTest(test: Script, project: ProjectPlan, open: Opener):
       env: { HOME: cwd, ...env },
       cwd,
       policy: policyUnderTest(tested.layout.policy),
+      context: test.context,
       dispatcher: playback,
       approve: () => true,
       tokenStore: undefined,

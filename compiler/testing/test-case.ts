@@ -38,6 +38,7 @@ export interface Script {
   /** The time that expressions see, in ISO 8601. */
   now?: string | undefined;
   args: JsonSchema;
+  context?: Fields | undefined;
   /** Null keeps a variable unset. */
   env: Record<string, string | null>;
   /** Text by path, for its working directory. */
@@ -123,6 +124,7 @@ export function testCasesOf({ plan, tests }: LoweredTool): TestCase[] {
       index,
       now: textOf(field(node, "now")),
       args: args ? (mapScalars(args, keepSpelling) as Fields) : {},
+      context: stated(node, "context") && (asResult(stated(node, "context") as Node) as Fields),
       env: textMap(field(node, "env")) ?? {},
       files: textMap(field(node, "files")) ?? {},
       requests: itemsOf(field(node, "request")).map((request) => ({

@@ -99,7 +99,13 @@ export async function tryCall(
         raw,
         holdsSecret,
         plans: planText(tool, project),
-        kept: { ...kept, replies, fileResults, args: redact(kept.args) as Arguments },
+        kept: {
+          ...kept,
+          replies,
+          fileResults,
+          args: redact(kept.args) as Arguments,
+          context: redact(opened.context) as Arguments,
+        },
       };
     } catch (thrown) {
       if (!(thrown instanceof RangeError)) throw thrown;

@@ -4,7 +4,15 @@ import { ActiveCalls } from "../call/active-calls.js";
 import { Catalog } from "../catalog/catalog.js";
 import type { Offer } from "../catalog/offer.js";
 import type { Execution } from "../catalog/tool.js";
-import type { ContextValues, Environment, ParametersSchema, Policy, RegistryOptions, Warning } from "../core/api.js";
+import type {
+  Arguments,
+  ContextValues,
+  Environment,
+  ParametersSchema,
+  Policy,
+  RegistryOptions,
+  Warning,
+} from "../core/api.js";
 import type { Clock } from "../core/clock.js";
 import { ToolFailure } from "../core/failure.js";
 import type { JwtPlan, SessionPlan } from "../plan/http.js";
@@ -52,9 +60,11 @@ export interface ContextGate {
   admit(offer: Offer, given: ContextValues, validator: SchemaValidator, isShared: boolean): ContextValues;
   /** The offer with the pins and settings that this context gives. */
   fill(offer: Offer, context: ContextValues): Offer;
+  /** The values that are credentials, by their names or by where the execution sends them. */
+  secretsIn(execution: Execution, context: ContextValues): string[];
   needsOf(offer: Offer, used: readonly Offer[]): readonly string[];
   /** Refuses if the context is the cause of any of them. */
-  refuseProblems(offer: Pick<Offer, "tool" | "templates">, problems: readonly Problem[]): void;
+  refuseProblems(offer: Pick<Offer, "tool" | "templates">, problems: readonly Problem[], given?: Arguments): void;
 }
 
 /** What a generated module brings along, so that a bundler can leave the rest out. */

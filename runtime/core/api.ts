@@ -5,6 +5,9 @@ export type JsonSchema = Record<string, unknown>;
 export type Arguments = Record<string, unknown>;
 /** Values that the program knows and the model must not choose, as declared under `context` in toolsets.yaml. */
 export type ContextValues = Readonly<Record<string, unknown>>;
+/** For code that works with any project. With `unknown`, it would not fit a registry whose context is typed. */
+// biome-ignore lint/suspicious/noExplicitAny: see above
+type AnyContext = Readonly<Record<string, any>>;
 
 /** The schema of a tool's arguments. */
 export type ParametersSchema = {
@@ -74,13 +77,13 @@ export type CallResult<Data = unknown> = { ok: true; data: Data } | { ok: false;
 export type InvokeResult = CallResult & { text: string };
 
 /** Decides one call of a `confirm` tool, given its final arguments. */
-export type Approver<Context = ContextValues> = (call: {
+export type Approver<Context = AnyContext> = (call: {
   tool: string;
   args: Arguments;
   context: Context;
 }) => boolean | Promise<boolean>;
 
-export interface CallOptions<Context = ContextValues> {
+export interface CallOptions<Context = AnyContext> {
   signal?: AbortSignal | undefined;
   /** Asked in place of the registry's `approve`, for this call and those that it makes. */
   approve?: Approver<Context> | undefined;
@@ -88,7 +91,7 @@ export interface CallOptions<Context = ContextValues> {
   context?: Context | undefined;
 }
 
-export interface ToolCall<Context = ContextValues> {
+export interface ToolCall<Context = AnyContext> {
   tool: string;
   args: Arguments;
   signal: AbortSignal;
@@ -96,7 +99,7 @@ export interface ToolCall<Context = ContextValues> {
   context?: Context;
 }
 
-export type Middleware<Context = ContextValues> = (
+export type Middleware<Context = AnyContext> = (
   call: ToolCall<Context> & { context: Context },
   next: (call: ToolCall<Context>) => Promise<CallResult>,
 ) => CallResult | Promise<CallResult>;
@@ -130,7 +133,7 @@ export type SchemaOverride = (context: { tools: readonly string[]; env: Environm
   parameters?: JsonSchema | undefined;
 };
 
-export interface HandlerContext<Context = ContextValues> {
+export interface HandlerContext<Context = AnyContext> {
   /** Aborted when the call is cancelled or times out. */
   signal: AbortSignal;
   env: Environment;
@@ -139,7 +142,7 @@ export interface HandlerContext<Context = ContextValues> {
   context: Context;
 }
 
-export interface CodeTool<Args = Arguments, Context = ContextValues> {
+export interface CodeTool<Args = Arguments, Context = AnyContext> {
   name: string;
   toolset?: string | undefined;
   schema: { description: string; parameters?: JsonSchema | undefined };
@@ -226,7 +229,7 @@ export interface TokenStore {
   lock<Result>(key: string, work: () => Promise<Result>, signal: AbortSignal): Promise<Result>;
 }
 
-export interface ViewOptions<Context = ContextValues> {
+export interface ViewOptions<Context = AnyContext> {
   /** Values for `{{@context.NAME}}` and `$context`. A view adds to its parent's, and cannot change one that is set. */
   context?: Context | undefined;
   /** Read at each use. Defaults to `process.env`, or for a view to its parent's. Any object will do, such as a Worker's. */
@@ -239,7 +242,7 @@ export interface ViewOptions<Context = ContextValues> {
   platform?: string | undefined;
 }
 
-export interface RegistryOptions<Context = ContextValues> extends ViewOptions<Context> {
+export interface RegistryOptions<Context = AnyContext> extends ViewOptions<Context> {
   /** Names that will be registered in code, so that the selection may use them. */
   external?: { tools?: readonly string[] | undefined; toolsets?: readonly string[] | undefined } | undefined;
   checks?: Readonly<Record<string, AvailabilityCheck>> | undefined;
@@ -284,7 +287,7 @@ type CallArguments<Args, Context> =
 export interface Registry<
   ArgsByTool = Record<string, Arguments>,
   ResultsByTool = Record<never, never>,
-  Context = ContextValues,
+  Context = AnyContext,
 > {
   /** The tools on offer, sorted by name, as a model provider takes them. */
   definitions(): Promise<ToolDefinition[]>;

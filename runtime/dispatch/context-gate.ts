@@ -1,11 +1,14 @@
 // Holds a call's context against the declarations, and fills the pins that read it. A part, for projects that declare any.
+
 import { checkArguments } from "../arguments/check.js";
 import { CONTEXT_PREFIX, type Problem } from "../arguments/problems.js";
 import type { SchemaValidator } from "../arguments/schema-validator.js";
 import type { Offer } from "../catalog/offer.js";
+import type { Execution } from "../catalog/tool.js";
 import type { ContextGate, Host } from "../context/host.js";
 import { addContext, NO_CONTEXT } from "../context/values.js";
-import type { ContextValues, ParametersSchema } from "../core/api.js";
+import type { Arguments, ContextValues, ParametersSchema } from "../core/api.js";
+import { spellsOutSecret } from "../core/environment.js";
 import { ToolFailure } from "../core/failure.js";
 import { withPlainNumbers } from "../core/json/exact-numbers.js";
 import { type Fields, getOwn, isRecord, setOwn } from "../core/json/value.js";
@@ -25,6 +28,15 @@ function wasRepaired(given: unknown, checked: unknown): boolean {
   if (typeof given !== "object" || given === null) return given !== checked;
   if (typeof checked !== "object" || checked === null || Array.isArray(given) !== Array.isArray(checked)) return true;
   return Object.entries(given).some(([key, field]) => wasRepaired(field, getOwn(checked as Fields, key)));
+}
+
+const CREDENTIAL_KEY =
+  /^(?:token|password|value|secretKey|sessionToken|clientSecret|refreshToken|authorization|x-api-key)$/;
+
+function sentAsCredentials(execution: Execution): Set<string> {
+  const entries =
+    execution.type === "http" ? [...Object.entries(execution.auth ?? {}), ...(execution.headers ?? [])] : [];
+  return contextUseOf(entries.filter(([key]) => CREDENTIAL_KEY.test(key))).names;
 }
 
 export function openContextGate(host: Host): ContextGate {
@@ -55,6 +67,8 @@ export function openContextGate(host: Host): ContextGate {
     return Object.freeze(args);
   }
 
+  const namedSecrets = Object.keys(declared).filter((name) => spellsOutSecret(name.toUpperCase()));
+  const secretNames = new WeakMap<Execution, string[]>();
   const plainForms = new WeakMap<ContextValues, ContextValues>();
   const checkedForms = new WeakMap<ContextValues, ContextValues>();
 
@@ -79,6 +93,11 @@ export function openContextGate(host: Host): ContextGate {
       refuseProblems(offer, input.problems);
       return filled;
     },
+    secretsIn(execution, context) {
+      const names = secretNames.get(execution) ?? [...namedSecrets, ...sentAsCredentials(execution)];
+      secretNames.set(execution, names);
+      return names.map((name) => context[name]).filter((value) => typeof value === "string");
+    },
     needsOf({ execution, templates }, used) {
       const own = ("needsContext" in execution && execution.needsContext) || [];
       if (!templates && used.length === 0) return own;
@@ -97,7 +116,13 @@ function deepFreeze<Value>(value: Value): Value {
 }
 
 /** What is wrong with the context is nothing that the model could correct, and a problem's text may quote the value. */
-function refuseProblems({ tool, templates }: Pick<Offer, "tool" | "templates">, problems: readonly Problem[]): void {
+function refuseProblems(
+  { tool, templates }: Pick<Offer, "tool" | "templates">,
+  problems: readonly Problem[],
+  given: Arguments = {},
+): void {
+  // To give a pinned argument is one problem, and that is the caller's own.
+  const restated = new Set(Object.keys(given));
   for (const { path } of problems) {
     const first = String(path[0]);
     if (first.startsWith(CONTEXT_PREFIX))
@@ -106,7 +131,7 @@ function refuseProblems({ tool, templates }: Pick<Offer, "tool" | "templates">, 
         `The context's "${first.slice(CONTEXT_PREFIX.length)}" is absent, or cannot stand where this tool puts it.`,
       );
     const template = getOwn(templates, first);
-    if (template)
+    if (template && !restated.delete(first))
       throw refusal(
         tool.name,
         `The context's "${[...contextUseOf(template).names].join('" or "')}" does not fit a parameter that is pinned to it.`,

@@ -19,6 +19,7 @@ import {
 } from "../context/call-context.js";
 import type { Host, Resource } from "../context/host.js";
 import type { Executor, Kind, PreparedCall } from "../context/kind.js";
+import type { Arguments } from "../core/api.js";
 import { asFailure, messageOf, ToolFailure } from "../core/failure.js";
 import { LIMITS } from "../core/limits.js";
 import { describeDuration } from "../core/quantities.js";
@@ -48,8 +49,8 @@ function unusableSchema(tool: Tool, thrown: unknown): ToolFailure {
 }
 
 /** Throws one error for what the schema refuses together with what the templates do. */
-function refuseArguments(offer: Offer, checked: Repaired, context: CallContext): never {
-  context.host.contextGate?.refuseProblems(offer, [...checked.problems, ...context.problems]);
+function refuseArguments(offer: Offer, given: Arguments, checked: Repaired, context: CallContext): never {
+  context.host.contextGate?.refuseProblems(offer, [...checked.problems, ...context.problems], given);
   const refused = new Set(checked.problems.map(({ path }) => path[0]));
   const problems = [...checked.problems, ...context.problems.filter(({ path }) => !refused.has(path[0]))];
   const names = Object.keys(visibleParameters(offer).properties);
@@ -105,6 +106,7 @@ async function carryOut(
   const given = invocation.indirect ? withoutRestatedPins(args, offer.pins) : args;
   const checked = checkArguments(given, offer.parameters, validator, offer.pins);
   tool.loadExecutions?.();
+  if (host.contextGate) for (const secret of host.contextGate.secretsIn(offer.execution, values)) secrets.add(secret);
   const kind = host.kindOf(offer.execution);
   const executor = executors.get(kind) ?? (await loadExecutor(kind));
 
@@ -128,7 +130,7 @@ async function carryOut(
   if (kind.isTimed) startTimer(scope, offer, control);
   const preparing = executor(offer.execution, context);
   const prepared: PreparedCall = preparing instanceof Promise ? await preparing : preparing;
-  if (context.isRefused || context.problems.length > 0) refuseArguments(offer, checked, context);
+  if (context.isRefused || context.problems.length > 0) refuseArguments(offer, given, checked, context);
 
   if (invocation.dryRun && prepared.preview) return prepared.preview();
   const beforeScript = offer.scriptTools && offer.confirm ? invocation.approve?.beforeScript : undefined;

@@ -1,4 +1,4 @@
-import type { CallContext } from "../context/call-context.js";
+import { type CallContext, plainContext } from "../context/call-context.js";
 import { asFailure, messageOf, ToolFailure } from "../core/failure.js";
 import { withPlainNumbers } from "../core/json/exact-numbers.js";
 import type { Fields } from "../core/json/value.js";
@@ -27,7 +27,8 @@ async function interpret(
 ): Promise<unknown> {
   let json = "";
   try {
-    json = JSON.stringify([body, { args: withPlainNumbers(context.args), status, headers }]);
+    const values = plan.contextUse && plainContext(context);
+    json = JSON.stringify([body, { args: withPlainNumbers(context.args), status, headers, context: values }]);
     const result = await context.host
       .resource(context.host.part("jsonata"))
       .run(
@@ -57,8 +58,14 @@ function loweredRun(plan: ExpressionPlan): LoweredRun {
   return run;
 }
 
-function bindingsOf({ status, headers }: Subject, { args, hasBigints }: CallContext): Bindings {
-  return { args: hasBigints ? withPlainNumbers(args) : args, status, headers };
+function bindingsOf({ contextUse }: ExpressionPlan, { status, headers }: Subject, call: CallContext): Bindings {
+  const { args, hasBigints } = call;
+  return {
+    args: hasBigints ? withPlainNumbers(args) : args,
+    status,
+    headers,
+    context: contextUse && plainContext(call),
+  };
 }
 
 /**
@@ -72,7 +79,7 @@ export function evaluateExpression(
   context: CallContext,
   asList = false,
 ): unknown {
-  const value = loweredRun(plan)(subject.body, bindingsOf(subject, context), asList);
+  const value = loweredRun(plan)(subject.body, bindingsOf(plan, subject, context), asList);
   return value === DEFERRED ? interpret(plan, role, subject, context, { asList }) : value;
 }
 
@@ -84,7 +91,7 @@ export async function evaluateEach(
   subject: Subject,
   context: CallContext,
 ): Promise<unknown[]> {
-  const [run, bindings] = [loweredRun(plan), bindingsOf(subject, context)];
+  const [run, bindings] = [loweredRun(plan), bindingsOf(plan, subject, context)];
   const values: unknown[] = [];
   // Each run has a budget of its own, so the runs together need one too.
   const deadline = performance.now() + LONGEST_ON_THREAD_MS;

@@ -24,6 +24,8 @@ export interface Limiter {
   /** Each that succeeds must be followed by `release`. */
   acquire(control: CallControl): Promise<void>;
   release(control: CallControl): void;
+  /** It is idle, and will not be used again. */
+  retire?(): void;
 }
 
 /** Lets through no more than so many requests in any window, and so many at a time, in the order that they came. */

@@ -117,6 +117,10 @@ export class SharedLimiter implements Limiter {
     }
   }
 
+  retire(): void {
+    this.#slots?.retire();
+  }
+
   release(): void {
     // In this order, one report to Redis both frees the slot and asks for the next.
     this.#forSlots?.askNow();

@@ -80,6 +80,8 @@ export interface RetryPlan {
 export interface RateLimitPlan {
   /** The tools that share a limit have the same key. */
   key: string;
+  /** Each of its values has its own limit. */
+  per?: Template;
   requests?: number;
   windowMs?: number;
   concurrency?: number;

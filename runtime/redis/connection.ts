@@ -41,7 +41,7 @@ export class RedisConnection {
   readonly #url: string;
   #opening: Promise<Redis> | undefined;
   #closed = false;
-  readonly #farewells: (() => Promise<void>)[] = [];
+  readonly #farewells = new Set<() => Promise<void>>();
 
   constructor(url: string) {
     this.#url = url;
@@ -139,13 +139,15 @@ export class RedisConnection {
     return client;
   }
 
-  /** `farewell` may send one last command. */
-  beforeClose(farewell: () => Promise<void>): void {
-    this.#farewells.push(farewell);
+  /** `farewell` may send one last command. Gives a function that withdraws it. */
+  beforeClose(farewell: () => Promise<void>): () => void {
+    this.#farewells.add(farewell);
+    return () => this.#farewells.delete(farewell);
   }
 
   async close(): Promise<void> {
-    const farewells = this.#farewells.splice(0).map((farewell) => farewell());
+    const farewells = [...this.#farewells].map((farewell) => farewell());
+    this.#farewells.clear();
     this.#closed = true;
     await Promise.allSettled([...farewells, this.#opening?.then(quit)]);
   }

@@ -37,6 +37,7 @@ export class SharedSlots implements SharedLimit {
   readonly #process = randomUUID();
   readonly #keys: string[];
   readonly #size: number;
+  readonly #unregister: () => void;
   #held = 0;
   #hasUnreportedRelease = false;
   /** Redis counts slots for this process, or may do so after a report that got no answer. */
@@ -52,7 +53,12 @@ export class SharedSlots implements SharedLimit {
     this.#redis = redis;
     this.#keys = [leases, keyBeside(leases, "next"), keyBeside(leases, `holder:${this.#process}`)];
     this.#size = size;
-    redis.beforeClose(() => this.#giveAllBack());
+    this.#unregister = redis.beforeClose(() => this.#giveAllBack());
+  }
+
+  /** Lets the connection forget this, once its last release has been reported. */
+  retire(): void {
+    this.#lastReport.then(this.#unregister);
   }
 
   /** Each slot that is granted must be followed by `release`. */

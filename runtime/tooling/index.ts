@@ -6,7 +6,15 @@ import { ALL_PARTS } from "../codegen/all-parts.js";
 import type { Fault } from "../context/kind.js";
 import type { OutputWatcher } from "../context/output-watcher.js";
 import { Secrets } from "../context/secrets.js";
-import type { Arguments, CallOptions, Environment, InvokeResult, Registry, RegistryOptions } from "../core/api.js";
+import type {
+  Arguments,
+  CallOptions,
+  ContextValues,
+  Environment,
+  InvokeResult,
+  Registry,
+  RegistryOptions,
+} from "../core/api.js";
 import type { Clock } from "../core/clock.js";
 import { previewCall } from "../dispatch/entry-points.js";
 import type { Command, Finished } from "../kinds/command/launch.js";
@@ -27,6 +35,7 @@ import type { SqlPlan } from "../plan/sql.js";
 import { openScope, registryOver } from "../registry/registry.js";
 import { inspectSql } from "./inspect-sql.js";
 
+export { contextValueOf } from "../context/from-text.js";
 export { readSelection } from "../offers/selection/request.js";
 export type { Transport } from "../platform/network.js";
 export { openTransport } from "../platform/transport.js";
@@ -56,6 +65,7 @@ export const worksOnMachine = ({ type }: ExecutionPlan) => ALL_PARTS[type].reach
 export class OpenRegistry {
   readonly registry: Registry;
   readonly env: Environment;
+  readonly context: ContextValues;
   readonly catalog: Catalog;
   readonly selection: Selection;
   readonly #scope: Scope;
@@ -75,6 +85,7 @@ export class OpenRegistry {
     this.#scope = scope;
     this.registry = registryOver(scope);
     this.env = scope.env;
+    this.context = scope.context;
     this.catalog = scope.host.catalog;
     this.selection = scope.selection;
   }

@@ -53,6 +53,7 @@ function commandArguments(flags: ServeFlags): string[] {
     ...valued("--disable-toolset", flags.disableToolset),
     ...valued("--disable-tool", flags.disableTool),
     ...(flags.platform ? ["--platform", flags.platform] : []),
+    ...(flags.context ?? []).flatMap((pair) => ["--context", pair]),
     ...(flags.plugin ?? []).flatMap((file) => ["--plugin", located(file)]),
     ...(["watch", "search", "telemetry"] as const).filter((flag) => flags[flag]).map((flag) => `--${flag}`),
   ];

@@ -10,7 +10,7 @@ import { reportTooDeep } from "../../source/tree-builder.js";
 import { checkPastedText } from "../checks/pasted-text.js";
 import type { ToolContext } from "../context/tool-context.js";
 import { lowerApplication, lowerOperand, type OperandScope } from "./operands.js";
-import { append, readPlainText, WHOLE_SHORTHAND, warnOfBareVariables } from "./plain-text.js";
+import { append, CONTEXT_PLACEHOLDER, readPlainText, WHOLE_SHORTHAND, warnOfBareVariables } from "./plain-text.js";
 import { type Loop, type Reference, resolveName } from "./references.js";
 import { type Application, type Block, offsetFinder, type Program, parseTemplate } from "./syntax.js";
 
@@ -241,6 +241,13 @@ export function lowerTemplate(
   const lowering = new Lowering(scalar, position, { ...context, report }, credential);
   if (position !== "description" && (position !== "plain" || credential))
     checkPastedText(scalar, position, credential, context);
+  if (position === "plain" && CONTEXT_PLACEHOLDER.test(scalar.spelling))
+    report(
+      "misplaced_context",
+      scalar,
+      "The context cannot be used here.",
+      context.contextRefusal ?? "This text reads variables only.",
+    );
   const outermost = { loops: [], guarded: [], depth: 0 };
   let template: Template = [];
   if (position === "plain" || !scalar.spelling.includes("{{")) lowering.text(scalar.spelling, 0, template, outermost);

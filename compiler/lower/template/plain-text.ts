@@ -62,3 +62,5 @@ export function warnOfBareVariables(text: string, { report, placeOf }: Pick<Text
     );
   }
 }
+
+export const CONTEXT_PLACEHOLDER = /\{\{[^{}]*@context\b/;

@@ -5,6 +5,7 @@ import type { ExpressionPlan } from "../../../runtime/plan/project.js";
 import type { Scalar } from "../../source/nodes.js";
 import { PlaceWithin } from "../../source/scalar-place.js";
 import { checkArgumentName, checkNames } from "../checks/jsonata-check.js";
+import { checkContextUse } from "../checks/jsonata-context.js";
 import { type Ast, collectNames, type Names, singleName } from "../checks/jsonata-names.js";
 import type { ToolContext } from "../context/tool-context.js";
 import { lowerJsonata } from "../jsonata/lower.js";
@@ -28,8 +29,8 @@ export interface LoweredExpression {
 type Parsed = { ast: Ast; names: Names } | { error: unknown };
 
 const BINDINGS: Record<Subject, string[]> = {
-  arguments: ["args", "results"],
-  reply: ["args", "status", "headers", "results"],
+  arguments: ["args", "context", "results"],
+  reply: ["args", "context", "status", "headers", "results"],
 };
 const JAVASCRIPT_SIGNS = /=>|\?\.|[=!]==|==|&&|\|\||\.(?:map|filter)\s*\(|^\s*return\b|;\s*$|^\s*\(\s*\{/;
 
@@ -107,7 +108,8 @@ function accept(scalar: Scalar, parsed: Parsed, subject: Subject, context: ToolC
   checkJsonataText(scalar, parsed.ast, context);
   if (subject === "reply") checkHeaderNames(scalar, context.report);
   checkSums(scalar, parsed.ast, subject, context);
-  return { plan: planOf(plan.jsonata, parsed.ast), ast: parsed.ast };
+  const contextUse = checkContextUse(scalar, parsed.ast, parsed.names, context);
+  return { plan: { ...planOf(plan.jsonata, parsed.ast), ...(contextUse && { contextUse }) }, ast: parsed.ast };
 }
 
 export function lowerExpression(scalar: Scalar, subject: Subject, context: ToolContext): LoweredExpression {

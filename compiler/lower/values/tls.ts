@@ -4,6 +4,7 @@ import type { TlsPlan } from "../../../runtime/plan/tls.js";
 import { entryOf, field, isDamaged, type Node, scalarOf } from "../../source/nodes.js";
 import type { ToolContext } from "../context/tool-context.js";
 import { lowerTemplate } from "../template/lowering.js";
+import { CONTEXT_PLACEHOLDER } from "../template/plain-text.js";
 
 const PLACEHOLDER = /\{\{|^\{[\w.]+\}$/;
 
@@ -18,7 +19,14 @@ export function lowerConnectionSetting(
   if (!scalar) return undefined;
   if (!PLACEHOLDER.test(scalar.spelling)) return lowerTemplate(scalar, "plain", context, isSecret).template;
   const hint = "Write it out, or take it from a variable such as ${NAME}.";
-  context.report("invalid_value", scalar, `"${name}" cannot come from an argument.`, hint);
+  if (CONTEXT_PLACEHOLDER.test(scalar.spelling))
+    context.report(
+      "misplaced_context",
+      scalar,
+      `"${name}" cannot come from the context, as users share connections.`,
+      hint,
+    );
+  else context.report("invalid_value", scalar, `"${name}" cannot come from an argument.`, hint);
   return undefined;
 }
 

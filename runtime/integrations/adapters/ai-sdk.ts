@@ -10,7 +10,7 @@ import type { ToolSource } from "./tool-source.js";
 
 export { aiSdkApproval } from "./ai-sdk-approval.js";
 
-interface Options<Schema> extends ApprovalOption, PicturesOption {
+interface Options<Schema, Source extends ToolSource> extends ApprovalOption<Source>, PicturesOption {
   /** `jsonSchema` of the package `ai`. */
   jsonSchema: (schema: object) => Schema;
 }
@@ -43,11 +43,11 @@ function withApprovalHint(error: ToolError): string {
 }
 
 /** The `tools` of `generateText`, `streamText` or an agent. A `confirm` tool pauses with an approval request. */
-export async function aiSdkTools<Schema>(
-  registry: ToolSource,
-  options: Options<Schema>,
+export async function aiSdkTools<Schema, Source extends ToolSource = ToolSource>(
+  registry: Source,
+  options: Options<Schema, Source>,
 ): Promise<Record<string, AiSdkTool<Schema>>> {
-  const { jsonSchema, approve } = options;
+  const { jsonSchema, approve, context } = options;
   const listed = await registry.tools();
   const tools = listed.map(({ name, description, parameters, confirm }) => {
     const tool: AiSdkTool<Schema> = {
@@ -58,7 +58,11 @@ export async function aiSdkTools<Schema>(
       needsApproval: confirm && !approve && ((args) => mustAsk(registry, listed, { name, args })),
       async execute(input, execution) {
         const approver = approve ?? approverFor(confirm ? decisionOn(input, execution) : undefined);
-        const result = await registry.invoke(name, input, { signal: execution.abortSignal, approve: approver });
+        const result = await registry.invoke(name, input, {
+          context,
+          signal: execution.abortSignal,
+          approve: approver,
+        });
         // The SDK flags a thrown error as one, and gives the model its message.
         if (!result.ok)
           throw new Error(

@@ -1,8 +1,8 @@
 // Anthropic's Messages API. Its strict mode is left off: a whole request may have only 24 optional parameters in it.
-import type { CallOptions, ParametersSchema } from "../../core/api.js";
+import type { ParametersSchema } from "../../core/api.js";
 import { type ModelResult, type PicturesOption, picturesIf, splitBinary } from "./binary.js";
 import { runCalls } from "./run-calls.js";
-import type { ToolSource } from "./tool-source.js";
+import type { CallOptionsOf, ToolSource } from "./tool-source.js";
 import { unlessFinished } from "./unfinished-turn.js";
 
 interface Turn {
@@ -60,10 +60,10 @@ function contentOf({ text, attachments }: ModelResult): string | Block[] {
  * Runs the tool calls of a message, and gives what to append after it: one user message, or none if it has no calls.
  * Pass the message as the API gave it, since its `stop_reason` tells whether it was cut.
  */
-export async function runAnthropicCalls(
-  registry: ToolSource,
+export async function runAnthropicCalls<Source extends ToolSource>(
+  registry: Source,
   message: Turn,
-  options?: CallOptions & PicturesOption,
+  options?: CallOptionsOf<Source> & PicturesOption,
 ): Promise<ToolResults[]> {
   const calls = (typeof message.content === "string" ? [] : message.content)
     .filter((block): block is ToolUse => block.type === "tool_use")

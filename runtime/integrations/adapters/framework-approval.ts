@@ -1,10 +1,12 @@
 import type { Approver, ToolInfo } from "../../core/api.js";
 import { hintsOfCall } from "../search/called-tool.js";
-import type { ToolSource } from "./tool-source.js";
+import type { CallOptionsOf, ToolSource } from "./tool-source.js";
 
-export interface ApprovalOption {
+export interface ApprovalOption<Source extends ToolSource> {
   /** Decides calls of `confirm` tools on the spot, so that the framework does not pause for them. */
-  approve?: Approver | undefined;
+  approve?: CallOptionsOf<Source>["approve"];
+  /** Added to the context of each call. */
+  context?: CallOptionsOf<Source>["context"];
 }
 
 /**

@@ -1,10 +1,10 @@
 // Gemini's generateContent API.
-import type { CallOptions, JsonSchema } from "../../core/api.js";
+import type { JsonSchema } from "../../core/api.js";
 import { cloneJson } from "../../core/json/value.js";
 import { type Carrier, type ModelResult, PICTURES, type PicturesOption, picturesIf, splitBinary } from "./binary.js";
 import { runCalls } from "./run-calls.js";
 import { subschemas } from "./subschemas.js";
-import type { ToolSource } from "./tool-source.js";
+import type { CallOptionsOf, ToolSource } from "./tool-source.js";
 import { unlessFinished } from "./unfinished-turn.js";
 
 interface Content {
@@ -66,10 +66,10 @@ function answerOf({ ok, text, attachments }: ModelResult): Answer {
  * Runs the function calls of a response's first candidate, and gives what to append after that candidate's content:
  * one user turn, or none if it has no calls.
  */
-export async function runGeminiCalls(
-  registry: ToolSource,
+export async function runGeminiCalls<Source extends ToolSource>(
+  registry: Source,
   response: Turn,
-  options?: CallOptions & PicturesOption,
+  options?: CallOptionsOf<Source> & PicturesOption,
 ): Promise<FunctionResponses[]> {
   const candidate = response.candidates?.[0];
   const calls = (candidate?.content?.parts ?? []).flatMap(({ functionCall: call }) =>

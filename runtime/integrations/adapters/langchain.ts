@@ -19,7 +19,7 @@ interface ToolFields {
   func(input: unknown, runManager?: unknown, config?: RunConfig): Promise<unknown>;
 }
 
-interface Options<Tool> extends ApprovalOption, PicturesOption {
+interface Options<Tool, Source extends ToolSource> extends ApprovalOption<Source>, PicturesOption {
   /** The class of that name in `langchain` or `@langchain/core/tools`. */
   DynamicStructuredTool: new (
     fields: ToolFields,
@@ -47,18 +47,22 @@ function leaveValidationToRegistry(tool: { invoke(...args: never[]): unknown }):
 }
 
 /** The `tools` of `createAgent`, `bindTools` or a `ToolNode`. */
-export async function langChainTools<Tool extends { invoke(...args: never[]): unknown }>(
-  registry: ToolSource,
-  options: Options<Tool>,
-): Promise<Tool[]> {
-  const { DynamicStructuredTool, ToolMessage, interrupt, approve } = options;
+export async function langChainTools<
+  Tool extends { invoke(...args: never[]): unknown },
+  Source extends ToolSource = ToolSource,
+>(registry: Source, options: Options<Tool, Source>): Promise<Tool[]> {
+  const { DynamicStructuredTool, ToolMessage, interrupt, approve, context } = options;
   const listed = await registry.tools();
   const review = interrupt && !approve ? turnReviewer(interrupt, (call) => mustAsk(registry, listed, call)) : undefined;
   return listed.map(({ name, description, parameters, confirm, readOnly }) => {
     const run = async (call: TurnCall, config: RunConfig | undefined) => {
       // A resumed task runs from its beginning, so no step and no other write of the turn starts before the answer.
       const decision = confirm || !readOnly ? await review?.(call, config?.state) : undefined;
-      return registry.invoke(name, call.args, { signal: config?.signal, approve: approve ?? approverFor(decision) });
+      return registry.invoke(name, call.args, {
+        context,
+        signal: config?.signal,
+        approve: approve ?? approverFor(decision),
+      });
     };
     const tool = new DynamicStructuredTool({
       name,

@@ -34,7 +34,7 @@ interface ToolFields {
   execute(input: unknown, context?: RunContext, details?: CallDetails): Promise<Output>;
 }
 
-interface Options<Tool> extends ApprovalOption, PicturesOption {
+interface Options<Tool, Source extends ToolSource> extends ApprovalOption<Source>, PicturesOption {
   /** `tool` of the package `@openai/agents`. */
   tool: (fields: ToolFields) => Tool;
 }
@@ -49,7 +49,10 @@ function exactArguments(input: unknown, text: string | undefined): unknown {
 }
 
 /** The `tools` of an `Agent`. A `confirm` tool interrupts the run until its call is approved or rejected. */
-export async function openAIAgentsTools<Tool>(registry: ToolSource, options: Options<Tool>): Promise<Tool[]> {
+export async function openAIAgentsTools<Tool, Source extends ToolSource = ToolSource>(
+  registry: Source,
+  options: Options<Tool, Source>,
+): Promise<Tool[]> {
   const { tool, approve } = options;
   const listed = await registry.tools();
   return listed.map(({ name, description, parameters, confirm }) =>
@@ -66,7 +69,11 @@ export async function openAIAgentsTools<Tool>(registry: ToolSource, options: Opt
         const decision =
           confirm && toolCall ? context?.isToolApproved({ toolName: name, callId: toolCall.callId }) : undefined;
         const args = exactArguments(input, toolCall?.arguments);
-        const result = await registry.invoke(name, args, { signal, approve: approve ?? approverFor(decision) });
+        const result = await registry.invoke(name, args, {
+          context: options.context,
+          signal,
+          approve: approve ?? approverFor(decision),
+        });
         const { text, attachments } = splitBinary(result, picturesIf(options));
         const pictures = attachments.map((picture) => ({ type: "image" as const, image: dataUrl(picture) }));
         return pictures.length > 0 ? [{ type: "text", text }, ...pictures] : text;

@@ -1,10 +1,10 @@
 // OpenAI's Chat Completions and Responses APIs, and the servers that copy them.
-import type { CallOptions, JsonSchema } from "../../core/api.js";
+import type { JsonSchema } from "../../core/api.js";
 import { type PicturesOption, picturesIf, splitBinary } from "./binary.js";
 import { type ResponsesContent, responsesContent } from "./responses-content.js";
 import { runCalls } from "./run-calls.js";
 import { strictForm } from "./strict-schema.js";
-import type { ToolSource } from "./tool-source.js";
+import type { CallOptionsOf, ToolSource } from "./tool-source.js";
 import { ifUnfinished, unlessFinished } from "./unfinished-turn.js";
 
 interface DefinitionOptions {
@@ -63,10 +63,10 @@ export async function chatTools(
  * Runs the function calls of a choice, and gives the messages to append after its message: none if it has none.
  * The message alone is taken too, but only the choice tells whether the turn was cut.
  */
-export async function runChatCalls(
-  registry: ToolSource,
+export async function runChatCalls<Source extends ToolSource>(
+  registry: Source,
   turn: ChatChoice | ChatMessage,
-  options?: CallOptions,
+  options?: CallOptionsOf<Source>,
 ): Promise<{ role: "tool"; tool_call_id: string; content: string }[]> {
   // Taken for a message, it would seem to hold no calls, and the agent's loop would end.
   if ("choices" in turn)
@@ -101,10 +101,10 @@ function whyUnfinished({ output, status, incomplete_details }: ResponsesTurn): s
 }
 
 /** Runs the function calls of a response, and gives the input items that answer them: none if it has none. */
-export async function runResponsesCalls(
-  registry: ToolSource,
+export async function runResponsesCalls<Source extends ToolSource>(
+  registry: Source,
   response: ResponsesTurn,
-  options?: CallOptions & PicturesOption,
+  options?: CallOptionsOf<Source> & PicturesOption,
 ): Promise<{ type: "function_call_output"; call_id: string; output: ResponsesContent }[]> {
   const calls = response.output
     .filter((item): item is FunctionCallItem => item.type === "function_call")

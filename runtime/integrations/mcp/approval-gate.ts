@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Approver, Arguments, InvokeResult, Middleware } from "../../core/api.js";
+import type { Approver, Arguments, ContextValues, InvokeResult, Middleware } from "../../core/api.js";
 import { canonicalJson } from "../../core/json/value.js";
 import type { CallApprover } from "../../dispatch/outcome.js";
 import { toolsUsedBy } from "../../plan/uses.js";
@@ -9,6 +9,7 @@ import type { ServedRegistry } from "./api.js";
 export interface Question {
   tool: string;
   args: Arguments;
+  context: ContextValues;
   /** It is about a tool that calls others, and covers them all. */
   coversSteps: boolean;
 }
@@ -16,7 +17,7 @@ export interface Question {
 export const digest = (...parts: unknown[]) => createHash("sha256").update(canonicalJson(parts)).digest("base64url");
 
 /** What a yes is bound to. */
-export const subjectOf = ({ tool, args }: Question) => digest(tool, args);
+export const subjectOf = ({ tool, args, context }: Question) => digest(tool, args, context);
 
 export interface GatedCall {
   registry: ServedRegistry;
@@ -43,7 +44,7 @@ function mayCallOthers({ registry, name }: GatedCall): boolean {
  */
 export async function invokeUntilQuestion(call: GatedCall): Promise<{ result: InvokeResult; question?: Question }> {
   // Kept as text, which costs far less than a copy when the arguments are huge.
-  let outermost: { tool: string; json: string } | undefined;
+  let outermost: { tool: string; json: string; context: ContextValues } | undefined;
   let question: Question | undefined;
   let isGranted = false;
   let isNeeded: Promise<boolean> | undefined;
@@ -56,14 +57,22 @@ export async function invokeUntilQuestion(call: GatedCall): Promise<{ result: In
   };
   const approver =
     (coversSteps: boolean): Approver =>
-    ({ tool, args }) =>
-      isGranted || (!hasRunSteps && decide({ tool, args, coversSteps }));
+    ({ tool, args, context }) =>
+      isGranted || (!hasRunSteps && decide({ tool, args, context, coversSteps }));
   const approve: CallApprover = Object.assign(approver(false), { beforeScript: approver(true) });
   const holdSteps: Middleware = async (inner, next) => {
-    if (!outermost) outermost = { tool: inner.tool, json: JSON.stringify(inner.args) };
+    if (!outermost) outermost = { tool: inner.tool, json: JSON.stringify(inner.args), context: inner.context };
     else if (!isGranted) {
       isNeeded ??= call.needsApproval(outermost.tool);
-      if ((await isNeeded) && !decide({ tool: outermost.tool, args: JSON.parse(outermost.json), coversSteps: true }))
+      if (
+        (await isNeeded) &&
+        !decide({
+          tool: outermost.tool,
+          args: JSON.parse(outermost.json),
+          context: outermost.context,
+          coversSteps: true,
+        })
+      )
         return { ok: false, error: { code: "not_approved", message: "It awaits approval.", retryable: false } };
       hasRunSteps = true;
     }

@@ -1,5 +1,5 @@
 import { parseArguments, Unreadable } from "../../arguments/parse.js";
-import type { CallOptions, InvokeResult, Registry, ToolInfo } from "../../core/api.js";
+import type { Arguments, CallOptions, ContextValues, InvokeResult, Registry, ToolInfo } from "../../core/api.js";
 import { LIMITS } from "../../core/limits.js";
 import { openRegistry } from "../../registry/registry.js";
 import { fitError } from "../../result/budget.js";
@@ -89,6 +89,8 @@ function searchView(registry: Searchable, index: ToolIndex): Registry {
  * A view that offers `tool_search`, `tool_describe` and `tool_call` in place of every schema. What they find and run
  * is what the registry offers, with its validation, middleware and approvals.
  */
-export function withToolSearch<Args, Results>(registry: Registry<Args, Results>): Registry {
-  return searchView(registry, new ToolIndex());
+export function withToolSearch<Args, Results, Context = ContextValues>(
+  registry: Registry<Args, Results, Context>,
+): Registry<Record<string, Arguments>, Record<never, never>, Context> {
+  return searchView(registry as Searchable, new ToolIndex()) as never;
 }

@@ -14,6 +14,7 @@ export interface Bindings {
   args: unknown;
   status?: number;
   headers?: unknown;
+  context?: unknown;
 }
 
 /**
@@ -24,7 +25,7 @@ export type LoweredRun = (input: unknown, bindings: Bindings, asList: boolean) =
 
 export function compilePlan(plan: LoweredPlan, isInWorker = false): LoweredRun {
   const findings = { variables: new Set<string>(), hasListPath: false };
-  const scope: Scope = { names: ["$", "args", "status", "headers", "results"], findings };
+  const scope: Scope = { names: ["$", "args", "status", "headers", "results", "context"], findings };
   let evaluate: Result;
   try {
     evaluate = compileResult(plan, scope);
@@ -33,11 +34,11 @@ export function compilePlan(plan: LoweredPlan, isInWorker = false): LoweredRun {
   }
   const readsResults = findings.variables.has("results");
   // A missing input reaches the worker as null.
-  return (input = null, { args, status, headers }, asList) => {
+  return (input = null, { args, status, headers, context }, asList) => {
     resetBudget(isInWorker);
     resetCallDepth();
     try {
-      const slots = [input, args, status, headers, readsResults ? resultsOf(input) : undefined];
+      const slots = [input, args, status, headers, readsResults ? resultsOf(input) : undefined, context];
       return evaluate(isList(input) ? marked([input], "document") : input, { slots }, asList);
     } catch {
       // Besides `defer`, the engine throws: on a stack overflow over deep data, or on a malformed URL.

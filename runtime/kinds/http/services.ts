@@ -6,6 +6,7 @@ import { openSharedState } from "../../limits/shared-state.js";
 import type { RateLimitPlan } from "../../plan/http.js";
 import type { Transport } from "../../platform/network.js";
 import { openTransport } from "../../platform/transport.js";
+import type { RenderInput } from "../../templates/template.js";
 import { Tokens } from "./auth/tokens.js";
 import type { HttpReply } from "./message.js";
 import { WebPolicy } from "./policy/web-policy.js";
@@ -38,8 +39,8 @@ export class Services {
     this.policy = new WebPolicy(host.policy.web ?? {}, (plan) => this.limiter(plan));
   }
 
-  limiter(plan: RateLimitPlan): Limiter {
-    return limiterOf(plan, this.#host, this.#shared);
+  limiter(plan: RateLimitPlan, call?: RenderInput): Limiter {
+    return limiterOf(plan, this.#host, this.#shared, call);
   }
 
   async close(): Promise<void> {

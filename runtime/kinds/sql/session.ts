@@ -87,7 +87,7 @@ export async function withConnection<Value>(
 ): Promise<Value> {
   const { host, control } = context;
   const pool = poolOf(plan, database, context);
-  const limiter = plan.rateLimit && limiterOf(plan.rateLimit, host, host.resource(SHARED));
+  const limiter = plan.rateLimit && limiterOf(plan.rateLimit, host, host.resource(SHARED), context);
   if (limiter) await limiter.acquire(control);
   try {
     const connection = await pool.take(control);

@@ -76,7 +76,10 @@ export function lowerSession(auth: Node, context: ToolContext): SessionPlan | un
   return {
     type: "session",
     tool: tool.spelling,
-    token: lowerExpression(token, "reply", sharedBy(context)).plan,
+    token: lowerExpression(token, "reply", {
+      ...sharedBy(context),
+      contextRefusal: "Read it in the tool that logs in.",
+    }).plan,
     header: header?.toLowerCase() ?? "authorization",
     // A word is a scheme, such as Token. Anything else, such as `sid=`, runs on into the token.
     prefix: /[a-z\d]$/i.test(prefix) ? `${prefix} ` : prefix,
@@ -108,7 +111,10 @@ export function lowerJwt(auth: Node, context: ToolContext, lowerKey: (shared: To
   });
   return {
     type: "jwt",
-    key: lowerKey(sharedBy(context)),
+    key: lowerKey({
+      ...sharedBy(context),
+      contextRefusal: 'A key comes from a variable or a file. The context may stand in "claims".',
+    }),
     algorithm: textOf(field(auth, "algorithm")),
     keyId: keyId && lowerTemplate(keyId, "plain", sharedBy(context)).template,
     claims: unlessEmpty(claims),

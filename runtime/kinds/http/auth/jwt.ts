@@ -26,7 +26,7 @@ const isShared = ({ algorithm }: JwtPlan) => algorithm?.startsWith("HS") === tru
 
 /** The shared secret, or text that holds a PEM key, as the JSON of a service account does too. */
 function keyOf(plan: JwtPlan, context: CallContext): string {
-  const value = renderCredential(plan.key, { ...variablesOnly(context.env), context: context.context });
+  const value = renderCredential(plan.key, variablesOnly(context.env));
   if (!value) throw unusable(plan, "is empty");
   if (isShared(plan)) {
     if (!isPem(value)) return value;

@@ -9,7 +9,7 @@ export const limits: Layer = (next) => {
   const sendInTurn: Send = async (request, call) => {
     const { plan, services, control, context } = call;
     const start = context.host.onTrace && control.clock.now();
-    const limiter = plan.rateLimit && !request.foreign ? services.limiter(plan.rateLimit) : undefined;
+    const limiter = plan.rateLimit && !request.foreign ? services.limiter(plan.rateLimit, context) : undefined;
     await limiter?.acquire(control);
     try {
       await services.policy.limiter?.acquire(control);
