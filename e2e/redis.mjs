@@ -30,6 +30,8 @@ const PROJECT = {
   ...numbered("metered", { rate_limit: { per_second: 100 } }),
   ...tool("gated", { rate_limit: { concurrency: 2 }, timeout: 5 }),
   ...tool("free"),
+  ...tool("keyed", { rate_limit: { per_minute: 2, concurrency: 1, key: "{{@context.tenant}}" }, timeout: 5 }),
+  "toolsets.yaml": { context: { tenant: { type: "string" } } },
   ...tool("scarce", { rate_limit: { per_minute: 5 }, timeout: 10 }),
   ...tool("paced", { rate_limit: { per_second: 4 } }),
   ...tool("ample", { rate_limit: { per_second: 1000 } }),
@@ -103,6 +105,16 @@ async function checkOrder(api, open) {
     // Those of one second leave together, on different connections.
     const slip = Math.max(...numbers.filter((n) => n >= 0).map((n, place) => Math.abs(place - n)));
     assert.ok(slip <= 100, `a call came ${slip} places from its own`);
+  });
+}
+
+async function checkKeys(open) {
+  const [one, other] = [open(), open()];
+  const as = (registry, tenant) => registry.call("keyed", {}, { context: { tenant } });
+  await check("each value of a key has its own limit, which processes share and a crowd does not reset", async () => {
+    await allSucceed([as(one, "acme"), as(other, "acme")]);
+    for (const round of upTo(10)) await allSucceed(upTo(60).map((n) => as(one, `tenant-${round}-${n}`)));
+    for (const registry of [one, other]) assert.equal((await as(registry, "acme")).error?.code, "rate_limited");
   });
 }
 
@@ -284,6 +296,7 @@ async function main() {
   const { createRegistry } = await import(pathToFileURL(join(scratch, "registry.mjs")));
   const open = (address = url) => createRegistry({ env, redis: address });
   await checkOrder(api, open);
+  await checkKeys(open);
   await checkRecovery(api, open, redis, url);
   await checkAddresses(open, port, env);
 

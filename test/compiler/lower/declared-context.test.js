@@ -75,12 +75,12 @@ test("--context and a test's context give typed values", async () => {
 test("the generated module types it, and its registry still passes for any registry", async () => {
   const { files } = compile(sourcesOf(projectOf(ORDERS)), { output: "registry.mts" });
   const program = `
-import { type CallOptions, type Registry, telemetry, withToolSearch } from "hermes-compile";
+import { type RegistryOptions, type Registry, telemetry, withToolSearch } from "hermes-compile";
 import { aiSdkTools } from "hermes-compile/ai-sdk";
 import { runChatCalls } from "hermes-compile/openai";
 import type { ServedRegistry } from "hermes-compile/mcp";
 import { createRegistry } from "./registry.mjs";
-const anyApprover: CallOptions["approve"] = ({ tool }) => tool === "t";
+const anyApprover: RegistryOptions["approve"] = ({ tool }) => tool === "t";
 const registry = createRegistry({ context: { tenant: "a" }, approve: ({ context }) => (context.user_id ?? 0) > 1 });
 registry.use(telemetry());
 registry.use(({ tool, args, signal, context }, next) => next({ tool: context.tenant ?? tool, args, signal }));
