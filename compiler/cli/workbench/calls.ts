@@ -5,6 +5,7 @@ import { stringifyExact } from "../../../runtime/core/json/exact-numbers.js";
 import type { ProjectPlan } from "../../../runtime/plan/project.js";
 import { cutText } from "../../../runtime/result/budget.js";
 import type { LoweredTool } from "../../lower/tool.js";
+import { CredentialFields } from "../../testing/credential-fields.js";
 import type { EmptyMatch } from "../../testing/empty-match.js";
 import { whyNotRecordable } from "../../testing/new-test.js";
 import { isPlainRead } from "../../testing/stand-ins.js";
@@ -30,6 +31,14 @@ interface Kept {
 
 function resultOf({ result, emptyMatches }: { result: InvokeResult; emptyMatches: EmptyMatch[] }): Result {
   return { ok: result.ok, text: result.text, tokens: tokensOfText(result.text), note: emptyMatches[0]?.message };
+}
+
+/** The runtime redacts the secrets that it knows. A reply may hand out others, which the recorder's rules find. */
+function withoutCredentials(trial: Trial): Trial {
+  const { result } = trial;
+  const hidden = (text: string) => new CredentialFields(() => false).inBody(text, "") as string;
+  const error = result.ok ? undefined : { error: { ...result.error, message: hidden(result.error.message) } };
+  return { ...trial, result: { ...result, ...error, text: hidden(result.text) } };
 }
 
 function replyOf({ trial, subject }: Kept): Call["reply"] {
@@ -74,7 +83,8 @@ export class Calls {
     if (question && !input.confirmed) return { question, preview };
 
     const started = performance.now();
-    const trial = await tryCall(project, input.tool, args, workspace.open, { signal, approve: () => input.confirmed });
+    const options = { signal, approve: () => input.confirmed };
+    const trial = withoutCredentials(await tryCall(project, input.tool, args, workspace.open, options));
     const milliseconds = Math.round(performance.now() - started);
     const hasReply = trial.raw.some((reply) => reply.tool === input.tool);
     const replayed =
@@ -88,7 +98,7 @@ export class Calls {
     const id = randomUUID();
     this.#kept.set(id, kept);
     for (const old of [...this.#kept.keys()].slice(0, -MOST_KEPT)) this.#kept.delete(old);
-    // The replay has been through the recorder, which also takes out the credentials that a reply hands over.
+    // As each later keystroke will show it.
     const result = resultOf(isReplayable ? replayed : trial);
     return {
       call: {
