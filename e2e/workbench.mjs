@@ -50,7 +50,7 @@ await runAndReport("workbench", async () => {
       await eventually(() => bench.region("Result"), /saves \d+%/);
       await bench.picture("picked");
       await bench.button("Save as a test").click();
-      await eventually(bench.shown, /Saved, with the test/);
+      await eventually(bench.shown, /Saved the tool and its test/);
 
       await bench.run("check", "--strict");
       assert.match(await bench.run("test"), /1 passed/);
@@ -103,7 +103,7 @@ await runAndReport("workbench", async () => {
     await eventually(bench.result, PICKED);
     await tabTo(bench.button("Save as a test"), "Shift+Tab");
     await press("Enter");
-    await eventually(bench.shown, /Saved, with the test/);
+    await eventually(bench.shown, /Saved the tool and its test/);
     assert.match(await bench.run("test"), /1 passed/);
   });
 

@@ -42,10 +42,10 @@ export async function addTest(calls: Calls, input: InputOf<"addTest">): Promise<
     throw new UserError(
       `No test was added, as it would approve a transform that seems broken. ${[...made.warnings, ...made.emptyMatches][0]?.message ?? "The result says why."}`,
     );
-  const redacted = made.redacted.length > 0 ? `, with ${counted(made.redacted.length, "field")} redacted` : "";
+  const redacted = made.redacted.length > 0 ? ` (${counted(made.redacted.length, "field")} redacted)` : "";
   return {
     text: made.text,
-    note: `Saved, with the test "${made.name}"${redacted}. Read it before you commit it: it holds real data.`,
+    note: `Saved the tool and its test "${made.name}"${redacted}. Read it before you commit it: it holds real data.`,
   };
 }
 
