@@ -1,8 +1,9 @@
 import type { Unreadable } from "../arguments/parse.js";
 import type { CallControl } from "../call/call-control.js";
 import type { WriteRecord } from "../call/writes.js";
+import type { Offer } from "../catalog/offer.js";
 import type { Tool } from "../catalog/tool.js";
-import type { CallNotes } from "../context/call-context.js";
+import type { CallContext, CallNotes } from "../context/call-context.js";
 import type { Secrets } from "../context/secrets.js";
 import type { Approver, Arguments, CallResult, ContextValues, ToolError } from "../core/api.js";
 import { ToolFailure } from "../core/failure.js";
@@ -12,8 +13,12 @@ import { fitError, fitResult } from "../result/budget.js";
 import { cleanMessage } from "../result/error-message.js";
 import { fitPage } from "../result/paged-budget.js";
 
-/** One that cannot answer while a script waits is asked `beforeScript`, about a script that may need it. */
-export type CallApprover = Approver & { beforeScript?: Approver };
+export type CallApprover = Approver & {
+  /** One that cannot answer while a script waits is asked this, about a script that may need it. */
+  beforeScript?: Approver;
+  /** Sees any tool just before it runs. It throws, or gives the approver for that tool and those that it calls. */
+  beforeRun?: (offer: Offer, call: CallContext) => Promise<CallApprover>;
+};
 
 /** One call on its way through the pipeline. */
 export interface Invocation {

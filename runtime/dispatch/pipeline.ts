@@ -133,6 +133,8 @@ async function carryOut(
   if (context.isRefused || context.problems.length > 0) refuseArguments(offer, given, checked, context);
 
   if (invocation.dryRun && prepared.preview) return prepared.preview();
+  const beforeRun = invocation.approve?.beforeRun;
+  if (beforeRun && !control.failure) invocation.approve = await control.offTheClock(() => beforeRun(offer, context));
   const beforeScript = offer.scriptTools && offer.confirm ? invocation.approve?.beforeScript : undefined;
   if ((tool.confirm || beforeScript) && !control.failure) {
     await control.offTheClock(() =>

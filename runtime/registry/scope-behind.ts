@@ -21,3 +21,18 @@ export function scopeBehind({
   const scope = (tools as Marked)[SCOPE];
   return (invoke as Marked)[SCOPE] === scope && (select as Marked)[SCOPE] === scope ? scope : undefined;
 }
+
+const UNDER = Symbol("scope under");
+
+type Source = Pick<Registry, "invoke">;
+
+/** Notes that a view which offers other tools, as tool search does, runs those of `registry`. */
+export function markAsOver<View extends Source>(view: View, registry: Source): View {
+  Object.assign(view.invoke, { [UNDER]: scopeUnder(registry) });
+  return view;
+}
+
+/** The scope whose tools a registry or view runs in the end. Gives nothing if `invoke` is a program's own. */
+export function scopeUnder({ invoke }: Source): Scope | undefined {
+  return (invoke as Marked)[SCOPE] ?? (invoke as { [UNDER]?: Scope })[UNDER];
+}

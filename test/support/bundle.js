@@ -29,9 +29,11 @@ const WEB_GLOBALS =
   Blob FormData DecompressionStream ReadableStream crypto atob btoa structuredClone queueMicrotask performance console
   setTimeout clearTimeout setInterval clearInterval Uint8Array ArrayBuffer Error`.split(/\s+/);
 
+export const webRealm = () => Object.fromEntries(WEB_GLOBALS.map((name) => [name, globalThis[name]]));
+
 /** A registry of the web build, in a realm that has no part of Node and runs no generated code. */
 export async function webRegistryOf(tools, options = {}) {
-  const realm = Object.fromEntries(WEB_GLOBALS.map((name) => [name, globalThis[name]]));
+  const realm = webRealm();
   runInNewContext(await bundleOf(tools, "web"), realm, { contextCodeGeneration: { strings: false, wasm: false } });
   const registry = realm.tools.createRegistry(options);
   onTestFinished(() => registry.close());

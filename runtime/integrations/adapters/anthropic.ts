@@ -1,9 +1,13 @@
 // Anthropic's Messages API. Its strict mode is left off: a whole request may have only 24 optional parameters in it.
 import type { ParametersSchema } from "../../core/api.js";
-import { type ModelResult, type PicturesOption, picturesIf, splitBinary } from "./binary.js";
-import { runCalls } from "./run-calls.js";
+import { type ModelResult, PICTURES, type PicturesOption, splitBinary } from "./binary.js";
+import { type Provider, runTurn } from "./run-calls.js";
 import type { CallOptionsOf, ToolSource } from "./tool-source.js";
 import { unlessFinished } from "./unfinished-turn.js";
+import type { ExpiryOption, TurnAnswers, TurnOptions, TurnProgress, TurnState } from "./waiting/api.js";
+import { resumeTurn, startTurn } from "./waiting/turn.js";
+
+export type { TurnAnswers, TurnQuestion, TurnState } from "./waiting/api.js";
 
 interface Turn {
   content: string | readonly { type: string }[];
@@ -56,6 +60,23 @@ function contentOf({ text, attachments }: ModelResult): string | Block[] {
   return pictures.length > 0 ? [{ type: "text", text }, ...pictures] : text;
 }
 
+const ANTHROPIC: Provider<Turn, ToolResults["content"][number], ToolResults> = {
+  name: "Anthropic",
+  read: ({ content, stop_reason }) => ({
+    calls: (typeof content === "string" ? [] : content)
+      .filter((block): block is ToolUse => block.type === "tool_use")
+      .map(({ id, name, input }) => ({ id, name, args: input })),
+    unfinished: unlessFinished(stop_reason),
+  }),
+  replyTo: ({ id }, result, pictures) => ({
+    type: "tool_result",
+    tool_use_id: id,
+    content: contentOf(splitBinary(result, pictures ? PICTURES : undefined)),
+    ...(!result.ok && { is_error: true }),
+  }),
+  join: (content) => (content.length > 0 ? [{ role: "user", content }] : []),
+};
+
 /**
  * Runs the tool calls of a message, and gives what to append after it: one user message, or none if it has no calls.
  * Pass the message as the API gave it, since its `stop_reason` tells whether it was cut.
@@ -65,15 +86,24 @@ export async function runAnthropicCalls<Source extends ToolSource>(
   message: Turn,
   options?: CallOptionsOf<Source> & PicturesOption,
 ): Promise<ToolResults[]> {
-  const calls = (typeof message.content === "string" ? [] : message.content)
-    .filter((block): block is ToolUse => block.type === "tool_use")
-    .map(({ id, name, input }) => ({ id, name, args: input }));
-  const results = await runCalls(registry, calls, options, unlessFinished(message.stop_reason));
-  const content = results.map(([{ id }, result]): ToolResults["content"][number] => ({
-    type: "tool_result",
-    tool_use_id: id,
-    content: contentOf(splitBinary(result, picturesIf(options))),
-    ...(!result.ok && { is_error: true }),
-  }));
-  return content.length > 0 ? [{ role: "user", content }] : [];
+  return runTurn(ANTHROPIC, registry, message, options);
+}
+
+/** As `runAnthropicCalls`, but stops before the first call that needs approval, and then gives questions and a state. */
+export function startAnthropicCalls<Source extends ToolSource>(
+  registry: Source,
+  message: Turn,
+  options?: TurnOptions<Source> & ExpiryOption & PicturesOption,
+): Promise<TurnProgress<ToolResults>> {
+  return startTurn(ANTHROPIC, registry, message, options);
+}
+
+/** Runs the rest of a turn that `startAnthropicCalls` stopped, once, and gives the whole turn's results. */
+export function resumeAnthropicCalls<Source extends ToolSource>(
+  registry: Source,
+  state: TurnState,
+  answers: TurnAnswers,
+  options?: TurnOptions<Source>,
+): Promise<TurnProgress<ToolResults>> {
+  return resumeTurn(ANTHROPIC, registry, state, answers, options);
 }

@@ -1,11 +1,15 @@
 // Gemini's generateContent API.
 import type { JsonSchema } from "../../core/api.js";
 import { cloneJson } from "../../core/json/value.js";
-import { type Carrier, type ModelResult, PICTURES, type PicturesOption, picturesIf, splitBinary } from "./binary.js";
-import { runCalls } from "./run-calls.js";
+import { type Carrier, type ModelResult, PICTURES, type PicturesOption, splitBinary } from "./binary.js";
+import { type Provider, runTurn } from "./run-calls.js";
 import { subschemas } from "./subschemas.js";
 import type { CallOptionsOf, ToolSource } from "./tool-source.js";
 import { unlessFinished } from "./unfinished-turn.js";
+import type { ExpiryOption, TurnAnswers, TurnOptions, TurnProgress, TurnState } from "./waiting/api.js";
+import { resumeTurn, startTurn } from "./waiting/turn.js";
+
+export type { TurnAnswers, TurnQuestion, TurnState } from "./waiting/api.js";
 
 interface Content {
   parts?: readonly { functionCall?: { id?: string; name?: string; args?: unknown } }[] | undefined;
@@ -62,6 +66,25 @@ function answerOf({ ok, text, attachments }: ModelResult): Answer {
   return { response: { output }, ...(parts.length > 0 && { parts }) };
 }
 
+const GEMINI: Provider<Turn, FunctionResponses["parts"][number], FunctionResponses, string | undefined> = {
+  name: "Gemini",
+  read: ({ candidates, modelVersion }) => ({
+    calls: (candidates?.[0]?.content?.parts ?? []).flatMap(({ functionCall: call }) =>
+      call ? { id: call.id, name: call.name ?? "", args: call.args } : [],
+    ),
+    unfinished: unlessFinished(candidates?.[0]?.finishReason),
+    refusesPictures: BEFORE_GEMINI_3.test(modelVersion ?? ""),
+  }),
+  replyTo: ({ id, name }, result, pictures) => ({
+    functionResponse: {
+      ...(id !== undefined && { id }),
+      name,
+      ...answerOf(splitBinary(result, pictures ? GEMINI_PICTURES : undefined)),
+    },
+  }),
+  join: (parts) => (parts.length > 0 ? [{ role: "user", parts }] : []),
+};
+
 /**
  * Runs the function calls of a response's first candidate, and gives what to append after that candidate's content:
  * one user turn, or none if it has no calls.
@@ -71,14 +94,24 @@ export async function runGeminiCalls<Source extends ToolSource>(
   response: Turn,
   options?: CallOptionsOf<Source> & PicturesOption,
 ): Promise<FunctionResponses[]> {
-  const candidate = response.candidates?.[0];
-  const calls = (candidate?.content?.parts ?? []).flatMap(({ functionCall: call }) =>
-    call ? { id: call.id, name: call.name ?? "", args: call.args } : [],
-  );
-  const carrier = BEFORE_GEMINI_3.test(response.modelVersion ?? "") ? undefined : picturesIf(options, GEMINI_PICTURES);
-  const results = await runCalls(registry, calls, options, unlessFinished(candidate?.finishReason));
-  const parts = results.map(([{ id, name }, result]) => ({
-    functionResponse: { ...(id !== undefined && { id }), name, ...answerOf(splitBinary(result, carrier)) },
-  }));
-  return parts.length > 0 ? [{ role: "user", parts }] : [];
+  return runTurn(GEMINI, registry, response, options);
+}
+
+/** As `runGeminiCalls`, but stops before the first call that needs approval, and then gives questions and a state. */
+export function startGeminiCalls<Source extends ToolSource>(
+  registry: Source,
+  response: Turn,
+  options?: TurnOptions<Source> & ExpiryOption & PicturesOption,
+): Promise<TurnProgress<FunctionResponses>> {
+  return startTurn(GEMINI, registry, response, options);
+}
+
+/** Runs the rest of a turn that `startGeminiCalls` stopped, once, and gives the whole turn's results. */
+export function resumeGeminiCalls<Source extends ToolSource>(
+  registry: Source,
+  state: TurnState,
+  answers: TurnAnswers,
+  options?: TurnOptions<Source>,
+): Promise<TurnProgress<FunctionResponses>> {
+  return resumeTurn(GEMINI, registry, state, answers, options);
 }

@@ -2,6 +2,7 @@ import { parseArguments, Unreadable } from "../../arguments/parse.js";
 import type { Arguments, CallOptions, ContextValues, InvokeResult, Registry, ToolInfo } from "../../core/api.js";
 import { LIMITS } from "../../core/limits.js";
 import { openRegistry } from "../../registry/registry.js";
+import { markAsOver } from "../../registry/scope-behind.js";
 import { fitError } from "../../result/budget.js";
 import { searchTools, summarizeTools } from "./search-tools.js";
 import { ToolIndex } from "./tool-index.js";
@@ -62,7 +63,7 @@ function searchView(registry: Searchable, index: ToolIndex): Registry {
     const { text: _, ...result } = await invoke(name, args, options);
     return result;
   };
-  return {
+  const view: Registry = {
     tools,
     definitions: async () =>
       (await tools()).map(({ name, description, parameters }) => ({
@@ -83,6 +84,7 @@ function searchView(registry: Searchable, index: ToolIndex): Registry {
     },
     close: async () => {},
   };
+  return markAsOver(view, registry);
 }
 
 /**

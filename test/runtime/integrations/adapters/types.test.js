@@ -23,7 +23,7 @@ const WITH_SDKS = `
   import { anthropicTools, runAnthropicCalls } from "hermes-compile/anthropic";
   import { geminiTools, runGeminiCalls } from "hermes-compile/gemini";
   import { langChainTools } from "hermes-compile/langchain";
-  import { chatTools, responsesTools, runChatCalls, runResponsesCalls } from "hermes-compile/openai";
+  import { chatTools, responsesTools, resumeChatCalls, runChatCalls, runResponsesCalls, startChatCalls } from "hermes-compile/openai";
   import { openAIAgentsTools } from "hermes-compile/openai-agents";
   import { createAgent, DynamicStructuredTool, ToolMessage } from "langchain";
   import type OpenAI from "openai";
@@ -39,6 +39,9 @@ const WITH_SDKS = `
   messages.push(...(await runChatCalls(registry, chat.choices[0])));
   // @ts-expect-error The choice is wanted, not the completion.
   await runChatCalls(registry, chat);
+  let turn = await startChatCalls(registry, chat.choices[0], { expiresInMs: 1, signal: AbortSignal.abort() });
+  while (turn.state) turn = await resumeChatCalls(registry, turn.state, { [turn.questions[0].id]: true });
+  messages.push(...turn.results);
 
   const response = await openai.responses.create({ model, tools: await responsesTools(registry, { strict: true }) });
   await openai.responses.create({ model, input: await runResponsesCalls(registry, response) });
@@ -80,5 +83,6 @@ test("the adapters' types need no other package", async () => {
 
 test("no adapter imports a package", () => {
   const folder = join(root, "runtime/integrations/adapters");
-  for (const file of readdirSync(folder)) expect(readFileSync(join(folder, file), "utf8")).not.toMatch(/from "[^.]/);
+  for (const file of readdirSync(folder, { recursive: true }).filter((path) => path.endsWith(".ts")))
+    expect(readFileSync(join(folder, file), "utf8")).not.toMatch(/from "[^.]/);
 });
