@@ -27,7 +27,7 @@ type Refusal =
   "invalid_state" | "unknown_turn" | "wrong_context" | "already_resumed" | "invalid_answers" | "unavailable";
 
 export const turnError = (code: Refusal, message: string) =>
-  Object.assign(new Error(`${message} No call was run.`), { code });
+  Object.assign(new Error(`${message} This attempt ran no call.`), { code });
 
 type Shared = { tokenStore: TokenStore; close(): Promise<void> } | undefined;
 

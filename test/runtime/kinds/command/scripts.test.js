@@ -1,7 +1,10 @@
 // Scripts that call tools, under real bubblewrap.
+import { fileTokenStore } from "hermes-compile";
+import { resumeAnthropicCalls, startAnthropicCalls } from "hermes-compile/anthropic";
 import { describe, expect, test } from "vitest";
 import { commandTool, hasBubblewrap, ownTools, SECRET, stockTools, text, until } from "../../../support/local.js";
 import { connect, dataIn, listen } from "../../../support/mcp.js";
+import { writeProject } from "../../../support/project.js";
 import { dataOf, expectError, gate, offeredBy, schemaIn } from "../../../support/runtime.js";
 import { startServer } from "../../../support/server.js";
 
@@ -133,6 +136,17 @@ describe.skipIf(!hasBubblewrap)("a user's own script tool", () => {
     expect([result.code, read("runs"), api.requests.length]).toEqual(
       action === "accept" ? [undefined, "x", 1] : ["not_approved", "", 0],
     );
+  });
+
+  test("in a turn that waits, is asked about before it starts", async () => {
+    const tokenStore = fileTokenStore(writeProject());
+    const { registry, api, read } = await setUp({ confirm: true, files: { runs: "" }, tokenStore });
+    const input = { code: `printf x >> runs; ${PUBLISH}` };
+    const content = [{ type: "tool_use", id: "c", name: "t", input }];
+    const { questions, state } = await startAnthropicCalls(registry, { content });
+    expect([questions, read("runs")]).toMatchObject([[{ tool: "t", args: input }], ""]);
+    await resumeAnthropicCalls(registry, state, { [questions[0].id]: true });
+    expect([read("runs"), api.requests.length]).toEqual(["x", 1]);
   });
 
   test("has its call cancelled when it ends, and those behind it dropped", async () => {
