@@ -10,6 +10,7 @@ import type {
   Environment,
   ParametersSchema,
   Policy,
+  Reason,
   RegistryOptions,
   Warning,
 } from "../core/api.js";
@@ -62,6 +63,8 @@ export interface ContextGate {
   fill(offer: Offer, context: ContextValues): Offer;
   /** The values that are credentials, by their names or by where the execution sends them. */
   secretsIn(execution: Execution, context: ContextValues): string[];
+  /** What a call would have to bring. */
+  explain(offer: Offer, known: ContextValues): Reason[];
   needsOf(offer: Offer, used: readonly Offer[]): readonly string[];
   /** Refuses if the context is the cause of any of them. */
   refuseProblems(offer: Pick<Offer, "tool" | "templates">, problems: readonly Problem[], given?: Arguments): void;

@@ -98,6 +98,11 @@ export function openContextGate(host: Host): ContextGate {
       secretNames.set(execution, names);
       return names.map((name) => context[name]).filter((value) => typeof value === "string");
     },
+    explain({ tool, needsContext = [] }, known) {
+      const missing = needsContext.filter((name) => !Object.hasOwn(known, name) && !Object.hasOwn(defaults, name));
+      const message = `A call of ${tool.name} must bring the context's ${missing.join(" and ")}.`;
+      return missing.length > 0 ? [{ code: "needs_context", message, hint: NOT_THE_MODELS }] : [];
+    },
     needsOf({ execution, templates }, used) {
       const own = ("needsContext" in execution && execution.needsContext) || [];
       if (!templates && used.length === 0) return own;

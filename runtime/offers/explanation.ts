@@ -60,5 +60,6 @@ export async function explainTool(scope: Scope, name: string): Promise<Explanati
   if (Array.isArray(verdict)) return { name, offered: false, reasons: verdict, toolsets };
   const faults = (await faultsOf(scope, verdict)).filter(({ code }) => code === "missing_program");
   const missing = faults.map(({ severity: _, ...reason }) => reason);
-  return { name, offered: true, reasons: [...offerReasons(scope, name), ...missing], toolsets };
+  const lacking = scope.host.contextGate?.explain(verdict, scope.context) ?? [];
+  return { name, offered: true, reasons: [...offerReasons(scope, name), ...missing, ...lacking], toolsets };
 }

@@ -111,6 +111,8 @@ test("steps inherit it, and none runs if a later one would lack a value", async 
     execution: { method: "POST", url: "${API}/notes/{{by}}" },
   };
   const { api, registry } = await project([ORDERS, note, { name: "both", execution: { type: "steps", steps } }]);
+  const { reasons } = await registry.select({ context: { user_id: 7 } }).explain("both");
+  expect(reasons.at(-1).message).toBe("A call of both must bring the context's tenant.");
   await expectError(registry.call("both", {}, { context: { user_id: 7 } }), "unavailable", 'lacks "tenant"');
   expect(api.requests).toEqual([]);
   await dataOf(registry.call("both", {}, { context: ADA }));
