@@ -24,13 +24,17 @@ function bodyOf(plan: ExecutionPlan): ValueType {
   );
 }
 
+const mayBeCut = (schema: JsonSchema): JsonSchema =>
+  schema.properties ? { ...schema, properties: { truncated: FLAG, ...schema.properties } } : schema;
+
 function resultOptions(plan: ExecutionPlan): JsonSchema[] {
   const { transform, list } = plan.output ?? {};
   const { options, mayBeAbsent } = transform ? expressionType(transform.jsonata) : bodyOf(plan);
   if (plan.type === "http" && plan.stream) return [objectOf({ items: listOf(options), complete: FLAG })];
   if (plan.type === "http" && plan.pagination)
     return [objectOf({ items: listOf(options) }, { total: NUMBER, next_cursor: TEXT })];
-  if (!list) return mayBeAbsent ? [...options, NULL] : options;
+  const forms = plan.type === "sql" && plan.covers && !plan.covers.first ? options.map(mayBeCut) : options;
+  if (!list) return mayBeAbsent ? [...forms, NULL] : forms;
   // One row of a path that ends in `[ ]` is wrapped in a list, and such a path has no known type.
   return [listOf(options.filter(({ type }) => type !== "null").flatMap(itemOptions))];
 }

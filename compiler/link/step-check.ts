@@ -56,6 +56,33 @@ function findWriter(target: LoweredTool, tools: Tools): LoweredTool | undefined 
   return undefined;
 }
 
+/** One that says so itself. A POST that says nothing may well only read. */
+function findStatedWriter(target: LoweredTool, tools: Tools): LoweredTool | undefined {
+  const reached = new Set([target]);
+  for (const tool of reached) {
+    const { readOnly, destructive } = tool.statedHints;
+    if (readOnly === false || (destructive && !readOnly)) return tool;
+    // One that claims to be read-only gets the warning itself.
+    if (!readOnly) for (const use of tool.stepUses) reached.add(tools.get(use.tool.name) ?? target);
+  }
+  return undefined;
+}
+
+function checkReadOnly({ plan, statedHints, stepUses }: LoweredTool, tools: Tools, report: Report): void {
+  if (!statedHints.readOnly || !plan.executions.some(({ type }) => type === "steps")) return;
+  for (const { tool } of stepUses) {
+    const target = tools.get(tool.name);
+    const writer = target && findStatedWriter(target, tools)?.plan.name;
+    if (writer)
+      report(
+        "write_in_read_only",
+        tool.place,
+        `${plan.name} says "read_only: true", but ${writer === tool.name ? writer : `${tool.name} calls ${writer}, which`} writes. The hint does not stop that.`,
+        `Remove "read_only: true" from ${plan.name}, or call a tool that only reads.`,
+      );
+  }
+}
+
 function checkWait({ tool, until }: StepUse, target: LoweredTool, tools: Tools, report: Report): void {
   const writer = until && findWriter(target, tools)?.plan.name;
   if (writer)
@@ -164,5 +191,6 @@ export function checkSteps(tools: Tools, layout: LayoutPlan, report: Report): vo
     checkWait(use, target, tools, report);
     checkTimeout(use, target, report);
   }
+  for (const tool of tools.values()) checkReadOnly(tool, tools, report);
   checkChains(tools, report);
 }

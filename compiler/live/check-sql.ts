@@ -1,7 +1,8 @@
 // `check --live` for SQL tools: what their databases say, as diagnostics.
-import type { Arguments } from "../../runtime/core/api.js";
+import { propertiesOf, typesOf } from "../../runtime/arguments/schema-shape.js";
+import type { Arguments, JsonSchema } from "../../runtime/core/api.js";
 import { missingVariables } from "../../runtime/core/environment.js";
-import { compact, type Fields } from "../../runtime/core/json/value.js";
+import { compact, type Fields, isRecord } from "../../runtime/core/json/value.js";
 import type { SqlPlan } from "../../runtime/plan/sql.js";
 import type { Inspection, OpenRegistry, Refusal } from "../../runtime/tooling/index.js";
 import type { Report } from "../diagnostics/reporter.js";
@@ -28,13 +29,43 @@ function describeCase(args: Arguments): string {
     .join(" and ");
 }
 
-function reportRefusals({ engine, refusals }: Inspection, settings: Settings, report: Report): void {
+/** The paths of the list parameters. */
+function listsIn(schema: JsonSchema): string[][] {
+  return Object.entries(propertiesOf(schema)).flatMap(([name, inner]) =>
+    typesOf(inner).includes("array") ? [[name]] : listsIn(inner).map((path) => [name, ...path]),
+  );
+}
+
+/** The fix, if all that were refused lack the items of one list. Forms with items are tried first, so they passed. */
+function emptyListHint(refusals: Refusal[], parameters: JsonSchema): string | undefined {
+  for (const path of listsIn(parameters)) {
+    if (!refusals.every(({ args }) => Object.hasOwn(args, path[0] as string))) continue;
+    const values = refusals.map(({ args }) =>
+      path.reduce<unknown>((value, key) => (isRecord(value) ? value[key] : undefined), args),
+    );
+    if (values.some((value) => Array.isArray(value) && value.length > 0)) continue;
+    const name = path.join(".");
+    return `It is valid only when "${name}" has items. Give it "minItems: 1" and "required: true", or wrap its clause in {{#if ${name}}}.`;
+  }
+  return undefined;
+}
+
+function reportRefusals(
+  { engine, refusals }: Inspection,
+  settings: Settings,
+  parameters: JsonSchema,
+  report: Report,
+): void {
   const query = field(settings, "query");
   const texts = scalarsOf(query?.kind === "map" ? field(query, engine) : query);
   const distinct = new Map<string, Refusal>(refusals.map((one) => [`${one.index} ${one.message}`, one]));
   for (const refusal of distinct.values()) {
     const [text, when] = [texts[refusal.index], describeCase(refusal.args)];
-    const hint = refusal.hint ?? "Correct the query, or bring the database's tables up to date.";
+    const ofStatement = refusals.filter(({ index }) => index === refusal.index);
+    const hint =
+      emptyListHint(ofStatement, parameters) ??
+      refusal.hint ??
+      "Correct the query, or bring the database's tables up to date.";
     const message = `The database refuses this query: ${refusal.message}`;
     report(
       "query_refused",
@@ -101,7 +132,7 @@ class SqlCheck {
     for (const [index, plan] of executions.entries()) {
       const settings = plan.type === "sql" && alternativesOf(tool.source)[index];
       const found = settings ? await this.#inspect(tool, plan, settings) : undefined;
-      if (settings && found) reportRefusals(found, settings, this.report);
+      if (settings && found) reportRefusals(found, settings, tool.plan.parameters, this.report);
       isChecked ||= found !== undefined;
       isTyped &&= Boolean(found?.columns.length) && !found?.refusals.length && !plan.output?.transform;
       forms.push(...(found?.columns ?? []));

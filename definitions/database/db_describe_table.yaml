@@ -15,7 +15,11 @@ execution:
         (select k.confrelid::regclass::text || '.' || f.attname
           from pg_catalog.pg_constraint k join pg_catalog.pg_attribute f
             on f.attrelid = k.confrelid and f.attnum = k.confkey[array_position(k.conkey, a.attnum)]
-          where k.conrelid = c.oid and k.contype = 'f' order by k.oid limit 1) as "references"
+          where k.conrelid = c.oid and k.contype = 'f' order by k.oid limit 1) as "references",
+        -- Also of an array of an enum, and of a domain over one.
+        (select array_agg(e.enumlabel::text order by e.enumsortorder)
+          from pg_catalog.pg_type t join pg_catalog.pg_enum e on e.enumtypid in (t.oid, t.typelem, t.typbasetype)
+          where t.oid = a.atttypid) as "values"
       from pg_catalog.pg_class c
         join pg_catalog.pg_namespace n on n.oid = c.relnamespace
         join pg_catalog.pg_attribute a on a.attrelid = c.oid and a.attnum > 0 and not a.attisdropped
@@ -54,6 +58,7 @@ output:
       "columns": [rows.{
         "name": name,
         "type": type,
+        "values": values != null ? [values],
         "nullable": $boolean(nullable),
         "default": default != null ? default,
         "primary_key": primary_key ? true,
@@ -73,4 +78,8 @@ tests:
       columns:
         - { name: id, type: INTEGER, nullable: false, primary_key: true }
         - { name: buyer, type: INTEGER, nullable: true, default: "0", references: people.id }
+  - name: shows the values of an enum
+    args: { table: orders }
+    response: { rows: [{ name: state, type: order_state, nullable: false, values: [new] }] }
+    expect: { columns: [{ name: state, type: order_state, values: [new], nullable: false }] }
   - { name: an unknown table, args: { table: order }, response: { rows: [] }, error: api_error }

@@ -48,6 +48,8 @@ export const CASES = {
     assert.deepEqual(ids(await data("like", { part: "nn" })), [1]);
     assert.deepEqual(ids(await data("among", { ids: [] })), []);
     assert.deepEqual(ids(await data("except", { ids: [] })), [1, 2, 3]);
+    assert.deepEqual(ids(await data("among")), []);
+    assert.deepEqual(ids(await data("except")), [1, 2, 3]);
     assert.deepEqual(ids(await data("except", { ids: [2] })), [1, 3]);
   },
 
@@ -103,6 +105,70 @@ export const CASES = {
     const text = await registry.dispatch("narrow", { sql: "select * from people order by id" });
     assert.deepEqual(JSON.parse(text), { rows: PEOPLE.slice(0, 1), truncated: true });
     assert.equal((await rows("select * from digits")).length, 10);
+  },
+
+  async "a transform or a loop does not pass a part of the rows for all"({ data, fails }) {
+    const [many, few] = [{ sql: MANY }, { sql: "select d from digits where d < 3 order by d" }];
+    assert.deepEqual(await data("counted", many), { n: 200, truncated: true });
+    assert.deepEqual(await data("counted", few), { n: 3 });
+    await fails("listed", many, "response_too_large", /more than 200 rows.*"max_rows"/);
+    assert.deepEqual(await data("listed", few), [0, 1, 2]);
+    assert.deepEqual(await data("top", few), [0, 1]);
+    assert.equal(typeof (await data("first", many)), "number");
+    assert.equal(await data("aware", many), "many");
+    await fails("each", many, "blocked", /only the first 200/);
+    assert.equal((await data("each", few)).length, 3);
+  },
+
+  async "a date-time is one instant in any spelling, and a number keeps a decimal exact"({ server, data, rows }) {
+    await data("write", { sql: `create table events (at ${server.engine === "postgres" ? "timestamp" : "datetime"})` });
+    const spellings = ["2024-03-09T23:30:00Z", "2024-03-10T05:00:00+05:30", "2024-03-09T15:30:00.000-08:00"];
+    for (const at of spellings) await data("stamp", { at });
+    for (const at of spellings) assert.deepEqual((await data("stamped", { at })).rows, [{ n: 3 }], at);
+    assert.match((await rows("select at from events"))[1].at, /^2024-03-09.23:30:00$/);
+    if (server.engine === "sqlite") return "SQLite has no decimals";
+    assert.match((await data("times", { by: 1.1 })).rows[0].total, /^13\.750*$/);
+    assert.match((await data("times", { by: 1e-7 })).rows[0].total, /^0\.000001250*$/);
+  },
+
+  async "max_affected counts an upsert's rows once, and names the fix for what it cannot count"({
+    server,
+    data,
+    fails,
+  }) {
+    await data("write", { sql: "create table stock (id integer primary key, n integer check (n >= 0))" });
+    const onConflict = server.engine === "mysql" ? "on duplicate key update" : "on conflict (id) do update set";
+    const upsert = (values) => ({ sql: `insert into stock values ${values} ${onConflict} n = stock.n + 1` });
+    for (const _ of [1, 2]) assert.equal((await data("write_one", upsert("(1, 0)"))).affected, 1);
+    await fails("write_one", upsert("(1, 0), (2, 0)"), "blocked", /change 2 rows/);
+    await fails(
+      "write",
+      { sql: "update stock set n = -1" },
+      "database_error",
+      /\((?:23514|4025|\w*CHECK\w*|SQLITE_CONSTRAINT)\)/,
+    );
+    const nested = "with gone as (delete from stock returning id) select * from gone";
+    await fails("write_one", { sql: nested }, "blocked", /out of WITH/);
+    if (server.engine !== "mysql") return;
+    assert.equal((await data("write_one", { sql: "replace into stock values (1, 7)" })).affected, 1);
+    await fails("write_one", { sql: "replace into stock values (1, 8), (2, 8)" }, "blocked", /old and the new/);
+    await fails("write_one", { sql: "insert into stock select d + 10, 0 from digits" }, "blocked", /10 rows/);
+  },
+
+  async "an address's settings are followed or refused"({ server, open, data }) {
+    const { error } = await open({ DB: `${server.url}?shema=rep` }).call("find", {});
+    assert.match(error.message, /unknown setting "shema"|takes no settings/);
+    if (server.engine !== "postgres") return;
+    await server.admin(`create schema "Rep"; create table "Rep".people as select 9 as id`);
+    const registry = open({ DB: `${server.url}?schema=Rep&connection_limit=5` });
+    // The session is reset between the two.
+    for (const _ of [1, 2])
+      assert.equal(await registry.dispatch("read", { sql: "select id from people" }), '{"rows":[{"id":9}]}');
+    const { columns } = await data("db_describe_table", { table: "kinds" });
+    assert.deepEqual(
+      columns.flatMap(({ name, values }) => (values ? [[name, values]] : [])),
+      [["moods", ["up", "down"]]],
+    );
   },
 
   async "one huge cell is refused by size"({ dialect, fails }) {

@@ -87,6 +87,24 @@ export const LIVE = {
     assert.deepEqual((await checkLive(undefined, server.url)).others, []);
   },
 
+  async "check --live asks for minItems where only an empty list is refused"({ server }) {
+    const insert = "    insert into digits values {{#each ids}} {{#unless @first}},{{/unless}} ({{this}}) {{/each}}\n";
+    const head = HEAD.replace(
+      /parameters:.*execution:/s,
+      "read_only: false\nparameters:\n  ids: { type: array, items: { type: integer } }\nexecution:",
+    );
+    const hintsOf = async (text) => (await checkLive(text, server.url)).others.map(({ hint }) => hint).join();
+    assert.match(await hintsOf(head + insert), /minItems: 1/);
+    assert.match(await hintsOf(head + insert.replace("digits", "digts")), /^(?!.*minItems).+/);
+    assert.equal(await hintsOf(head.replace("array,", "array, minItems: 1, required: true,") + insert), "");
+  },
+
+  async "check --live --update types dates and booleans"({ server, data }) {
+    await data("write", { sql: "create table typed (day date, at timestamp, flag boolean)" });
+    await checkLive(`${HEAD}    select * from typed\n`, server.url, "--update");
+    assert.match(written(), /day: \{ type: \[ string.*at: \{ type: \[ string.*flag: \{ type: \[ (?:integer|boolean)/s);
+  },
+
   async "check --live says once that a database cannot be asked"({ server }) {
     const url = server.engine === "sqlite" ? `${server.url}.absent` : server.url.replace(PASSWORD, `${PASSWORD}x`);
     const { others } = await checkLive(`${HEAD}${QUERY}---\n${HEAD.replace("find", "second")}${QUERY}`, url);

@@ -1,4 +1,6 @@
 // The one project that every engine runs.
+import { readFileSync } from "node:fs";
+
 const tool = (name, parameters, execution, more = {}) => ({
   name,
   description: "A tool.",
@@ -10,6 +12,8 @@ const text = { type: "string", required: true };
 const integer = { type: "integer", required: true };
 const WRITES = { read_only: false };
 const any = (name, execution, more) => tool(name, { sql: text }, { query: "{{verbatim sql}}", ...execution }, more);
+const instant = { ...text, format: "date-time" };
+const byEngine = (sql) => ({ query: { postgres: sql, mysql: sql, sqlite: sql.replace("{{at}}", "datetime({{at}})") } });
 
 const TOOLS = [
   any("read"),
@@ -34,7 +38,7 @@ const TOOLS = [
   ...["in", "not in"].map((test) =>
     tool(
       test === "in" ? "among" : "except",
-      { ids: { type: "array", items: { type: "integer" }, required: true } },
+      { ids: { type: "array", items: { type: "integer" } } },
       `select id from people where id ${test} ({{ids}}) order by id`,
     ),
   ),
@@ -76,10 +80,36 @@ const TOOLS = [
     { query: ["create table fresh (a integer)", "insert into notes (id) values (80)", "select nme from people"] },
     WRITES,
   ),
+  ...Object.entries({
+    counted: '{ "n": $count(rows) }',
+    listed: "rows.d",
+    first: "rows[0].d",
+    aware: 'truncated ? "many" : "few"',
+  }).map(([name, transform]) => any(name, {}, { output: { transform } })),
+  any("top", { max_rows: 2 }, { output: { transform: "rows.d", list: true } }),
+  {
+    name: "each",
+    description: "A tool.",
+    parameters: { sql: text },
+    execution: {
+      type: "steps",
+      steps: [
+        { id: "found", tool: "read", args: { sql: "{{sql}}" } },
+        { id: "all", tool: "among", for_each: "steps.found.rows", args: { ids: ["{{item.d}}"] } },
+      ],
+    },
+  },
+  tool("stamp", { at: instant }, byEngine("insert into events values ({{at}})"), WRITES),
+  tool("stamped", { at: instant }, byEngine("select count(*) as n from events where at = {{at}}")),
+  tool("times", { by: { type: "number", required: true } }, "select price * {{by}} as total from kinds"),
   tool("sneaky", {}, "select set_config('transaction_read_only', null, true), writer()"),
 ];
 
 export const PROJECT = {
+  "definitions/describe.yaml": readFileSync(
+    new URL("../../definitions/database/db_describe_table.yaml", import.meta.url),
+    "utf8",
+  ).split("\ntests:")[0],
   "definitions/_service.yaml": { database: "${DB}" },
   ...Object.fromEntries(TOOLS.map((definition) => [`definitions/${definition.name}.yaml`, definition])),
 };

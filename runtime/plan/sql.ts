@@ -9,6 +9,8 @@ export type BoundType = "integer" | "number" | "boolean";
 export interface Binding {
   type?: BoundType;
   isList?: boolean;
+  /** It has `format: date-time`. */
+  isInstant?: boolean;
 }
 
 export interface SqlPlan extends ExecutionBase {
@@ -21,6 +23,8 @@ export interface SqlPlan extends ExecutionBase {
   byEngine?: { mysql: Template[]; sqlite: Template[] };
   writes?: boolean;
   maxRows?: number;
+  /** For a transform that never reads `truncated`: it needs all rows, or only the `first` so many. */
+  covers?: { first?: number };
   maxAffected?: number;
   maxResponseBytes?: number;
   rateLimit?: RateLimitPlan;

@@ -7,6 +7,8 @@ import { LIMITS } from "../../core/limits.js";
 import { shapeOutput } from "../../jsonata/output.js";
 import { type SqlPlan, statementsFor } from "../../plan/sql.js";
 import { withoutPasswords } from "../../result/redaction.js";
+import { addressFault } from "./address-fault.js";
+import { withCutShown } from "./cut-rows.js";
 import type { Answer, Connection, RowLimits, Statement } from "./engine/connection.js";
 import { type Rendered, renderStatement } from "./render.js";
 import { badAddress, type Database, databaseOf, failureOf, withConnection } from "./session.js";
@@ -84,12 +86,14 @@ async function run(plan: SqlPlan, database: Database, statements: Rendered[], co
       }))
     : ask());
   if (!plan.output?.transform) context.notes.fit = fitRows;
-  return shapeOutput(plan.output, { body }, context);
+  const result = shapeOutput(plan.output, { body }, context);
+  return body.truncated ? withCutShown(await result, body.rows.length, plan, context) : result;
 }
 
 export const prepareSql: Executor<SqlPlan> = (plan, context) => {
   const database = databaseOf(plan, context);
-  if (!database.engine && !context.host.resource(SQL_STAND_IN)) throw badAddress(plan);
+  const fault = addressFault(database.address);
+  if (fault && !context.host.resource(SQL_STAND_IN)) throw badAddress(plan, fault);
   const statements = statementsFor(plan, database.engine ?? "postgres").map((template) =>
     renderStatement(template, database.engine ?? "postgres", context),
   );

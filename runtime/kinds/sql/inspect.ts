@@ -4,6 +4,7 @@ import type { Arguments } from "../../core/api.js";
 import { type EngineName, verbOf } from "../../core/sql-text.js";
 import { type SqlPlan, statementsFor } from "../../plan/sql.js";
 import { cleanMessage } from "../../result/error-message.js";
+import { addressFault } from "./address-fault.js";
 import { type Column, type Connection, DatabaseFault } from "./engine/connection.js";
 import { renderStatement } from "./render.js";
 import { badAddress, databaseOf, failureOf, withConnection } from "./session.js";
@@ -71,7 +72,8 @@ async function describeAll(
 export async function inspect(plan: SqlPlan, samples: readonly Arguments[], context: CallContext): Promise<Inspection> {
   const database = databaseOf(plan, context);
   const { engine } = database;
-  if (!engine) throw badAddress(plan);
+  const fault = addressFault(database.address);
+  if (fault || !engine) throw badAddress(plan, fault);
   return withConnection({ ...plan, rateLimit: undefined }, database, context, (connection) =>
     describeAll(plan, engine, samples, connection, context),
   ).catch((thrown) => {

@@ -1,5 +1,5 @@
 import type { Kind } from "../../context/kind.js";
-import { ADDRESS_FORMS, engineOf } from "../../core/sql-text.js";
+import { engineOf } from "../../core/sql-text.js";
 import type { SqlPlan } from "../../plan/sql.js";
 import { addressOf } from "./address.js";
 import { findDriver, installHint, PACKAGES } from "./engine/driver.js";
@@ -20,8 +20,9 @@ export const SQL: Kind<SqlPlan> = {
   },
 
   async faults({ database }, { tool, env }) {
-    if (engineOf(addressOf(database, env))) return [];
+    const hint = (await import("./address-fault.js")).addressFault(addressOf(database, env));
+    if (!hint) return [];
     const message = `${tool.name} has no valid database address.`;
-    return [{ severity: "error", code: "invalid_variable", message, hint: ADDRESS_FORMS }];
+    return [{ severity: "error", code: "invalid_variable", message, hint }];
   },
 };

@@ -13,6 +13,8 @@ const MOST_PARAMETERS: Record<EngineName, number> = { postgres: 65_535, mysql: 6
 const SLOT = "\0";
 /** These take a list as one value. */
 const TAKES_A_LIST = /\b(?:any|all|some|unnest|cardinality|(?:to_)?jsonb?(?:_\w+)?)$/i;
+/** Here an absent list is an empty one, as with NULL `not in` and `<> all` would match nothing. */
+const TESTS_MEMBERS = /\b(?:in|any|all|some)$/i;
 const NULL_TEST = /^(?:is\s+(?:not\s+)?null|isnull|notnull)\b/i;
 const TAKES_ANY_TYPE = /^(?:concat(?:_ws)?|format|to_jsonb?|jsonb?_build_(?:object|array))$/i;
 const OWN_MARK: Record<EngineName, RegExp> = {
@@ -95,27 +97,28 @@ export function renderStatement(template: Template, engine: EngineName, input: R
   const code = codeOf(sink.text, LEXICONS[engine]);
   const [texts, codes] = [sink.text.split(SLOT), code.split(SLOT)];
   const parameters: Parameter[] = [];
-  const mark = (value: unknown, type: Parameter["type"]) => {
-    parameters.push({ value, type: type ?? typeOf(value) });
+  const mark = (value: unknown, type: Parameter["type"], isInstant: boolean | undefined) => {
+    parameters.push({ value, type: type ?? typeOf(value), ...(isInstant && { isInstant }) });
     return engine === "postgres" ? `$${parameters.length}` : "?";
   };
   const callees: string[] = [];
   let text = "";
-  for (const [index, { value, part, path }] of sink.slots.entries()) {
+  for (const [index, { value: given, part, path }] of sink.slots.entries()) {
     let before = texts[index] as string;
     const [lead, after] = [codes[index]?.trimEnd() ?? "", codes[index + 1]?.trimStart() ?? ""];
     followParentheses(lead, callees);
-    const { type, isList } = part.bound ?? {};
+    const { type, isList, isInstant } = part.bound ?? {};
     const callee = isList && lead.endsWith("(") && after.startsWith(")") ? lead.slice(0, -1).trimEnd() : undefined;
     const isExpanded = callee !== undefined && !TAKES_A_LIST.test(callee);
+    const value = given === null && callee !== undefined && TESTS_MEMBERS.test(callee) ? [] : given;
     let marks: string;
     if (!isExpanded) {
       // PostgreSQL cannot tell the type of a parameter in a place that takes any.
       const isArgument = /[(,]$/.test(lead) && /^[,)]/.test(after) && TAKES_ANY_TYPE.test(callees.at(-1) ?? "");
       const isText = NULL_TEST.test(after) || (isArgument && (value === null || typeof value === "string"));
-      marks = mark(value, (isList ? undefined : type) ?? (isText ? "text" : undefined));
-    } else if (!Array.isArray(value)) marks = mark(value, type);
-    else if (value.length > 0) marks = value.map((item) => mark(item, type)).join(", ");
+      marks = mark(value, (isList ? undefined : type) ?? (isText ? "text" : undefined), isInstant);
+    } else if (!Array.isArray(value)) marks = mark(value, type, isInstant);
+    else if (value.length > 0) marks = value.map((item) => mark(item, type, isInstant)).join(", ");
     else {
       const test = /\b(not\s+)?in$/i.exec(callee);
       if (test && engine === "postgres") before = `${before.slice(0, test.index)}${test[1] ? "<> all" : "= any"} (`;

@@ -49,18 +49,9 @@ export function badAddress({ database }: SqlPlan, hint = ADDRESS_FORMS): ToolFai
   );
 }
 
-function locationOf(plan: SqlPlan, { engine, address }: Database, cwd: string): string {
-  if (engine !== "sqlite") {
-    // What an unencoded password leaves over would be sent, and shown, as the host or the database's name.
-    if (URL.canParse(address.replace("@/", "@socket/")) && !/^\w+:\/\/[^/?#@]*(?:\/[^?]*|#.*)@/.test(address))
-      return address;
-    throw badAddress(
-      plan,
-      "Write ENGINE://USER:PASSWORD@HOST:PORT/NAME, with any / ? # or @ of the password percent-encoded.",
-    );
-  }
+function locationOf({ engine, address }: Database, cwd: string): string {
+  if (engine !== "sqlite") return address;
   const path = address.replace(/^sqlite:(?:\/\/)?/i, "");
-  if (!path) throw badAddress(plan, 'Give the path of a file after "sqlite:".');
   return /^\/?:memory:$/.test(path) ? ":memory:" : resolve(cwd, path);
 }
 
@@ -72,7 +63,7 @@ function poolOf(plan: SqlPlan, database: Database, context: CallContext): Pool {
   return host.resource(POOLS).obtain(tls ? JSON.stringify([address, tls]) : address, () => {
     const driver = findDriver(engine, host.cwd);
     if (!driver) throw new ToolFailure("unavailable", `The database's driver is not installed. ${installHint(engine)}`);
-    const target = { address: locationOf(plan, database, host.cwd), tls: tls?.ca || tls?.cert ? tls : undefined };
+    const target = { address: locationOf(database, host.cwd), tls: tls?.ca || tls?.cert ? tls : undefined };
     const { poolSize, load } = ENGINES[engine];
     return new Pool(poolSize, async () => (await load()).connect(target, driver));
   });
@@ -105,6 +96,9 @@ export async function withConnection<Value>(
   }
 }
 
+const NO_TLS =
+  'The server has no TLS, and there is no falling back to plain text, even with "prefer". Turn TLS on there, or on a network that you trust write sslmode=disable in the address and give no "tls".';
+
 const sentence = (text: string) => (/[.!?]$/.test(text) ? text : `${text}.`);
 
 export function failureOf(thrown: unknown, { writes }: SqlPlan, tool: string): ToolFailure {
@@ -115,10 +109,10 @@ export function failureOf(thrown: unknown, { writes }: SqlPlan, tool: string): T
     .flatMap((part) => (part ? sentence(part) : []))
     .join(" ");
   if (thrown.kind === "connection") {
-    const handshake = handshakeFault(code);
+    const handshake = code === "HANDSHAKE_NO_SSL_SUPPORT" ? NO_TLS : handshakeFault(code);
     const message = `The connection to the database failed: ${handshake ? sentence(handshake) : said}`;
     return new ToolFailure("network_error", message, {
-      retryable: !handshake && !/HANDSHAKE_(?:NO_)?SSL/.test(code ?? ""),
+      retryable: !handshake && !/HANDSHAKE_SSL/.test(code ?? ""),
     });
   }
   if (thrown.kind === "write" && !writes) return new ToolFailure("blocked", `${tool} is read-only. ${said}`);

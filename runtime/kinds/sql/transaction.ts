@@ -12,6 +12,8 @@ const STAYS_IN_TRANSACTION = /^(?:select|insert|update|delete|replace|with|value
 /** No engine says how many rows these change. */
 const UNCOUNTED_VERB = /^(?:truncate|drop|alter|do|call|execute|begin|copy|explain)$/;
 const NESTED_WRITE = /\(\s*(?:insert\s+into|update\s|delete\s+from|merge\s+into)/i;
+const REPLACE_COUNT =
+  "A REPLACE of several rows counts both the old and the new ones; INSERT ... ON DUPLICATE KEY UPDATE does not.";
 
 const isRefusal = (thrown: unknown) => thrown instanceof DatabaseFault && thrown.kind !== "connection";
 
@@ -30,11 +32,16 @@ export async function transact(
   const commitsItself = ({ code }: Statement) => engine === "mysql" && !STAYS_IN_TRANSACTION.test(verbOf(code));
   const isUncounted = (statement: Statement) =>
     commitsItself(statement) || UNCOUNTED_VERB.test(verbOf(statement.code)) || NESTED_WRITE.test(statement.code);
-  if (maxAffected < Infinity && statements.some(isUncounted))
+  const uncounted = maxAffected < Infinity && statements.find(isUncounted);
+  if (uncounted) {
+    const fix = NESTED_WRITE.test(uncounted.code)
+      ? 'Take each write out of WITH and make it a statement of its own in a "query" list'
+      : "Use a plain INSERT, UPDATE or DELETE";
     throw new ToolFailure(
       "blocked",
-      "The database does not count the rows that this statement changes, as max_affected needs.",
+      `The database does not count the rows that this statement changes, as max_affected needs. ${fix}, or remove max_affected.`,
     );
+  }
 
   /** For a step after which changes last. */
   const lasting = async <Value>(step: () => Promise<Value>, isAllOrNothing: boolean) => {
@@ -63,7 +70,8 @@ export async function transact(
       if (control.failure) throw control.failure;
       if (affected <= maxAffected) continue;
       const message = `This would change ${counted(affected, "row")}, and max_affected allows ${maxAffected}. It was rolled back.`;
-      throw new ToolFailure("blocked", message);
+      const countsTwice = engine === "mysql" && statements.some(({ code }) => verbOf(code) === "replace");
+      throw new ToolFailure("blocked", countsTwice ? `${message} ${REPLACE_COUNT}` : message);
     }
     await lasting(() => connection.end("commit"), true);
   } catch (thrown) {

@@ -76,3 +76,25 @@ test("a service's database does not disturb its HTTP tools, which import no SQL"
   expect(diagnostics).toEqual([]);
   expect(output["registry.mjs"]).not.toMatch(/sqlKind|DB/);
 });
+
+test.each([
+  ["sql_write", 1],
+  ["stated", 1],
+  ["nested", 1],
+  ["post", 0],
+])("read_only over a step that calls %s gives %i warnings", (tool, count) => {
+  const over = (name, used, more) => ({
+    name,
+    execution: { type: "steps", steps: [{ id: "a", tool: used }] },
+    ...more,
+  });
+  const post = { url: "https://example.com/x", method: "POST" };
+  const tools = [
+    { name: "sql_write", read_only: false, execution: { type: "sql", database: "${DB}", query: "delete from t" } },
+    { name: "stated", destructive: true, execution: post },
+    { name: "post", execution: post },
+    over("nested", "sql_write"),
+    over("claims", tool, { read_only: true }),
+  ];
+  expect(diagnosticsOf(toolFiles(tools)).filter(({ code }) => code === "write_in_read_only")).toHaveLength(count);
+});

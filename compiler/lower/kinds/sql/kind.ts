@@ -8,6 +8,7 @@ import { lowerOutput } from "../../values/output.js";
 import { lowerRateLimit } from "../../values/rate-limit.js";
 import { lowerTls } from "../../values/tls.js";
 import { lowerDatabase } from "./database.js";
+import { rowsCovered } from "./rows-covered.js";
 import { lowerStatement } from "./statement.js";
 
 const WRITING_VERB = /^(?:insert|update|delete|merge|replace|create|alter|drop|truncate)$/;
@@ -54,6 +55,7 @@ function lower(settings: Settings, context: ToolContext): Draft<SqlPlan> {
   const format = field(field(settings, "output"), "format");
   if (format && !/^(?:auto|json)$/.test(textOf(format) ?? ""))
     report("conflicting_keys", format, '"format" does not apply to rows.', "Remove it.");
+  const output = lowerOutput(field(settings, "output"), "reply", context);
   return {
     plan: {
       type: "sql",
@@ -66,7 +68,8 @@ function lower(settings: Settings, context: ToolContext): Draft<SqlPlan> {
       maxResponseBytes: bytesOf(field(settings, "max_response_size")),
       rateLimit: lowerRateLimit(settings, textOf(field(tool, "name")) ?? "", context),
       tls: lowerTls(field(settings, "tls"), context),
-      output: lowerOutput(field(settings, "output"), "reply", context),
+      output,
+      covers: rowsCovered(output?.transform),
     },
   };
 }

@@ -35,10 +35,12 @@ const typesIn = (schema: JsonSchema) =>
 
 function bindingOf(schema: JsonSchema): Binding {
   const list = branchesIn(schema).find((branch) => typesOf(branch).includes("array"));
-  const [only, other] = typesIn(list ? asSchema(list.items) : schema);
+  const item = list ? asSchema(list.items) : schema;
+  const [only, other] = typesIn(item);
+  const isInstant = [item, ...branchesIn(item)].some(({ format }) => format === "date-time");
   const type =
     other === undefined && (only === "integer" || only === "number" || only === "boolean") ? only : undefined;
-  return { ...(type && { type }), ...(list && { isList: true }) };
+  return { ...(type && { type }), ...(list && { isList: true }), ...(isInstant && { isInstant }) };
 }
 
 /** The text with every branch in it, one after another, and a slot for each placeholder. */

@@ -9,6 +9,8 @@ export interface Parameter {
   value: unknown;
   /** Without one, the database decides by where it stands. */
   type?: BoundType | "text";
+  /** It is declared as a `date-time`. */
+  isInstant?: boolean;
 }
 
 export interface Statement {

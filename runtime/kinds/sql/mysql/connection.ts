@@ -22,7 +22,7 @@ import { distinctNames, RowCollector, rowTooLarge } from "../engine/rows.js";
 import { optionsOf } from "./options.js";
 import { boundValue, type Field, formOf, typeNameOf } from "./values.js";
 
-type Client = Mysql.Connection & { stream: Socket };
+type Client = Mysql.Connection & { stream: Socket; _isMariaDB?: boolean };
 type Callback<Value> = (error: unknown, value?: Value) => void;
 
 interface Prepared {
@@ -38,10 +38,13 @@ const SETTINGS = "set names utf8mb4, time_zone = '+00:00', autocommit = 0";
 const MOST_SKIPPED_ROWS = 1_000;
 const NOT_NULL_FLAG = 1;
 /** Too many connections, a server that shuts down, and a connection that was killed or timed out. */
-const CONNECTION_ERRORS = [1040, 1053, 1152, 1203, 1927, 4031];
+const CONNECTION_ERRORS = [1040, 1053, 1152, 1203, 1927];
+const MYSQL_IDLE_ERROR = 4031;
+/** From here on MariaDB has numbers of its own, and the driver knows only MySQL's names. */
+const FIRST_MARIADB_ERROR = 1900;
 const READ_ONLY_ERROR = 1792;
 
-function faultOf(thrown: unknown, text = ""): DatabaseFault {
+function faultOf(thrown: unknown, { _isMariaDB: isMaria }: Client, text = ""): DatabaseFault {
   const { errno = 0, code, sqlState, errors } = thrown as Mysql.QueryError & Partial<AggregateError>;
   const message = messageOf(errors?.[0] ?? thrown);
   if (code === "PUBLIC_KEY_RETRIEVAL_NOT_ALLOWED") {
@@ -51,19 +54,28 @@ function faultOf(thrown: unknown, text = ""): DatabaseFault {
       hint,
     });
   }
-  if (sqlState === undefined || CONNECTION_ERRORS.includes(errno))
+  if (sqlState === undefined || CONNECTION_ERRORS.includes(errno) || (errno === MYSQL_IDLE_ERROR && !isMaria))
     return new DatabaseFault("connection", message, { code });
   // Only a syntax error has a place: it quotes the text from there on.
   const near = /near '(.*?)(?:\.\.\.)?' at line \d+$/s.exec(message)?.[1];
   const position = near && text.includes(near) ? text.lastIndexOf(near) : undefined;
   return new DatabaseFault(errno === READ_ONLY_ERROR ? "write" : "statement", message, {
-    code: code ?? String(errno),
+    code: code === undefined || (isMaria && errno >= FIRST_MARIADB_ERROR) ? String(errno) : code,
     position,
   });
 }
 
 /** These give rows, though not every server says so when it prepares them. */
 const onlyShows = (code: string) => /^(?:show|explain|desc|describe)$/.test(verbOf(code)) && !/\binto\b/i.test(code);
+
+/** The server counts a row twice if an upsert or REPLACE finds it there. It tells of the rows given unless there was one. */
+function rowsChanged({ affectedRows, info }: Mysql.ResultSetHeader, verb: string): number {
+  const counted = Number(affectedRows);
+  const given = info ? Number(/: (\d+)/.exec(info)?.[1] ?? Infinity) : 1;
+  if (verb === "insert") return Math.min(counted, given);
+  // One new row may displace several, so among many rows the true number cannot be told.
+  return verb === "replace" && given === 1 && counted > 1 ? counted - 1 : counted;
+}
 
 class MysqlConnection implements Connection {
   isUsable = true;
@@ -80,7 +92,7 @@ class MysqlConnection implements Connection {
     this.#client = driver.createConnection(options) as Client;
     // The driver names no host to TLS for an IP address, so Node would check the certificate against "localhost".
     if (options.ssl) Object.assign(this.#client.stream, { _host: options.host });
-    this.#client.on("error", (thrown) => this.#abandon(faultOf(thrown)));
+    this.#client.on("error", (thrown) => this.#abandon(faultOf(thrown, this.#client)));
     this.#client.on("end", () => this.#abandon(new DatabaseFault("connection", "The server closed the connection")));
   }
 
@@ -98,7 +110,7 @@ class MysqlConnection implements Connection {
       this.#fail = reject;
       start((error, value) => {
         if (!error) return resolve(value as Value);
-        const fault = faultOf(error, text);
+        const fault = faultOf(error, this.#client, text);
         if (fault.kind === "connection") this.#abandon(fault);
         reject(fault);
       });
@@ -142,7 +154,7 @@ class MysqlConnection implements Connection {
           fields ??= given;
         });
         running.on("result", (row: unknown[] | Mysql.ResultSetHeader, resultIndex: number) => {
-          if (!Array.isArray(row)) affected = Number(row.affectedRows);
+          if (!Array.isArray(row)) affected = rowsChanged(row, verbOf(statement.code));
           // A procedure may give several results. The first is kept.
           else if (resultIndex > 0 || !this.isUsable) return;
           else if (!rows.add(row)) this.#refuseRow(rows);

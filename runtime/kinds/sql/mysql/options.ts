@@ -1,29 +1,18 @@
 // The driver would take any of its options from the address, those that exact values and read-only rest on included.
 import { unescape as percentDecoded } from "node:querystring";
 import type { ConnectionOptions } from "mysql2";
-import { ToolFailure } from "../../../core/failure.js";
+import { MYSQL_TLS_SETTING } from "../address-fault.js";
 import type { Target } from "../engine/connection.js";
 
-const TLS_SETTING = /^(?:ssl|tls|ssl[-_]?mode|sslaccept|useSSL)$/i;
 const OFF = /^(?:false|0|disabled?)$/i;
-/** These change nothing, as the session's text is always UTF-8 and its zone UTC. */
-const IGNORED = /^(?:charset|timezone|connection_?limit)$/i;
-const KNOWN = ["socket", "socketPath", "allowPublicKeyRetrieval", "user", "password"];
 
 const isLoopback = (host: string) => /^(?:localhost|127(?:\.\d+){3}|::1)$/.test(host);
 
 export function optionsOf({ address, tls }: Target): ConnectionOptions {
   const url = new URL(address.replace("@/", "@localhost/"));
   const settings = url.searchParams;
-  const stray = [...settings.keys()].find(
-    (name) => !KNOWN.includes(name) && !TLS_SETTING.test(name) && !IGNORED.test(name),
-  );
-  if (stray !== undefined) {
-    const message = `The database address has the unknown setting "${stray}". It may have ssl, socket and allowPublicKeyRetrieval.`;
-    throw new ToolFailure("unavailable", message);
-  }
   const host = url.hostname.replace(/^\[|\]$/g, "") || "localhost";
-  const wantsTls = tls || [...settings].some(([name, value]) => TLS_SETTING.test(name) && !OFF.test(value));
+  const wantsTls = tls || [...settings].some(([name, value]) => MYSQL_TLS_SETTING.test(name) && !OFF.test(value));
   const keyRetrieval = settings.get("allowPublicKeyRetrieval");
   return {
     host,

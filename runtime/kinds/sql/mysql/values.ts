@@ -2,6 +2,7 @@
 import type * as Mysql from "mysql2";
 import { parseKeepingDigits, stringifyExact } from "../../../core/json/exact-numbers.js";
 import type { Parameter } from "../engine/connection.js";
+import { utcClockOf } from "../engine/instants.js";
 import { BYTES, bytesValue, exactInteger, type ValueForm, WIDE_INTEGER } from "../engine/rows.js";
 
 export interface Field {
@@ -56,10 +57,17 @@ export function formOf(field: Field, driver: typeof Mysql): ValueForm {
   return form ?? (field.characterSet === BINARY_CHARSET ? { schema: BYTES, convert: bytesValue } : TEXT);
 }
 
-/** The driver would send every number as a double, which LIMIT refuses and which rounds a large integer. */
-export function boundValue({ value }: Parameter, { TypedParameter }: typeof Mysql): unknown {
+/** Whether a DECIMAL, with 35 digits before its point and 30 after, holds all 17 digits of a float. */
+const fitsDecimal = (value: number) => Math.abs(value) >= 1e-13 && Math.abs(value) < 1e35;
+
+/** The driver would send every number as a double, which LIMIT refuses and which rounds a large integer or a decimal. */
+export function boundValue(parameter: Parameter, { TypedParameter }: typeof Mysql): unknown {
+  const { value } = parameter;
   if (typeof value === "object") return value === null ? null : stringifyExact(value);
-  if (typeof value !== "bigint" && !Number.isSafeInteger(value)) return value;
+  // The session's zone is UTC.
+  if (typeof value === "string") return utcClockOf(parameter) ?? value;
+  if (typeof value !== "bigint" && !Number.isSafeInteger(value))
+    return typeof value === "number" && fitsDecimal(value) ? TypedParameter.NEWDECIMAL(String(value)) : value;
   const integer = BigInt(value as number | bigint);
   if (BigInt.asIntN(64, integer) === integer) return TypedParameter.LONGLONG(integer);
   if (BigInt.asUintN(64, integer) === integer) return TypedParameter.LONGLONG.unsigned(integer);

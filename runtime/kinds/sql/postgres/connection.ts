@@ -17,7 +17,7 @@ import {
 import { loadDriver } from "../engine/load-driver.js";
 import { distinctNames, RowCollector, rowTooLarge, type ValueForm } from "../engine/rows.js";
 import { Exchange, type Field, faultOf, sendCommand, type Wire } from "./exchange.js";
-import { arrayOf, declaredOid, FORMS, parameterText, TEXT } from "./values.js";
+import { arrayOf, declaredOid, dependsOnPlace, FORMS, TEXT, textFor } from "./values.js";
 
 type Client = Pg.Client & { processID: number; secretKey: number };
 
@@ -44,7 +44,11 @@ class PostgresConnection implements Connection {
   #current: Exchange | undefined;
   #ranVerbatim = false;
 
-  constructor(client: Client, driver: typeof Pg) {
+  constructor(
+    client: Client,
+    driver: typeof Pg,
+    readonly schema: string | null,
+  ) {
     this.#client = client;
     this.#driver = driver;
     this.#wire = client.connection as unknown as Wire;
@@ -92,6 +96,7 @@ class PostgresConnection implements Connection {
 
   async prepareSession(): Promise<void> {
     await this.#ask(SETTINGS);
+    if (this.schema) await this.#ask(`set search_path = ${this.#client.escapeIdentifier(this.schema)}`);
     await this.#ask(WATCH_CLIENT).catch(() => {});
   }
 
@@ -131,11 +136,10 @@ class PostgresConnection implements Connection {
     const mustGiveRows = isRead && isVerbatim;
     if (mustGiveRows && reachesSettings(text) && (await this.#version()) < 160_000)
       throw new DatabaseFault("write", "Before PostgreSQL 16, a statement that could change a setting may not run");
-    const hasList = parameters.some(({ value }) => Array.isArray(value));
-    const parsed = mustGiveRows || hasList ? await this.#parse(statement) : undefined;
+    const parsed = mustGiveRows || parameters.some(dependsOnPlace) ? await this.#parse(statement) : undefined;
     // This keeps out COPY to a file or a program, DO, and whatever ends the transaction.
     if (mustGiveRows && parsed?.fields.length === 0) throw givesNoRows();
-    const values = parameters.map(({ value }, index) => parameterText(value, parsed?.parameterOids[index]));
+    const values = parameters.map((parameter, index) => textFor(parameter, parsed?.parameterOids[index]));
     const rows = new RowCollector(limits);
     const send = (wire: Wire) => {
       if (isRead) sendCommand(wire, "begin read only");
@@ -239,7 +243,7 @@ class PostgresConnection implements Connection {
   }
 }
 
-function configOf({ address, tls }: Target): Pg.ClientConfig {
+function configOf({ address, tls }: Target): Pg.ClientConfig & { schema: string | null } {
   const [base, query = ""] = address.split(/\?(.*)/s);
   const settings = new URLSearchParams(query);
   // What the address says would replace `ssl`.
@@ -253,16 +257,19 @@ function configOf({ address, tls }: Target): Pg.ClientConfig {
     fallback_application_name: "hermes-compile",
     connectionTimeoutMillis: CONNECT_MS,
     keepAlive: true,
+    ...(/^(?:prefer|require)$/.test(settings.get("channel_binding") ?? "") && { enableChannelBinding: true }),
+    schema: settings.get("schema"),
   };
 }
 
 export const connect: Connect = async (target, file) => {
   const driver = loadDriver<typeof Pg>(file);
-  const client = new driver.Client(configOf(target)) as Client;
+  const { schema, ...config } = configOf(target);
+  const client = new driver.Client(config) as Client;
   client.on("error", () => {});
   try {
     await client.connect();
-    const connection = new PostgresConnection(client, driver);
+    const connection = new PostgresConnection(client, driver, schema);
     await connection.prepareSession();
     return connection;
   } catch (thrown) {

@@ -29,7 +29,8 @@ export function faultOf(thrown: unknown, text = ""): DatabaseFault {
     const message = messageOf(errors?.[0] ?? thrown);
     if (/password must be a/.test(message))
       return new DatabaseFault("statement", "The server needs a password, and the address has none");
-    return new DatabaseFault("connection", message, { code });
+    const lacksTls = /does not support SSL/.test(message);
+    return new DatabaseFault("connection", message, { code: lacksTls ? "HANDSHAKE_NO_SSL_SUPPORT" : code });
   }
   const { code = "", detail, hint, message } = thrown;
   const kind = /^(?:08(?!P01)|57P0|53300|25P03)/.test(code) ? "connection" : code === "25006" ? "write" : "statement";

@@ -1,6 +1,7 @@
 // PostgreSQL's text for each type, which is exact, to and from JSON values.
 import { parseKeepingDigits, stringifyExact } from "../../../core/json/exact-numbers.js";
 import type { Parameter } from "../engine/connection.js";
+import { utcClockOf } from "../engine/instants.js";
 import { BYTES, bytesValue, exactFloat, exactInteger, type ValueForm, WIDE_INTEGER } from "../engine/rows.js";
 
 export const OIDS = { bool: 16, int8: 20, int4: 23, text: 25, json: 114, varchar: 1043, numeric: 1700, jsonb: 3802 };
@@ -86,4 +87,19 @@ export function parameterText(value: unknown, oid: number | undefined): string |
   if (value === null) return null;
   const isJson = oid === OIDS.json || oid === OIDS.jsonb || oid === OIDS.text || oid === OIDS.varchar;
   return Array.isArray(value) && !isJson ? arrayText(value) : scalarText(value);
+}
+
+const TIMESTAMP = 1114;
+const TIMESTAMP_ARRAY = 1115;
+
+/** Whether its text depends on the type that the server gives it, which takes a round trip to learn. */
+export const dependsOnPlace = ({ value, isInstant }: Parameter) =>
+  Array.isArray(value) || (isInstant === true && typeof value === "string" && !/z$/i.test(value));
+
+/** A timestamp without a zone would drop an argument's offset. */
+export function textFor(parameter: Parameter, oid: number | undefined): string | null {
+  const { value } = parameter;
+  const inUtc = (item: unknown) => utcClockOf({ ...parameter, value: item }) ?? item;
+  if (oid === TIMESTAMP_ARRAY && Array.isArray(value)) return parameterText(value.map(inUtc), oid);
+  return parameterText(oid === TIMESTAMP ? inUtc(value) : value, oid);
 }

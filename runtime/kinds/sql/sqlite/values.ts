@@ -27,6 +27,9 @@ const SCHEMAS: [RegExp, JsonSchema][] = [
   [/char|clob|text/i, { type: "string" }],
   [/blob/i, BYTES],
   [/real|floa|doub/i, { type: ["number", "string"] }],
+  [/bool/i, { type: "integer" }],
+  // Text, Unix seconds and Julian days are all usual.
+  [/date|time/i, { type: ["string", "number"] }],
 ];
 
 export function formOf(declared: string | null): ValueForm<Stored> {

@@ -2,6 +2,7 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { expect, test } from "vitest";
+import { addressFault } from "../../../../dist/runtime/kinds/sql/address-fault.js";
 import { findDriver } from "../../../../dist/runtime/kinds/sql/engine/driver.js";
 import { Pool, Pools } from "../../../../dist/runtime/kinds/sql/pool.js";
 import { bundleOf, webRegistryOf } from "../../../support/bundle.js";
@@ -101,6 +102,69 @@ test("an address of no known form is named by its variable", async () => {
     code: "unavailable",
     message: expect.stringMatching(/^The database address \(from DB\) is not valid/),
   });
+});
+
+test("an address whose password could be taken for its host is refused by a dry run and by doctor", async () => {
+  const cwd = writeProject(toolFiles(toolOf()));
+  for (const command of [["call", "t", "id=7", "--dry-run"], ["doctor"]]) {
+    const { stdout, stderr } = await cli(command, { cwd, env: { DB: "postgres://app:S3cr@t/pw#9xyz@127.0.0.1/app" } });
+    expect(stdout + stderr).toContain("percent-encode");
+    expect(stdout + stderr).not.toMatch(/S3cr|9xyz/);
+  }
+});
+
+test("each place of an unencoded mark in a password is refused, and its encoded form is not", () => {
+  for (const scheme of ["postgres", "mysql"])
+    for (const word of ["a@b/c", "a@b?c", "a@b#c", "a@b?user=c", "12/c", "12?user=c", "a/b", "a#b", "a@/b", "a@b c"]) {
+      expect(addressFault(`${scheme}://app:${word}@db/app`), word).toContain("percent-encode");
+      expect(addressFault(`${scheme}://app:${encodeURIComponent(word)}@db/app`), word).toBeUndefined();
+    }
+  expect(addressFault("postgres://db/app?password=a&tail")).toMatch(/^(?!.*tail).*%26/);
+  for (const address of ["postgres://me@site:p@ss@[::1]:5/app", "postgres://app@/app?host=/run/pg", "sqlite:a@b#c.db"])
+    expect(addressFault(address)).toBeUndefined();
+});
+
+test("a server without TLS is not worth a retry, and the fix is named", async () => {
+  const server = createServer((socket) => socket.once("data", () => socket.end("N"))).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const DB = `postgres://app:pw@127.0.0.1:${server.address().port}/app?sslmode=prefer`;
+  const { error } = await (await registryOf(toolOf(), { env: { DB } })).call("t", { id: 1 });
+  expect(error).toMatchObject({ retryable: false, message: expect.stringContaining("sslmode=disable") });
+  server.close();
+});
+
+test("a transform of cut rows is marked or refused, unless it knows of the cut or needs no more", async () => {
+  const rows = [{ a: 1 }, { a: 2 }];
+  const refused = { error: "response_too_large" };
+  const cases = [
+    ['{ "n": $count(rows) }', { expect: { n: 2, truncated: true } }],
+    ['{ "all": $ }', { expect: { all: { rows, truncated: true } } }],
+    ['{ "more": $.truncated }', { expect: { more: true } }],
+    ["rows[0]", { expect: { a: 1 } }],
+    ["rows[[0..1]].a", { expect: [1, 2] }],
+    ...[
+      "$count(rows)",
+      "rows[-1].a",
+      "rows[2].a",
+      "rows[a > 1][0].a",
+      "rows^(>a)[0].a",
+      "rows.a[0]",
+      "**.a",
+      "$.rows.a",
+    ].map((transform) => [transform, refused]),
+  ];
+  const tools = cases.map(([transform, outcome], index) =>
+    toolOf(
+      {},
+      {
+        name: `t${index}`,
+        output: { transform },
+        tests: [{ args: { id: 1 }, response: { rows, truncated: true }, ...outcome }],
+      },
+    ),
+  );
+  const { stdout, stderr } = await cli(["test"], { cwd: writeProject(toolFiles(tools)) });
+  expect(stdout + stderr).toContain(`${cases.length} passed`);
 });
 
 test.skipIf(findDriver("sqlite", root))(

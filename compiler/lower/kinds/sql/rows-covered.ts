@@ -1,0 +1,18 @@
+import type { ExpressionPlan } from "../../../../runtime/plan/project.js";
+import type { SqlPlan } from "../../../../runtime/plan/sql.js";
+import { collectNames } from "../../checks/jsonata-names.js";
+import { countTaken, nameOf, type PathStep, rootPaths, treeOf } from "../steps/paths.js";
+
+/** Only an index straight after `rows` counts: after a filter or a sort, the first may be any row. */
+const countNeeded = ({ stages = [] }: PathStep = {}) => countTaken([{ stages: stages.slice(0, 1) }]) || Infinity;
+
+/** A transform that reads `truncated` knows that it may have only a part. */
+export function rowsCovered(transform: ExpressionPlan | undefined): SqlPlan["covers"] {
+  if (!transform) return undefined;
+  const tree = treeOf(transform.jsonata);
+  const roots = rootPaths(tree).map(([root]) => root);
+  if (roots.some((root) => nameOf(root) === "truncated")) return undefined;
+  const counts = roots.filter((root) => nameOf(root) === "rows").map(countNeeded);
+  const first = collectNames(tree, true).readsAllArguments ? Infinity : Math.max(0, ...counts);
+  return first === Infinity ? {} : { first };
+}
