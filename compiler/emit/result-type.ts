@@ -33,7 +33,7 @@ function resultOptions(plan: ExecutionPlan): JsonSchema[] {
   if (plan.type === "http" && plan.stream) return [objectOf({ items: listOf(options), complete: FLAG })];
   if (plan.type === "http" && plan.pagination)
     return [objectOf({ items: listOf(options) }, { total: NUMBER, next_cursor: TEXT })];
-  const forms = plan.type === "sql" && plan.covers && !plan.covers.first ? options.map(mayBeCut) : options;
+  const forms = "covers" in plan && plan.covers ? options.map(mayBeCut) : options;
   if (!list) return mayBeAbsent ? [...forms, NULL] : forms;
   // One row of a path that ends in `[ ]` is wrapped in a list, and such a path has no known type.
   return [listOf(options.filter(({ type }) => type !== "null").flatMap(itemOptions))];

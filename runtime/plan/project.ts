@@ -136,6 +136,8 @@ export interface StepPlan {
 export interface StepsPlan extends ExecutionBase {
   type: "steps";
   steps: StepPlan[];
+  /** The steps whose `rows` the transform reads, and whose `truncated` it does not. */
+  covers?: StepPlan["covers"];
 }
 
 export type ExecutionPlan = HttpPlan | ExpressionExecutionPlan | StepsPlan | CommandPlan | FileExecutionPlan | SqlPlan;

@@ -14,7 +14,12 @@ function holdsInput(value: unknown): boolean {
 }
 
 /** `result` was made from the first `count` rows, and there were more. */
-export function withCutShown(result: unknown, count: number, plan: SqlPlan, { tool }: CallContext): unknown {
+export function withCutShown(
+  result: unknown,
+  count: number,
+  plan: Pick<SqlPlan, "covers" | "maxRows">,
+  { tool }: CallContext,
+): unknown {
   const value = realOf(result);
   if (!plan.covers || count >= (plan.covers.first ?? Infinity) || holdsInput(value)) return result;
   if (isRecord(value) && !("truncated" in value) && tool.outputSchema?.additionalProperties !== false) {
@@ -25,6 +30,6 @@ export function withCutShown(result: unknown, count: number, plan: SqlPlan, { to
   const fix = plan.maxRows ? 'raise "max_response_size"' : 'state "max_rows" as the most that are wanted';
   throw new ToolFailure(
     "response_too_large",
-    `The query gave more than ${counted(count, "row")}, and the transform of ${tool.name} would hide that the rest are missing. Ask for fewer. Or, in the tool, count and sum in SQL, read "truncated" in the transform, or ${fix}.`,
+    `The query gave more than ${counted(count, "row")}, and the transform of ${tool.name} would hide that the rest are missing. Ask for fewer. Or count and sum in SQL, read "truncated" in the transform, or in the SQL tool ${fix}.`,
   );
 }

@@ -6,6 +6,7 @@ import { shapeOutput } from "../../jsonata/output.js";
 import type { StepsPlan } from "../../plan/project.js";
 import { renderValue } from "../../templates/value-tree.js";
 import { onlyReads } from "./called-tools.js";
+import { withCutsOfSteps } from "./cut-steps.js";
 import { reportPassedOver } from "./passed-over.js";
 import { previewSteps } from "./preview.js";
 import { hasResult } from "./progress.js";
@@ -54,7 +55,9 @@ export const prepareSteps: Executor<StepsPlan> = (plan, context) => {
         { body: run.progress.results },
         context,
       );
-      return transform ? keyed : shapeOutput({ list }, { body: last }, context);
+      return transform
+        ? withCutsOfSteps(keyed, plan, run.progress.states, context)
+        : shapeOutput({ list }, { body: last }, context);
     },
   };
 };

@@ -4,6 +4,7 @@ import { field } from "../../../source/nodes.js";
 import { type Draft, isCommonSetting, type Kind, type NamedExpression, namedComputations } from "../../context/kind.js";
 import type { Settings, ToolContext } from "../../context/tool-context.js";
 import { lowerOutput } from "../../values/output.js";
+import { stepRowsCovered } from "../sql/rows-covered.js";
 import { followResults } from "./flow.js";
 import { checkStepsPrefix, lowerSteps } from "./steps.js";
 
@@ -14,7 +15,7 @@ function lower(settings: Settings, context: ToolContext): Draft<StepsPlan> {
   checkStepsPrefix(output, plans, context);
   const shaping = lowerOutput(output, "reply", context);
   followResults(lowered, { node: output, plan: shaping }, context);
-  return { plan: { type: "steps", steps: plans, output: shaping } };
+  return { plan: { type: "steps", steps: plans, output: shaping, covers: stepRowsCovered(shaping?.transform, plans) } };
 }
 
 export const steps: Kind<StepsPlan> = {

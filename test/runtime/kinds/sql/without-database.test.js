@@ -163,8 +163,20 @@ test("a transform of cut rows is marked or refused, unless it knows of the cut o
       },
     ),
   );
-  const { stdout, stderr } = await cli(["test"], { cwd: writeProject(toolFiles(tools)) });
-  expect(stdout + stderr).toContain(`${cases.length} passed`);
+  const overSteps = [
+    ['{ "n": $count(found.rows) }', { expect: { n: 2, truncated: true } }],
+    ["found.rows[0].a", { expect: 1 }],
+    ["found.truncated ? 0 : $count(found.rows)", { expect: 0 }],
+    ["found.rows.a", refused],
+  ].map(([transform, outcome], index) => ({
+    name: `s${index}`,
+    execution: { type: "steps", steps: [{ id: "found", tool: "t", args: { id: 1 } }] },
+    output: { transform },
+    tests: [{ response: { rows, truncated: true }, ...outcome }],
+  }));
+  const cwd = writeProject(toolFiles([...tools, ...overSteps, toolOf({}, { name: "t" })]));
+  const { stdout, stderr } = await cli(["test"], { cwd });
+  expect(stdout + stderr).toContain(`${cases.length + overSteps.length} passed`);
 });
 
 test.skipIf(findDriver("sqlite", root))(
