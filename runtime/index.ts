@@ -11,6 +11,7 @@ export type {
   Policy,
   Registry,
   RegistryOptions,
+  SignIn,
   TokenStore,
   ToolDefinition,
   ToolError,

@@ -169,6 +169,17 @@ export async function runCommandLine(argv: string[]): Promise<number> {
     .addOption(contextOption())
     .addOption(pluginOption());
 
+  const signInCommand = (name: "login" | "logout", description: string) =>
+    command(`${name} <service>`, description, async () => (await import("./commands/login.js"))[name])
+      .addOption(envFileOption())
+      .option("--context <name=value>", "a value of the context, to say whose sign-in it is (repeatable)", files);
+  signInCommand("login", "sign in to a service with your own account")
+    .option("--device", "use the device flow, which needs no browser on this machine")
+    .addOption(
+      new Option("--redirect-uri <url>", "the loopback callback, if the server wants a fixed one").conflicts("device"),
+    );
+  signInCommand("logout", "forget the tokens of a sign-in");
+
   command(
     "add [name...]",
     "copy stock services or tools into the project; overwrites nothing",

@@ -1,4 +1,5 @@
 // What a generated module must import for its tools, and what those need of a platform.
+import { signInOf } from "../../runtime/plan/http.js";
 import type { ExecutionPlan, ExpressionPlan, Need, OutputPlan, ToolPlan } from "../../runtime/plan/project.js";
 import type { PartName } from "../lower/context/kind.js";
 import { needsOwnConnections } from "../lower/kinds/http/connection.js";
@@ -32,6 +33,7 @@ function partsOfExecution(execution: ExecutionPlan): PartName[] {
     ...kindOf(execution).parts(execution),
     ...(execution.type === "http" ? (AUTH_PARTS[execution.auth?.type ?? ""] ?? []) : []),
     ...(execution.type === "http" && (execution.tls || execution.socket) ? (["connectionSettings"] as const) : []),
+    ...(execution.type === "http" && signInOf(execution) ? (["userSignIn"] as const) : []),
     ...(format ? READERS[format] : []),
     ...(execution.output?.as || execution.output?.keep ? (["tablesAndTails"] as const) : []),
     ...expressionsOf(execution).flatMap(([, plan]) => (plan ? [partOfExpression(plan)] : [])),

@@ -1,4 +1,5 @@
 import { readsContext } from "../../runtime/plan/context-use.js";
+import { signInOf } from "../../runtime/plan/http.js";
 import type { CheckPlan, EntryPlan, ExecutionPlan, HttpPlan, Template } from "../../runtime/plan/project.js";
 import { field, type Node, scalarOf } from "../source/nodes.js";
 import type { Settings } from "./context/tool-context.js";
@@ -41,6 +42,8 @@ export function planCheck(
     tls,
     socket,
     toolOrigin: (tls || socket) && !check.url.isRelative && url.length > 0 ? originOf(url) : undefined,
+    // It runs for no user, so being asked for one shows that the service is up.
+    output: signInOf({ auth }) && !isSameForAll(auth) ? { acceptStatus: [401, 403] } : undefined,
     // A listing waits for it, and a passing fault is forgiven anyway.
     retry: { attempts: 1 },
   };

@@ -17,7 +17,7 @@ import { XML_READER } from "../readers/xml/reader.js";
 import { YAML_READER } from "../readers/yaml/reader.js";
 import { presentResult } from "../result/presentation.js";
 import { KEY_FILES } from "../tls/key-files.js";
-import { JWT, SESSION } from "./token-sources.js";
+import { JWT, SESSION, SIGN_IN } from "./token-sources.js";
 
 /** For the command line, and for modules that name no parts. Every registry has the kinds of tools made in code. */
 export const ALL_PARTS: Required<Omit<Parts, "handler" | "alias">> = {
@@ -33,6 +33,7 @@ export const ALL_PARTS: Required<Omit<Parts, "handler" | "alias">> = {
   sql: SQL,
   session: SESSION,
   jwt: JWT,
+  signIn: SIGN_IN,
   jsonata: INTERPRETER,
   xml: XML_READER,
   presentation: presentResult,

@@ -19,7 +19,7 @@ import { XML_READER } from "../readers/xml/reader.js";
 import { YAML_READER } from "../readers/yaml/reader.js";
 import { presentResult } from "../result/presentation.js";
 import { KEY_FILES } from "../tls/key-files.js";
-import { JWT, SESSION } from "./token-sources.js";
+import { JWT, SESSION, SIGN_IN } from "./token-sources.js";
 
 /** Its shape is private, which also keeps the runtime's inner types out of a user's type check. */
 export type Part = object;
@@ -34,6 +34,7 @@ export const commandKind: Part = { command: COMMAND } satisfies Parts;
 export const sqlKind: Part = { sql: SQL } satisfies Parts;
 export const fileKind: Part = { file: FILE } satisfies Parts;
 export const sessionAuth: Part = { session: SESSION } satisfies Parts;
+export const userSignIn: Part = { signIn: SIGN_IN } satisfies Parts;
 export const jwtAuth: Part = { jwt: JWT } satisfies Parts;
 export const jsonataInterpreter: Part = { jsonata: INTERPRETER } satisfies Parts;
 export const jsonataFallback: Part = { jsonata: LOWERED_FALLBACK } satisfies Parts;

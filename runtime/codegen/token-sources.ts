@@ -6,3 +6,5 @@ export const SESSION: OpenTokenSource<SessionPlan> = async (plan, context) =>
 
 export const JWT: OpenTokenSource<JwtPlan> = async (plan, context) =>
   (await import("../kinds/http/auth/jwt.js")).jwtSource(plan, context);
+
+export const SIGN_IN = () => import("../dispatch/sign-in.js");

@@ -58,7 +58,7 @@ export interface ContextGate {
   /** An admitted context as programs and expressions get it, with large integers as text. */
   plain(context: ContextValues): ContextValues;
   /** The values, checked and with their defaults. `isShared` says that other calls will bring the same object. */
-  admit(offer: Offer, given: ContextValues, validator: SchemaValidator, isShared: boolean): ContextValues;
+  admit(offer: Pick<Offer, "tool" | "needsContext">, given: ContextValues, validator: SchemaValidator, isShared: boolean): ContextValues;
   /** The offer with the pins and settings that this context gives. */
   fill(offer: Offer, context: ContextValues): Offer;
   /** The values that are credentials, by their names or by where the execution sends them. */
@@ -76,6 +76,8 @@ export interface Parts extends Partial<Kinds> {
   sigv4?: () => Promise<unknown>;
   /** Loads the module that applies `tls` and `socket`. */
   connection?: () => Promise<unknown>;
+  /** Loads the module that signs users in. */
+  signIn?: () => Promise<unknown>;
   keyFiles?: KeyFiles;
   context?: (host: Host) => ContextGate;
   jsonata?: Resource<JobRunner>;
@@ -130,6 +132,10 @@ export class Host {
 
   kindOf({ type }: Execution): Kind {
     return this.part(type) as Kind;
+  }
+
+  hasPart(name: keyof Parts): boolean {
+    return this.#parts[name] !== undefined;
   }
 
   part<Name extends keyof Parts>(name: Name): NonNullable<Parts[Name]> {

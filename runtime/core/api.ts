@@ -47,6 +47,7 @@ export type ErrorCode =
   | "invalid_arguments"
   | "blocked"
   | "not_approved"
+  | "sign_in_required"
   | "unfinished_turn"
   | "http_error"
   | "api_error"
@@ -279,6 +280,24 @@ export interface RegistryOptions<Context = AnyContext> extends ViewOptions<Conte
   allowUnboundedWork?: boolean | undefined;
 }
 
+export interface SignInOptions<Context = ContextValues> {
+  /** Says whose sign-in it is. It adds to the context of the registry or view. */
+  context?: Context | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+/** A sign-in that has begun. */
+export interface SignIn {
+  /** Where to send the user. */
+  url: string;
+  /** In the device flow, the code that the user enters or confirms there. */
+  userCode?: string;
+  /** The callback brings it back. In the device flow, pass it to `completeSignIn` yourself. */
+  state: string;
+  /** In milliseconds since 1970. */
+  expiresAt: number;
+}
+
 type CallArguments<Args, Context> =
   Record<never, never> extends Args
     ? [args?: Args, options?: CallOptions<Context>]
@@ -303,6 +322,19 @@ export interface Registry<
   /** For adapters: the result of `call` together with the text of `dispatch`. Never throws. */
   invoke(name: string, args?: unknown, options?: CallOptions<Context>): Promise<InvokeResult>;
   explain(name: string): Promise<Explanation>;
+  /** By the code flow if `redirectUri` is given, and else by the device flow. Never throws. */
+  beginSignIn(
+    service: string,
+    options?: SignInOptions<Context> & { redirectUri?: string },
+  ): Promise<CallResult<SignIn>>;
+  /** Takes the callback's address, or the `state` of a device flow, whose end it waits for. Never throws. */
+  completeSignIn(
+    service: string,
+    callback: string | { href: string },
+    options?: SignInOptions<Context>,
+  ): Promise<CallResult<null>>;
+  /** Forgets a user's tokens. Never throws. */
+  signOut(service: string, options?: SignInOptions<Context>): Promise<CallResult<{ wasSignedIn: boolean }>>;
   register<Args = Arguments>(tool: CodeTool<Args, Context>): void;
   /** Returns whether the tool existed. */
   deregister(name: string): boolean;

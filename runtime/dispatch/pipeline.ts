@@ -29,7 +29,7 @@ import { runMiddleware } from "./middleware.js";
 import { asText, budgetOf, type CallApprover, type Invocation, type Outcome, present } from "./outcome.js";
 import { unavailable, unknownTool } from "./refusals.js";
 
-const VALIDATORS: Resource<Validators> = { open: ({ options }) => new Validators(options.allowUnboundedWork) };
+export const VALIDATORS: Resource<Validators> = { open: ({ options }) => new Validators(options.allowUnboundedWork) };
 
 /** Code only, like the module cache that it spares a trip to. */
 const executors = new Map<Kind, Executor>();

@@ -58,7 +58,9 @@ export async function explainTool(scope: Scope, name: string): Promise<Explanati
     : [absenceReason(scope, String(name))];
   const toolsets = catalog.graph.holdersOf(name);
   if (Array.isArray(verdict)) return { name, offered: false, reasons: verdict, toolsets };
-  const faults = (await faultsOf(scope, verdict)).filter(({ code }) => code === "missing_program");
+  const faults = (await faultsOf(scope, verdict)).filter(
+    ({ code }) => code === "missing_program" || code === "sign_in_required",
+  );
   const missing = faults.map(({ severity: _, ...reason }) => reason);
   const lacking = scope.host.contextGate?.explain(verdict, scope.context) ?? [];
   return { name, offered: true, reasons: [...offerReasons(scope, name), ...missing, ...lacking], toolsets };

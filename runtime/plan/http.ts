@@ -9,8 +9,19 @@ interface RenewablePlan {
   renewWhen?: ExpressionPlan;
 }
 
+/** It has at least one of the two addresses. */
+export interface SignInPlan {
+  /** What `login` and `beginSignIn` call it. */
+  service: string;
+  authorizationUrl?: Template;
+  deviceUrl?: Template;
+  /** Whose token it is. Without it, all calls share one sign-in. */
+  user?: Template;
+}
+
 export interface OAuthPlan extends RenewablePlan {
   type: "oauth2";
+  signIn?: SignInPlan;
   tokenUrl: Template;
   clientId: Template;
   clientSecret?: Template;
@@ -168,3 +179,5 @@ export interface HttpPlan extends ExecutionBase {
 export function isArgumentUrl([first]: Template): boolean {
   return typeof first === "object" && "put" in first && first.at === "whole";
 }
+
+export const signInOf = ({ auth }: Pick<HttpPlan, "auth">) => (auth?.type === "oauth2" ? auth.signIn : undefined);

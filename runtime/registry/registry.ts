@@ -1,9 +1,10 @@
 import type { Catalog } from "../catalog/catalog.js";
 import { toolFromAlias, toolFromCode } from "../catalog/registration.js";
 import { Host, type Parts } from "../context/host.js";
-import type { CallOptions, Registry, RegistryOptions } from "../core/api.js";
+import type { CallOptions, CallResult, Registry, RegistryOptions } from "../core/api.js";
 import { SYSTEM_CLOCK } from "../core/clock.js";
 import { callTool, dispatchTool, invokeTool } from "../dispatch/entry-points.js";
+import type * as SignInPart from "../dispatch/sign-in.js";
 import { ALIAS } from "../kinds/alias/kind.js";
 import { HANDLER } from "../kinds/handler/kind.js";
 import { explainTool } from "../offers/explanation.js";
@@ -35,6 +36,15 @@ export function openScope(
   return new Scope(host, options);
 }
 
+async function withSignIn<Data>(
+  host: Host,
+  use: (part: typeof SignInPart) => Promise<CallResult<Data>>,
+): Promise<CallResult<Data>> {
+  if (host.hasPart("signIn")) return use((await host.part("signIn")()) as typeof SignInPart);
+  const message = "There is no service to sign in to. None has authorization_url or device_url.";
+  return { ok: false, error: { code: "unavailable", message, retryable: false } };
+}
+
 /** The public face of a scope. Its methods are closures, so they can be passed around unbound. */
 export function registryOver(scope: Scope): Registry {
   const { host } = scope;
@@ -47,6 +57,10 @@ export function registryOver(scope: Scope): Registry {
     invoke: (name, args, options) => invokeTool(scope, name, args, options),
     call: ((name: string, args?: unknown, options?: CallOptions) =>
       callTool(scope, name, args, options)) as Registry["call"],
+    beginSignIn: (service, options) => withSignIn(host, (part) => part.beginSignIn(scope, service, options)),
+    completeSignIn: (service, callback, options) =>
+      withSignIn(host, (part) => part.completeSignIn(scope, service, callback, options)),
+    signOut: (service, options) => withSignIn(host, (part) => part.signOut(scope, service, options)),
     register: (tool) => catalog.put(toolFromCode(catalog, tool)),
     deregister: (name) => catalog.remove(name),
     alias: (tool, alias) => catalog.put(toolFromAlias(catalog, tool, alias)),

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { open, readFile, rename, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { TokenStore } from "../core/api.js";
@@ -5,13 +6,18 @@ import { ToolFailure } from "../core/failure.js";
 import { getOwn, isRecord } from "../core/json/value.js";
 import { withFileLock } from "../local/file-lock.js";
 import { STORE_FOLDER } from "../local/settings.js";
+import { OWN_KEY } from "./sealed-entry.js";
 
 type Entries = Record<string, { value: string; expiresAt?: number }>;
 
-async function readEntries(path: string): Promise<Entries> {
-  const text = await readFile(path, "utf8").catch((thrown: NodeJS.ErrnoException) => {
+const readIfThere = (path: string) =>
+  readFile(path, "utf8").catch((thrown: NodeJS.ErrnoException) => {
     if (thrown.code !== "ENOENT") throw thrown;
+    return undefined;
   });
+
+async function readEntries(path: string): Promise<Entries> {
+  const text = await readIfThere(path);
   if (text === undefined) return {};
   let file: unknown;
   try {
@@ -29,10 +35,10 @@ async function readEntries(path: string): Promise<Entries> {
 }
 
 /** On the disk before it returns, as the token that it replaces is spent. */
-async function writeEntries(path: string, entries: Entries): Promise<void> {
+async function writePrivately(path: string, text: string): Promise<void> {
   const staged = await open(`${path}.new`, "w", 0o600);
   try {
-    await staged.writeFile(`${JSON.stringify({ version: 1, entries }, null, 2)}\n`);
+    await staged.writeFile(`${text}\n`);
     await staged.sync();
   } finally {
     await staged.close();
@@ -48,14 +54,26 @@ export function fileTokenStore(projectFolder: string): TokenStore {
   const locked = <Result>(name: string, work: () => Promise<Result>, signal?: AbortSignal) =>
     withFileLock(join(folder, `${name}.lock`), work, signal);
 
-  return {
+  const keyPath = join(folder, "sign-in.key");
+  const readKey = async () => (await readIfThere(keyPath))?.trim() || undefined;
+  const createKey = () =>
+    locked("tokens", async () => {
+      await writeFile(join(folder, ".gitignore"), "*\n");
+      if (!(await readKey())) await writePrivately(keyPath, randomBytes(32).toString("hex"));
+      return readKey();
+    });
+  const ownKey = async (mayCreate: boolean) => (await readKey()) ?? (mayCreate ? createKey() : undefined);
+
+  const store: TokenStore = {
     get: async (key) => getOwn(await readEntries(path), key)?.value,
     set: (key, value, expiresAt) =>
       locked("tokens", async () => {
         const { [key]: _, ...others } = await readEntries(path);
         await writeFile(join(folder, ".gitignore"), "*\n");
-        await writeEntries(path, value === undefined ? others : { ...others, [key]: { value, expiresAt } });
+        const entries = value === undefined ? others : { ...others, [key]: { value, expiresAt } };
+        await writePrivately(path, JSON.stringify({ version: 1, entries }, null, 2));
       }),
     lock: locked,
   };
+  return Object.assign(store, { [OWN_KEY]: ownKey });
 }

@@ -14,6 +14,11 @@ const IV_BYTES = 12;
 /** Stands in the file for an entry that has gone to Redis. */
 export const MOVED_TO_REDIS = "redis";
 
+/** Starts the keys of what signing in stores. */
+export const SIGN_IN_PREFIX = "user-";
+/** A store that no other machine shares may bring a key for sign-ins, which it keeps apart from its entries. */
+export const OWN_KEY = Symbol("own key");
+
 export const digestOf = (...parts: string[]) => base64UrlOf(sha256(JSON.stringify(parts)));
 
 export function storeFailure(thrown: unknown): ToolFailure {
@@ -22,17 +27,33 @@ export function storeFailure(thrown: unknown): ToolFailure {
   return new ToolFailure("unavailable", message, { retryable: true });
 }
 
+/** `secret` is a digest. */
+export function seal(secret: string, content: unknown): string {
+  const iv = crypto.getRandomValues(new Uint8Array(IV_BYTES));
+  return FORMAT + base64UrlOf(joinBytes([iv, encrypt(fromBase64(secret), iv, utf8Of(JSON.stringify(content)))]));
+}
+
+/** Gives nothing if the text is damaged, or was sealed with another secret. */
+export function unseal<Content>(secret: string, sealed: string): Content | undefined {
+  try {
+    const bytes = fromBase64(sealed.startsWith(FORMAT) ? sealed.slice(FORMAT.length) : "");
+    return JSON.parse(textOf(decrypt(fromBase64(secret), bytes.subarray(0, IV_BYTES), bytes.subarray(IV_BYTES))));
+  } catch {
+    return undefined;
+  }
+}
+
 /** One entry of a store. `secret` is a digest of the credential that it belongs to. */
 export class SealedEntry<Content> {
   readonly key: string;
-  readonly #cipherKey: Uint8Array;
+  readonly #secret: string;
 
   constructor(
     readonly store: TokenStore,
     secret: string,
   ) {
     this.key = digestOf("key", secret);
-    this.#cipherKey = fromBase64(secret);
+    this.#secret = secret;
   }
 
   async read(): Promise<Content | undefined> {
@@ -42,19 +63,14 @@ export class SealedEntry<Content> {
       const message = "Its newest refresh token is in Redis. Set HERMES_REDIS_URL, or set a new refresh token.";
       throw new ToolFailure("unavailable", message);
     }
-    try {
-      const bytes = fromBase64(sealed.startsWith(FORMAT) ? sealed.slice(FORMAT.length) : "");
-      return JSON.parse(textOf(decrypt(this.#cipherKey, bytes.subarray(0, IV_BYTES), bytes.subarray(IV_BYTES))));
-    } catch {
-      const message = `The token store's entry ${this.key} is damaged, or from a later version. Restore it, or set a new refresh token.`;
-      throw new ToolFailure("unavailable", message);
-    }
+    const content = unseal<Content>(this.#secret, sealed);
+    if (content) return content;
+    const message = `The token store's entry ${this.key} is damaged, or from a later version. Restore it, or set a new refresh token.`;
+    throw new ToolFailure("unavailable", message);
   }
 
   async write(content: Content, expiresAt?: number): Promise<void> {
-    const iv = crypto.getRandomValues(new Uint8Array(IV_BYTES));
-    const bytes = joinBytes([iv, encrypt(this.#cipherKey, iv, utf8Of(JSON.stringify(content)))]);
-    await this.#ask(() => this.store.set(this.key, FORMAT + base64UrlOf(bytes), expiresAt));
+    await this.#ask(() => this.store.set(this.key, seal(this.#secret, content), expiresAt));
   }
 
   async remove(): Promise<void> {

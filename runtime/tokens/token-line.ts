@@ -19,6 +19,11 @@ export interface IssuedToken {
   refreshToken?: string;
 }
 
+export function renewalDate(clock: Clock, lifetimeMs: number): number | undefined {
+  const date = Math.ceil(clock.date() + lifetimeMs - Math.min(MOST_EARLY_MS, lifetimeMs / 10));
+  return Number.isFinite(date) ? date : undefined;
+}
+
 interface AccessToken {
   token: string;
   /** Absent if the server stated no lifetime. */
@@ -105,8 +110,7 @@ export class TokenLine {
   /** `alias` is the secret of the new refresh token, if the server has replaced it. */
   take(slot: string, { accessToken, lifetimeMs, refreshToken }: IssuedToken, alias: string | undefined): void {
     const state = this.#state;
-    const renewAt = this.clock.date() + lifetimeMs - Math.min(MOST_EARLY_MS, lifetimeMs / 10);
-    state.access[slot] = { token: accessToken, renewAt: Number.isFinite(renewAt) ? renewAt : undefined };
+    state.access[slot] = { token: accessToken, renewAt: renewalDate(this.clock, lifetimeMs) };
     this.#rejected.delete(slot);
     if (!alias || !refreshToken) return;
     state.refreshToken = refreshToken;

@@ -9,6 +9,7 @@ import { Secrets } from "../context/secrets.js";
 import type {
   Arguments,
   CallOptions,
+  CallResult,
   ContextValues,
   Environment,
   InvokeResult,
@@ -16,6 +17,7 @@ import type {
   RegistryOptions,
 } from "../core/api.js";
 import type { Clock } from "../core/clock.js";
+import { asFailure } from "../core/failure.js";
 import { previewCall } from "../dispatch/entry-points.js";
 import type { Command, Finished } from "../kinds/command/launch.js";
 import { COMMAND_OBSERVER, COMMAND_STAND_IN } from "../kinds/command/stand-in.js";
@@ -30,6 +32,7 @@ import { listOffers } from "../offers/listing.js";
 import { faultsOf } from "../offers/probes.js";
 import type { Scope } from "../offers/scope.js";
 import type { Selection } from "../offers/selection/selection.js";
+import { type SignInPlan, signInOf } from "../plan/http.js";
 import type { ExecutionPlan, ProjectPlan } from "../plan/project.js";
 import type { SqlPlan } from "../plan/sql.js";
 import { openScope, registryOver } from "../registry/registry.js";
@@ -101,6 +104,22 @@ export class OpenRegistry {
     for (const offer of await listOffers(this.#scope))
       examined.push({ name: offer.tool.name, faults: await faultsOf(this.#scope, offer) });
     return examined;
+  }
+
+  /** How users sign in to the service, or for the tool, with this name. */
+  async signInNamed(name: string): Promise<CallResult<SignInPlan>> {
+    const { signInsNamed } = await import("../dispatch/sign-in.js");
+    try {
+      const [plan] = signInsNamed(this.#scope, name).map(({ plan }) => signInOf(plan));
+      return { ok: true, data: plan as SignInPlan };
+    } catch (thrown) {
+      return { ok: false, error: asFailure(thrown, "unavailable", "Signing in failed") };
+    }
+  }
+
+  /** Whether tokens outlive the process. */
+  get keepsTokens(): boolean {
+    return this.#scope.host.options.tokenStore !== undefined;
   }
 
   inspectSql(tool: string, plan: SqlPlan, samples: readonly Arguments[]): Promise<Inspection | string> {

@@ -5,7 +5,7 @@ import { STORE_FOLDER } from "../local/settings.js";
 import { RedisConnection } from "../redis/connection.js";
 import { redisTokenStore } from "../redis/token-store.js";
 import { fileTokenStore } from "../tokens/file-store.js";
-import { MOVED_TO_REDIS } from "../tokens/sealed-entry.js";
+import { MOVED_TO_REDIS, SIGN_IN_PREFIX } from "../tokens/sealed-entry.js";
 
 function canWrite(folder: string): boolean {
   try {
@@ -32,9 +32,12 @@ export function projectTokenStore(directory: string, redisUrl: string | undefine
     // A command without Redis would find a spent token in the file or the variable, and could get the grant revoked.
     async set(key, value, expiresAt) {
       await redis.set(key, value, expiresAt);
-      if (value === undefined || expiresAt !== undefined) return;
+      // A sign-in is in no variable, so only one that the file holds could be found again, as after a sign-out.
+      const isSignIn = key.startsWith(SIGN_IN_PREFIX);
+      if (!isSignIn && (value === undefined || expiresAt !== undefined)) return;
       try {
-        if ((await file.get(key)) !== MOVED_TO_REDIS) await file.set(key, MOVED_TO_REDIS);
+        const held = await file.get(key);
+        if (held !== MOVED_TO_REDIS && (held || !isSignIn)) await file.set(key, MOVED_TO_REDIS);
       } catch {
         // The token itself is safe.
       }

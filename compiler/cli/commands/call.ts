@@ -105,5 +105,7 @@ export async function call(...given: [CallOptions, string, string[]]): Promise<n
   if (!flags.raw) print(trial.result.text);
   const isOk = flags.raw ? printRaw(trial) : trial.result.ok;
   tellNotes(trial.emptyMatches);
+  if (!trial.result.ok && trial.result.error.code === "sign_in_required")
+    tellNotes([{ message: 'To sign in, run "hermes-compile login" with the name of that service.' }]);
   return (!records || (await recordCall(trial, flags))) && isOk ? 0 : 1;
 }

@@ -1,7 +1,9 @@
 import type { Kind } from "../../context/kind.js";
+import { signInOf } from "../../plan/http.js";
 import type { HttpPlan } from "../../plan/project.js";
 import { lackReason } from "../../platform/lacks.js";
 import { IS_WEB } from "../../platform/process.js";
+import { loadSignIn } from "./auth/sign-in-part.js";
 import { loadConnection } from "./connection/load.js";
 
 export const HTTP: Kind<HttpPlan> = {
@@ -28,6 +30,7 @@ export const HTTP: Kind<HttpPlan> = {
           return connection?.examine(plan, context);
         })));
     const message = `${tool.name} ${ofAddress ? "has no valid address" : "cannot connect"}.`;
-    return hint ? [{ severity: "error", code: "invalid_variable", message, hint }] : [];
+    if (hint) return [{ severity: "error", code: "invalid_variable", message, hint }];
+    return signInOf(plan) ? (await loadSignIn(host)).faultsOf(plan, tryOut) : [];
   },
 };

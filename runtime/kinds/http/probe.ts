@@ -9,7 +9,8 @@ export async function probeUrl(plan: HttpPlan, context: CallContext): Promise<un
   try {
     await new Exchange(plan, context, context).fetch(renderRequest(plan, context, context.secrets));
   } catch (thrown) {
-    // Only a 2xx reply is ever too large, and its status is all that a check asks about.
-    if (!(thrown instanceof ToolFailure && thrown.code === "response_too_large")) throw thrown;
+    // Only a 2xx reply is ever too large, and its status is all that a check asks about. A tool that awaits a sign-in
+    // stays on offer, so that its call can say so.
+    if (!(thrown instanceof ToolFailure && /^(?:response_too_large|sign_in_required)$/.test(thrown.code))) throw thrown;
   }
 }

@@ -19,6 +19,8 @@ export class Services {
   readonly tokenStore: TokenStore | undefined;
   readonly policy: WebPolicy;
   readonly observe: ((reply: HttpReply) => void) | undefined;
+  /** Ends before the connections do. */
+  lastWork: { settle(): Promise<void> } | undefined;
   readonly #host: Host;
   readonly #shared: ReturnType<typeof openSharedState> | undefined;
 
@@ -44,7 +46,7 @@ export class Services {
   }
 
   async close(): Promise<void> {
-    await this.tokens.settle(this.#host);
+    await Promise.all([this.tokens.settle(this.#host), this.lastWork?.settle()]);
     await Promise.all([this.transport.close(), this.#shared?.close()]);
   }
 }

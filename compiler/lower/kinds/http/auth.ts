@@ -5,6 +5,7 @@ import { type ToolContext, withoutParameters } from "../../context/tool-context.
 import { lowerTemplate } from "../../template/lowering.js";
 import { checkPlacement } from "../../template/placement.js";
 import { append } from "../../template/plain-text.js";
+import { lowerSignIn } from "./sign-in.js";
 import { lowerJwt, lowerRenewWhen, lowerSession, lowerTokenParams } from "./token-auth.js";
 import { lowerAbsoluteUrl } from "./url.js";
 
@@ -49,6 +50,7 @@ function lowerOAuth(node: Node, context: ToolContext): AuthPlan {
   }
   return {
     type: "oauth2",
+    signIn: lowerSignIn(node, shared),
     tokenUrl: tokenUrl ? lowerAbsoluteUrl(tokenUrl, shared) : [],
     clientId: lowerCredential(node, "client_id", shared) ?? [],
     clientSecret: lowerCredential(node, "client_secret", shared),

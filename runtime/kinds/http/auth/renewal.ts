@@ -13,9 +13,9 @@ import { credentialOf } from "./token-request.js";
 
 /** Between tries to store a token that has no other copy. */
 export const SAVE_PAUSE_MS = 500;
-const SAVES_WITHIN_CALL = 4;
+export const SAVES_WITHIN_CALL = 4;
 /** How many such pauses another process is given to store what it got, before it is taken for dead. */
-const PAUSES_FOR_OTHER = 8;
+export const PAUSES_FOR_OTHER = 8;
 
 /** For a registry with no store. Its own memory of each line is then all there is. */
 const NO_STORE: TokenStore = { get: () => undefined, set: () => {}, lock: (_, work) => work() };

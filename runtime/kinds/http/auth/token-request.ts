@@ -101,7 +101,7 @@ export function tokenRequest(
 }
 
 /** JSON, or the form that older servers send, whatever either is labelled. */
-async function fieldsIn(reply: HttpReply): Promise<Fields> {
+export async function fieldsIn(reply: HttpReply): Promise<Fields> {
   const bytes = await decompress(reply.body, headerOf(reply, "content-encoding") ?? "", MOST_ERROR_BYTES);
   const parsed = jsonOrText(decodeText(bytes, headerOf(reply, "content-type") ?? ""));
   if (typeof parsed === "string") return Object.fromEntries(new URLSearchParams(parsed.trim()));

@@ -22,7 +22,7 @@ const dial: Send = (request, call) =>
 /** What a tool accepts of its own replies is no answer to a request for a token. */
 const acceptingNoError: Layer = (next) => (request, call) => next(request, { ...call, acceptedStatuses: undefined });
 
-const sendTokenRequest = compose([acceptingNoError, guard, retries, tracing, connection], dial);
+export const sendTokenRequest = compose([acceptingNoError, guard, retries, tracing, connection], dial);
 
 /** Sends one of a tool's requests. */
 export const sendRequest = compose(

@@ -1,11 +1,13 @@
 import { traced } from "../../../context/trace.js";
 import { isTrue } from "../../../jsonata/output.js";
-import { isTokenPlan, type TokenPlan } from "../../../plan/http.js";
+import { isTokenPlan, signInOf, type TokenPlan } from "../../../plan/http.js";
+import { loadSignIn } from "../auth/sign-in-part.js";
 import { hasRoomForToken, rememberPieces, withToken } from "../auth/token-header.js";
 import { needOf, sourceOf, type TokenFetch, type TokenNeed } from "../auth/token-need.js";
 import type { HttpReply, HttpRequest } from "../message.js";
 import { evaluateOnReply } from "../reply-expression.js";
 import { MOST_ERROR_BYTES } from "../send.js";
+import { TOKEN_STAND_IN } from "../stand-ins.js";
 import { statusFailure } from "../status-error.js";
 import { connectionIdentity } from "./connection.js";
 import type { HttpCall, Layer, Send } from "./layer.js";
@@ -96,9 +98,27 @@ export const tokenAuth =
       return reply;
     }
 
+    async function sendAsUser(request: HttpRequest, auth: TokenPlan, call: HttpCall): Promise<HttpReply> {
+      const account = (await loadSignIn<HttpCall>(call.context.host)).accountOf(call);
+      let token = "";
+      const headersWith = async (rejected?: string) => {
+        token = await account.token(rejected);
+        return withToken(auth, request.headers, token);
+      };
+      const send = async (rejected?: string) => {
+        const headers = await headersWith(rejected);
+        return judged(await next({ ...request, headers, headersAfterWait: () => headersWith() }, call), auth, call);
+      };
+      const reply = await send();
+      return reply.status === 401 ? send(token) : reply;
+    }
+
     return (request, call) => {
       const { auth } = call.plan;
       const needsToken = isTokenPlan(auth) && !request.foreign && hasRoomForToken(auth, request.headers);
-      return needsToken ? sendWithToken(request, auth, call) : next(request, call);
+      if (!needsToken) return next(request, call);
+      // An offline test has no user, and gets its token as any other client does.
+      const isForUser = signInOf(call.plan) && !call.context.host.resource(TOKEN_STAND_IN);
+      return (isForUser ? sendAsUser : sendWithToken)(request, auth, call);
     };
   };

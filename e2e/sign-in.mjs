@@ -1,0 +1,252 @@
+// Signing in: at the terminal and across processes against oidc-provider, and then 1,000 users on two replicas.
+// Needs a built package, `npm ci --prefix e2e/identity`, and redis-server in REDIS_SERVER_BIN or on PATH.
+import assert from "node:assert/strict";
+import { randomUUID } from "node:crypto";
+import { createServer } from "node:http";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import fc from "fast-check";
+import { Redis } from "ioredis";
+import { userIssuer } from "../test/support/user-issuer.js";
+import { signInAt, startProvider } from "./identity/provider.mjs";
+import { freePort, listening, redisUrl, startRedis } from "./replicas.mjs";
+import { buildScratch, runCommand, start, writeScratch } from "./scratch.mjs";
+import { check, runAndReport } from "./tally.mjs";
+
+const [USERS, ACTIONS, AT_ONCE, SEED] = [1_000, 4_000, 32, 15];
+const redirectUri = "http://127.0.0.1/callback";
+const fileAt = (path) => fileURLToPath(new URL(path, import.meta.url));
+const as = (user) => ({ context: { user } });
+
+const service = (more) => ({
+  base_url: "${ISSUER}",
+  auth: {
+    type: "oauth2",
+    authorization_url: "${ISSUER}/auth",
+    device_url: "${ISSUER}/device/auth",
+    token_url: "${ISSUER}/token",
+    client_id: "${CLIENT_ID:-public}",
+    client_secret: "${CLIENT_SECRET:-}",
+    scopes: ["openid"],
+    ...more,
+  },
+});
+const PROJECT = {
+  "toolsets.yaml": { context: { user: { type: "string" } } },
+  "definitions/own/_service.yaml": service(),
+  "definitions/own/whoami.yaml": { name: "whoami", description: "A tool.", execution: { url: "/me" } },
+  "definitions/crm/_service.yaml": service({ user: "{{@context.user}}" }),
+  "definitions/crm/me.yaml": { name: "me", description: "A tool.", execution: { url: "/me" } },
+  "definitions/crm/records.yaml": {
+    name: "records",
+    description: "A tool.",
+    execution: {
+      url: "/records",
+      pagination: { type: "cursor", items: "items", next: "next", param: "after", max_items: 1 },
+    },
+  },
+};
+
+async function startReplica(env) {
+  const ready = /Listening at (\S+)\n/;
+  const replica = await start(process.execPath, [fileAt("identity/replica.mjs")], { ready, env });
+  const url = ready.exec(replica.output)[1];
+  const ask = async (method, ...given) =>
+    (await fetch(`${url}/${method}`, { method: "POST", body: JSON.stringify(given) })).json();
+  return Object.assign(replica, { ask });
+}
+
+async function dataOf(pending) {
+  const { data, error } = await pending;
+  assert.equal(error?.message, undefined);
+  return data;
+}
+const codeOf = async (pending) => (await pending).error?.code;
+
+async function until(condition) {
+  for (let waited = 0; !(await condition()); waited += 50) {
+    assert.ok(waited < 30_000, `never came true: ${condition}`);
+    await sleep(50);
+  }
+}
+
+async function checkTerminal(provider) {
+  const env = { ISSUER: provider.issuer };
+  const run = (...args) => runCommand(args, env);
+  const startLogin = async (ready, ...args) => {
+    const login = await start(process.execPath, [fileAt("../dist/compiler/cli/main.js"), "login", ...args], { ready, env });
+    return Object.assign(login, { address: /http:\S+/.exec(login.output)[0] });
+  };
+  await check("login by the code flow, which a stray request does not end", async () => {
+    assert.match(await run("call", "whoami"), /sign_in_required/);
+    assert.match(await run("doctor"), /Nobody is signed in to own.*hermes-compile login own/s);
+    const login = await startLogin(/http:\S+\n/, "own");
+    const callback = await signInAt(login.address, "ann");
+    assert.equal((await fetch(callback.replace("state=", "state=x"))).status, 400);
+    assert.match(await (await fetch(callback)).text(), /You are signed in/);
+    await until(() => login.output.includes("Signed in to own."));
+    assert.match(await run("call", "whoami"), /"sub":"ann"/);
+  });
+  await check("logout", async () => {
+    assert.match(await run("logout", "own"), /Signed out of own/);
+    assert.match(await run("call", "whoami"), /sign_in_required.*hermes-compile login/s);
+  });
+  await check("login says that consent was denied", async () => {
+    const login = await startLogin(/http:\S+\n/, "own");
+    await fetch(await signInAt(login.address, "ann", { deny: true }));
+    await until(() => login.output.includes("was not allowed"));
+  });
+  await check("login by the device flow, for a context", async () => {
+    const login = await startLogin(/The code is \S+\n/, "crm", "--device", "--context", "user=b");
+    await signInAt(login.address, "bob");
+    await until(() => login.output.includes("Signed in to crm."));
+    assert.match(await run("call", "me", "--context", "user=b"), /"sub":"bob"/);
+  });
+}
+
+async function checkProcesses(provider, shared, secret, redis) {
+  const env = { ...shared, ISSUER: provider.issuer, CLIENT_ID: "confidential", CLIENT_SECRET: secret };
+  const [first, second] = await Promise.all([startReplica(env), startReplica(env)]);
+  const me = (replica, user) => replica.ask("call", "me", {}, as(user));
+  const begin = (user) => dataOf(first.ask("beginSignIn", "crm", { redirectUri, ...as(user) }));
+  const complete = (callback, user) => second.ask("completeSignIn", "crm", callback, as(user));
+  await check("a sign-in begins in one process and is completed in another, once, for its own user", async () => {
+    const callback = await signInAt((await begin("c")).url, "cyd");
+    assert.equal(await codeOf(complete(callback, "d")), "wrong_user");
+    await dataOf(complete(callback, "c"));
+    assert.equal(await codeOf(complete(callback, "c")), "invalid_state");
+    assert.deepEqual(await dataOf(me(first, "c")), { sub: "cyd" });
+    assert.equal(await codeOf(me(first, "d")), "sign_in_required");
+  });
+  await check("an issuer that is down signs nobody out, and replicas then share one rotation", async () => {
+    await provider.stop();
+    await sleep(3000);
+    assert.match((await me(first, "c")).error.message, /sign-in server cannot be reached/);
+    await provider.resume();
+    let grants = 0;
+    provider.provider.on("grant.success", () => grants++);
+    await Promise.all([first, second, first, second].map((replica) => dataOf(me(replica, "c"))));
+    assert.equal(grants, 1);
+  });
+  await check("nor does a Redis that hangs", async () => {
+    redis.signal("SIGSTOP");
+    const { error } = await me(first, "c").finally(() => redis.signal("SIGCONT"));
+    assert.match(`${error.code} ${error.message}`, /^unavailable .*Redis/);
+    await until(async () => (await me(first, "c")).ok);
+  });
+  await check("a revoked grant asks for a new sign-in", async () => {
+    await provider.revoke("cyd");
+    assert.equal(await codeOf(me(second, "c")), "sign_in_required");
+  });
+}
+
+async function inParallel(items, work) {
+  const queue = items.entries();
+  const worker = async () => {
+    for (const [index, item] of queue) await work(item, index);
+  };
+  await Promise.all(Array.from({ length: AT_ONCE }, worker));
+}
+
+async function checkCrowd(shared) {
+  const issuer = userIssuer();
+  const server = createServer(async (request, response) => {
+    const { pathname: path, searchParams: query } = new URL(request.url, "http://issuer");
+    const { status = 200, json } = issuer.answer({ path, query, headers: request.headers, body: await text(request) });
+    // A refresh is on its way for long enough that the restart meets some.
+    if (path === "/token") await sleep(20);
+    response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(json));
+  });
+  const env = { ...shared, ISSUER: `http://127.0.0.1:${await listening(server)}` };
+  const replicas = [startReplica(env), startReplica(env)];
+  const users = Array.from({ length: USERS }, (_, index) => `user-${index}`);
+  let cutOff = 0;
+  /** A call that the restart cuts off is made again, as a client would. */
+  async function ask(side, ...given) {
+    const asked = replicas[side];
+    const result = await (await asked).ask(...given).catch((error) => ({ error }));
+    if (result.ok || asked === replicas[side]) return result;
+    cutOff++;
+    return ask(1 - side, ...given);
+  }
+  function restart(side) {
+    const old = replicas[side];
+    replicas[side] = old.then((replica) => replica.signal("SIGTERM")).then(() => startReplica(env));
+  }
+
+  await check("1,000 users on two replicas, with rotation and a restart, each get only their own", async () => {
+    await inParallel(users, async (user, index) => {
+      const { url } = await dataOf(ask(index % 2, "beginSignIn", "crm", { redirectUri, ...as(user) }));
+      await dataOf(ask(1 - (index % 2), "completeSignIn", "crm", issuer.consent(url, user), as(user)));
+    });
+    const action = fc.record({ who: fc.nat(USERS - 1), side: fc.nat(1), kind: fc.nat(3) });
+    const actions = fc.sample(fc.noBias(action), { seed: SEED, numRuns: ACTIONS });
+    const busy = new Set();
+    const me = async (side, user) => assert.deepEqual(await dataOf(ask(side, "call", "me", {}, as(user))), { user });
+    await inParallel(actions, async ({ who, side, kind }, index) => {
+      if (index === ACTIONS / 2) restart(0);
+      const user = users[who];
+      // A token that dies twice within one call is the API's fault, so a user does one thing at a time.
+      await until(() => !busy.has(user) && busy.add(user));
+      if (kind === 0) {
+        issuer.expire(user);
+        await Promise.all([me(0, user), me(1, user)]);
+      } else if (kind === 1) {
+        const { items, next_cursor: cursor } = await dataOf(ask(side, "call", "records", {}, as(user)));
+        const more = await dataOf(ask(1 - side, "call", "records", { cursor }, as(user)));
+        assert.deepEqual([...items, ...more.items], [`${user}/0`, `${user}/1`]);
+        const stolen = ask(side, "call", "records", { cursor }, as(users[(who + 1) % USERS]));
+        assert.equal(await codeOf(stolen), "invalid_arguments");
+      } else await me(side, user);
+      busy.delete(user);
+    });
+    await inParallel(users, (user, index) => {
+      issuer.expire(user);
+      return me(index % 2, user);
+    });
+    assert.equal(issuer.reuses, 0);
+    assert.ok(issuer.refreshes > USERS * 1.5 && cutOff > 0);
+    return `${issuer.refreshes} rotations, ${cutOff} calls cut off`;
+  });
+  await check("Redis holds no token, code, verifier or key", async () => {
+    const client = new Redis(shared.REDIS);
+    const keys = await client.keys("*:token:*");
+    const held = [...keys, ...(await client.mget(keys))].join(" ");
+    client.disconnect();
+    assert.ok(keys.length >= USERS);
+    const secrets = [...issuer.issued.slice(0, 200), ...issuer.issued.slice(-200), shared.HERMES_TOKEN_KEY];
+    assert.deepEqual(
+      secrets.filter((secret) => held.includes(secret)),
+      [],
+    );
+  });
+}
+
+async function main() {
+  writeScratch(PROJECT);
+  await buildScratch("registry.mjs");
+  const secret = randomUUID();
+  const confidential = { client_secret: secret, token_endpoint_auth_method: "client_secret_basic" };
+  const provider = await startProvider({
+    clients: [{ client_id: "public" }, { client_id: "confidential", ...confidential }],
+    accessSeconds: 3,
+  });
+  const port = await freePort();
+  const redis = await startRedis(port);
+  const shared = { REDIS: redisUrl(port), HERMES_TOKEN_KEY: randomUUID() };
+  await checkTerminal(provider);
+  await checkProcesses(provider, shared, secret, redis);
+  await checkCrowd(shared);
+  await check("the heap is flat over 20,000 users", async () => {
+    const env = { ...shared, ISSUER: provider.issuer };
+    const { output } = await start(process.execPath, ["--expose-gc", fileAt("identity/many-users.mjs")], { env });
+    assert.match(output, /^\[\d+,\d+\]\n$/);
+    const [early, late] = JSON.parse(output).map((bytes) => bytes / 2 ** 20);
+    const figures = `${early.toFixed(1)} MB after 2,000, ${late.toFixed(1)} MB after 20,000`;
+    assert.ok(late - early < 1, figures);
+    return figures;
+  });
+}
+
+await runAndReport("sign-in", main);
