@@ -75,7 +75,10 @@ async function checkTerminal(provider) {
   const env = { ISSUER: provider.issuer };
   const run = (...args) => runCommand(args, env);
   const startLogin = async (ready, ...args) => {
-    const login = await start(process.execPath, [fileAt("../dist/compiler/cli/main.js"), "login", ...args], { ready, env });
+    const login = await start(process.execPath, [fileAt("../dist/compiler/cli/main.js"), "login", ...args], {
+      ready,
+      env,
+    });
     return Object.assign(login, { address: /http:\S+/.exec(login.output)[0] });
   };
   await check("login by the code flow, which a stray request does not end", async () => {

@@ -58,7 +58,12 @@ export interface ContextGate {
   /** An admitted context as programs and expressions get it, with large integers as text. */
   plain(context: ContextValues): ContextValues;
   /** The values, checked and with their defaults. `isShared` says that other calls will bring the same object. */
-  admit(offer: Pick<Offer, "tool" | "needsContext">, given: ContextValues, validator: SchemaValidator, isShared: boolean): ContextValues;
+  admit(
+    offer: Pick<Offer, "tool" | "needsContext">,
+    given: ContextValues,
+    validator: SchemaValidator,
+    isShared: boolean,
+  ): ContextValues;
   /** The offer with the pins and settings that this context gives. */
   fill(offer: Offer, context: ContextValues): Offer;
   /** The values that are credentials, by their names or by where the execution sends them. */

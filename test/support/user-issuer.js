@@ -60,7 +60,9 @@ export function userIssuer() {
       if (path === "/token") return token(new URLSearchParams(body));
       // As GitHub and Google do it: a form, and their own name for the address.
       if (path === "/device")
-        return { body: "device_code=device-secret&user_code=AB-12&verification_url=https://a.example/&expires_in=60&interval=0.01" };
+        return {
+          body: "device_code=device-secret&user_code=AB-12&verification_url=https://a.example/&expires_in=60&interval=0.01",
+        };
       const bearer = headers.authorization?.slice("Bearer ".length);
       const grant = access.get(bearer);
       if (!grant || grant.isRevoked || grant.access !== bearer) return { status: 401, json: {} };

@@ -44,6 +44,6 @@ export function lowerSignIn(auth: Node, context: ToolContext): SignInPlan | unde
     service: serviceName(auth, context),
     authorizationUrl,
     deviceUrl,
-    user: user && lowerTemplate(user, "plain", context).template,
+    user: user && lowerTemplate(user, "local", context).template,
   };
 }

@@ -40,7 +40,10 @@ function sharedStore() {
     set: async (key, value) => reach() ?? (value === undefined ? entries.delete(key) : entries.set(key, value)),
     lock(key, work) {
       const result = (locks.get(key) ?? Promise.resolve()).then(work);
-      locks.set(key, result.catch(() => {}));
+      locks.set(
+        key,
+        result.catch(() => {}),
+      );
       return result;
     },
   };
@@ -93,7 +96,11 @@ test("a callback that is wrong, another user's, denied, used or late gets its ow
   await expectError(complete(callback, "bob"), "wrong_user");
   await expectError(registry.completeSignIn("crm", callback), "unavailable", 'lacks "user"');
   await expectError(complete(`?error=access_denied&state=${(await begin("ann")).state}`), "sign_in_denied");
-  await expectError(complete(`error=invalid_scope&state=${(await begin("ann")).state}`), "sign_in_failed", "invalid_scope");
+  await expectError(
+    complete(`error=invalid_scope&state=${(await begin("ann")).state}`),
+    "sign_in_failed",
+    "invalid_scope",
+  );
   expect(api.requests).toEqual([]);
 
   const results = await Promise.all([complete(callback), complete(callback)]);
@@ -113,7 +120,11 @@ test("a mistake of the program is named", async () => {
   await expectError(registry.beginSignIn("crm", { ...as("ann"), redirectUri: "/x" }), "invalid_arguments");
   await expectError(registry.select({ env: {} }).signOut("crm", as("ann")), "unavailable", "API");
   await expectError(me(""), "unavailable", "names no user");
-  await expectError((await registryOf([tool("t", { execution: { url: "${A}" } })])).signOut("crm"), "unavailable", "no service");
+  await expectError(
+    (await registryOf([tool("t", { execution: { url: "${A}" } })])).signOut("crm"),
+    "unavailable",
+    "no service",
+  );
 });
 
 test("the values of `user` do not run together", async () => {
@@ -183,8 +194,10 @@ test("a rotated token is not used until it is stored, and is not lost", async ()
   await expectError(me("ann"), "unavailable", "token store");
   expect(api.requests.at(-1).path).toBe("/token");
   [api.replies, store.isDown] = [issuer.answer, false];
+  const other = await open();
+  await dataOf(me("ann", other));
   issuer.expire("ann");
-  await dataOf(me("ann", await open()));
+  await dataOf(me("ann", other));
   expect(issuer).toMatchObject({ refreshes: 2, reuses: 0 });
 });
 
@@ -248,7 +261,9 @@ test("memory and the project's file need no key from the variables", async () =>
   await dataOf(me("bob", await keyless(fileTokenStore(folder))));
   const keyFile = join(folder, ".hermes-compile/sign-in.key");
   expect(statSync(keyFile).mode & 0o777).toBe(0o600);
-  expect(readFileSync(join(folder, ".hermes-compile/tokens.json"), "utf8")).not.toContain(readFileSync(keyFile, "utf8").trim());
+  expect(readFileSync(join(folder, ".hermes-compile/tokens.json"), "utf8")).not.toContain(
+    readFileSync(keyFile, "utf8").trim(),
+  );
 });
 
 test.each([[{}], [PER_USER]])("a check does not hide a tool from a user who has yet to sign in (%j)", async (auth) => {
