@@ -210,6 +210,11 @@ export async function runCommandLine(argv: string[]): Promise<number> {
       "a variable that holds a bearer token, and the toolsets it may use (repeatable; default HERMES_MCP_TOKEN)",
       files,
     )
+    .option("--issuer <url>", "accept the JWT access tokens of this OAuth authorization server")
+    .option(
+      "--audience <url>",
+      "with --issuer, the URL by which clients reach this server, and that tokens must be for",
+    )
     .option("--allow-host <names>", "more names that the Host and Origin headers may hold", names)
     .option("--max-body <size>", "the largest request over HTTP (default 4MB)")
     .option("--redis <url>", "share rate limits and approvals between replicas (or set HERMES_REDIS_URL)")

@@ -127,6 +127,7 @@ export function lowerLayout(
     aliases: namesOf(field(node, "aliases")),
     config: unlessEmpty(lowerConfig(field(node, "config"), tools, check.graph.toolNames, declared, report)),
     enableWhenEnv: textOf(field(node, "enable_when_env")),
+    scopes: unlessEmpty(namesOf(field(node, "scopes")) ?? []),
     bundle: flagOf(field(node, "bundle")),
   });
   const platforms = entriesOf(field(root, "platform_toolsets")).map(({ key, value }) => [

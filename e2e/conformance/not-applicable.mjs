@@ -5,7 +5,7 @@ const NO_SAMPLING = "the server asks for no sampling or roots";
 /** Matched against `REVISION SCENARIO`. */
 export const SCENARIOS_LEFT_OUT = [
   [/ (?:prompts|resources|completion|logging|tasks|sep-2164|sep-2640)-|-non-tool-request$/, TOOLS_ONLY],
-  [/ tools-call-with-(?:logging|progress)$/, "a tool sends nothing before its result"],
+  [/ tools-call-with-(?:logging|progress)$/, "a tool sends no logs, and its progress counts seconds"],
   [/ tools-call-(?:embedded-resource|mixed-content)$/, "a result holds no resources"],
   [/sampling$|-list-roots$|-multiple-input-requests$|-capability-check$/, NO_SAMPLING],
   [/-basic-elicitation$|-multi-round$/, "the server asks only for an approval, once a call"],

@@ -210,6 +210,8 @@ export interface ToolsetPlan {
   /** A value that reads the context is there as written, and `template` gives it. */
   config?: [tool: string, key: string, value: Json, template?: ValuePlan][];
   enableWhenEnv?: string;
+  /** What a token must hold, all of it, for a protected server to offer this toolset. */
+  scopes?: string[];
   bundle?: boolean;
 }
 

@@ -3,16 +3,23 @@ import { readVariable } from "../../../runtime/core/environment.js";
 import { messageOf } from "../../../runtime/core/failure.js";
 import { listNames } from "../../../runtime/core/names.js";
 import { claimStdout } from "../../../runtime/integrations/mcp/claim-stdout.js";
-import { isLoopback } from "../../../runtime/integrations/mcp/http-access.js";
-import { type CallRecord, type HttpOptions, serveHttp, serveStdio } from "../../../runtime/integrations/mcp/index.js";
+import { isLoopback } from "../../../runtime/integrations/mcp/hosts.js";
+import {
+  type CallRecord,
+  type HttpOptions,
+  serveHttp,
+  serveStdio,
+  type ViewChooser,
+} from "../../../runtime/integrations/mcp/index.js";
 import { cleanMessage } from "../../../runtime/result/error-message.js";
 import { type OpenRegistry, projectTokenStore, RedisConnection } from "../../../runtime/tooling/index.js";
 import { packageFile } from "../../package-files.js";
 import { projectEnvironment } from "../env-file.js";
 import { compileInMemory, withProject } from "../open-project.js";
-import { readAddress, readBodyLimit, readRedisUrl, type ServeFlags } from "../serve/flags.js";
+import { checkIssuerFlags, readAddress, readBodyLimit, readRedisUrl, type ServeFlags } from "../serve/flags.js";
 import { flushTelemetry } from "../serve/flush-telemetry.js";
 import { reloadOnChange } from "../serve/reload.js";
+import { noteIdleScopes } from "../serve/scope-notes.js";
 import { ServedProject } from "../serve/served-project.js";
 import { type Grant, readGrants, readTokens, TOKEN_VARIABLE } from "../serve/tokens.js";
 import { tell, UserError, warn } from "../terminal.js";
@@ -61,6 +68,7 @@ export async function serve(flags: ServeFlags): Promise<number> {
   // Before any plugin loads, and never released: a plugin may print until the process ends.
   const stdout = claimStdout();
   const address = readAddress(flags);
+  checkIssuerFlags(flags);
   const maxBodyBytes = readBodyLimit(flags);
   if (!address) dropUnfilledVariables();
   const env = projectEnvironment(flags);
@@ -79,21 +87,38 @@ export async function serve(flags: ServeFlags): Promise<number> {
     });
 
   const tokens = readTokens(grants, env);
-  if (address && !tokens && !isLoopback(address.host))
+  if (address && !tokens && !flags.issuer && !isLoopback(address.host))
     throw new UserError(
-      `${address.host} is not a loopback address, so serving on it needs a bearer token. Set ${TOKEN_VARIABLE}, or name other variables with --token-env.`,
+      `${address.host} is not a loopback address, so serving on it needs a bearer token. Set ${TOKEN_VARIABLE}, or name other variables with --token-env. For OAuth, give --issuer and --audience.`,
       2,
     );
   const settings = { flags, grants, redis, tokenStore: projectTokenStore(flags.directory, redis) };
   let project = await ServedProject.open(compileInMemory(flags.directory).project, settings);
   noteMissingSelection(project.opened, grants);
+  if (address) noteIdleScopes(project, flags);
 
   const { version } = JSON.parse(readFileSync(packageFile("package.json"), "utf8")) as { version: string };
   const onError = (error: unknown) => warn(cleanMessage(messageOf(error), project.opened.secrets()));
   const common = { version, onCall: logCall, onError };
-  const http = address && { ...common, ...address, tokens, allowedHosts: flags.allowHost, maxBodyBytes, redis };
+  const { issuer, audience, allowHost: allowedHosts } = flags;
+  const http = address && {
+    ...common,
+    ...address,
+    tokens,
+    issuer,
+    audience,
+    allowedHosts,
+    maxBodyBytes,
+    redis,
+    // A reload may change them.
+    get scopes() {
+      return issuer ? project.scopes : undefined;
+    },
+  };
+  // A user's name must not be taken for that of a token's variable.
+  const chooseView: ViewChooser = ({ caller, claims }) => project.viewOf(claims ? undefined : caller);
   const server = http
-    ? await serveHttp(({ caller }) => project.viewOf(caller), http).catch((error) => explainListenFailure(error, http))
+    ? await serveHttp(chooseView, http).catch((error) => explainListenFailure(error, http))
     : await serveStdio(() => project.viewOf(undefined), common);
   // A plugin's stray promise must not take every caller's tools away.
   process.on("unhandledRejection", onError);

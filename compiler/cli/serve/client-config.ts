@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { stringify } from "yaml";
-import { bracketed, isLoopback } from "../../../runtime/integrations/mcp/http-access.js";
+import { bracketed, isLoopback } from "../../../runtime/integrations/mcp/hosts.js";
 import type { OpenRegistry } from "../../../runtime/tooling/index.js";
 import { packageFile } from "../../package-files.js";
 import { envFilePaths } from "../env-file.js";
@@ -60,6 +60,8 @@ function commandArguments(flags: ServeFlags): string[] {
 }
 
 function httpEntry({ host, port }: Address, [grant]: readonly Grant[], flags: ServeFlags, client: Client) {
+  // The client finds the issuer and signs its user in by itself.
+  if (flags.audience) return { url: flags.audience, ...client.httpSettings };
   const reachable = flags.allowHost?.[0] ?? (host === "0.0.0.0" || host === "::" ? "localhost" : host);
   const variable = grant?.variable ?? (isLoopback(host) ? undefined : TOKEN_VARIABLE);
   return {

@@ -1,5 +1,6 @@
 import type { Environment } from "../../../runtime/core/api.js";
 import { readVariable } from "../../../runtime/core/environment.js";
+import { ADDRESS_FORM, isOAuthAddress } from "../../../runtime/integrations/mcp/oauth/addresses.js";
 import { isRedisUrl, REDIS_URL_FORM } from "../../../runtime/tooling/index.js";
 import type { RunOptions } from "../options.js";
 import { UserError } from "../terminal.js";
@@ -9,6 +10,8 @@ export const REDIS_VARIABLE = "HERMES_REDIS_URL";
 export interface ServeFlags extends RunOptions {
   http?: string;
   tokenEnv?: string[];
+  issuer?: string;
+  audience?: string;
   allowHost?: string[];
   maxBody?: string;
   redis?: string;
@@ -24,9 +27,16 @@ export interface Address {
 }
 
 /** Gives nothing for stdio. */
-export function readAddress({ http, tokenEnv, allowHost, maxBody }: ServeFlags): Address | undefined {
+export function readAddress({ http, tokenEnv, allowHost, maxBody, issuer, audience }: ServeFlags): Address | undefined {
   if (http === undefined) {
-    const stray = tokenEnv ? "--token-env" : allowHost ? "--allow-host" : maxBody ? "--max-body" : undefined;
+    const given = {
+      "--token-env": tokenEnv,
+      "--allow-host": allowHost,
+      "--max-body": maxBody,
+      "--issuer": issuer,
+      "--audience": audience,
+    };
+    const stray = Object.entries(given).find(([, value]) => value !== undefined)?.[0];
     if (stray) throw new UserError(`${stray} applies only with --http.`, 2);
     return undefined;
   }
@@ -34,6 +44,21 @@ export function readAddress({ http, tokenEnv, allowHost, maxBody }: ServeFlags):
   if (port === undefined || Number(port) > 65_535)
     throw new UserError("--http takes a port or HOST:PORT, such as 8080, 0.0.0.0:8080 or [::1]:8080.", 2);
   return { host: inBrackets || name || "127.0.0.1", port: Number(port) };
+}
+
+export function checkIssuerFlags({ issuer, audience }: ServeFlags): void {
+  if (issuer === undefined && audience === undefined) return;
+  if (issuer === undefined) throw new UserError("--audience needs --issuer, the URL of the authorization server.", 2);
+  if (audience === undefined)
+    throw new UserError(
+      "--issuer needs --audience, the URL by which clients reach this server, such as https://tools.example.com/mcp.",
+      2,
+    );
+  for (const [flag, url] of [
+    ["--issuer", issuer],
+    ["--audience", audience],
+  ])
+    if (!isOAuthAddress(url)) throw new UserError(`${flag} must be ${ADDRESS_FORM}.`, 2);
 }
 
 export function readBodyLimit({ maxBody }: ServeFlags): number | undefined {

@@ -1,5 +1,7 @@
 import type { Registry, TokenStore } from "../../../runtime/core/api.js";
 import { telemetry, withToolSearch } from "../../../runtime/index.js";
+import { scopesServed } from "../../../runtime/integrations/mcp/oauth/scope-rules.js";
+import { scopeToProtect } from "../../../runtime/integrations/mcp/oauth/user-views.js";
 import type { ProjectPlan } from "../../../runtime/plan/project.js";
 import type { OpenRegistry } from "../../../runtime/tooling/index.js";
 import { openRegistry } from "../open-project.js";
@@ -28,6 +30,8 @@ function viewFor({ variable, toolsets }: Grant, registry: Registry): Registry {
 /** One version of the project, as each caller sees it. */
 export class ServedProject {
   readonly #views = new Map<string | undefined, Registry>();
+  /** Those of the toolsets that are served. */
+  readonly scopes: string[];
   #runningCalls = 0;
 
   private constructor(
@@ -36,6 +40,7 @@ export class ServedProject {
     { flags, grants }: ServeSettings,
   ) {
     const { registry } = opened;
+    this.scopes = scopesServed(scopeToProtect(registry));
     // On a view, these are outside the plugins' middleware.
     const observed = registry.select();
     if (flags.telemetry) observed.use(telemetry());
@@ -45,7 +50,7 @@ export class ServedProject {
         return next(call).finally(() => this.#runningCalls--);
       });
     const present = (view: Registry) => (flags.search ? withToolSearch(view) : view);
-    if (grants.length === 0) this.#views.set(undefined, present(observed));
+    if (grants.length === 0 || flags.issuer) this.#views.set(undefined, present(observed));
     for (const grant of grants) this.#views.set(grant.variable, present(viewFor(grant, observed)));
   }
 

@@ -7,8 +7,10 @@ export interface ServedRegistry extends Pick<Registry, "tools" | "invoke" | "use
 }
 
 export interface McpRequest {
-  /** Whose bearer token it carries, if the server has `tokens`. */
+  /** Whose bearer token it carries, by its name in `tokens` or as the `sub` of a token from `issuer`. */
   caller: string | undefined;
+  /** The verified claims, if the token is from `issuer`. */
+  claims?: Readonly<Record<string, unknown>>;
   /** A header of the request. Those that you read count as part of who is calling, to which approvals are bound. */
   header(name: string): string | undefined;
 }
@@ -38,11 +40,13 @@ export interface ServeOptions {
   onError?: ((error: unknown) => void) | undefined;
 }
 
-export interface HttpOptions extends ServeOptions {
-  /** 0 takes a free one. */
-  port: number;
-  /** Default 127.0.0.1. An address that is not loopback needs `tokens`. */
-  host?: string | undefined;
+export interface HandlerOptions extends ServeOptions {
+  /** The URL of the OAuth authorization server whose JWT access tokens are accepted. It needs `audience`. */
+  issuer?: string | undefined;
+  /** The URL by which clients reach this server, and which a token's `aud` must hold. */
+  audience?: string | undefined;
+  /** The scopes that clients are told to ask for. By default those of the toolsets, unless a function chooses the view. */
+  scopes?: readonly string[] | undefined;
   /** Bearer tokens by caller's name, or a function that gives the caller of a token, or undefined for a wrong one. */
   tokens?:
     | Readonly<Record<string, string | undefined>>
@@ -54,6 +58,17 @@ export interface HttpOptions extends ServeOptions {
   maxBodyBytes?: number | undefined;
   /** A `redis://` URL. Replicas that share it can take the answers to each other's approvals. */
   redis?: string | undefined;
+}
+
+export interface HttpOptions extends HandlerOptions {
+  /** 0 takes a free one. */
+  port: number;
+  /** Default 127.0.0.1. An address that is not loopback needs `tokens` or `issuer`. */
+  host?: string | undefined;
+}
+
+export interface McpHandler extends Pick<RunningServer, "notifyToolsChanged" | "close"> {
+  (request: Request): Promise<Response>;
 }
 
 export interface RunningServer {

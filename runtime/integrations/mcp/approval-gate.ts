@@ -24,6 +24,7 @@ export interface GatedCall {
   name: string;
   args: unknown;
   signal: AbortSignal;
+  context: ContextValues | undefined;
   /** The subject of the question that the user has just said yes to. */
   approved: string | undefined;
   needsApproval(tool: string): Promise<boolean>;
@@ -84,6 +85,6 @@ export async function invokeUntilQuestion(call: GatedCall): Promise<{ result: In
     view = view.select();
     view.use(holdSteps);
   }
-  const result = await view.invoke(call.name, call.args, { signal: call.signal, approve });
+  const result = await view.invoke(call.name, call.args, { signal: call.signal, context: call.context, approve });
   return { result, question };
 }

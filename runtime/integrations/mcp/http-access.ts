@@ -1,8 +1,8 @@
 import { createHash, timingSafeEqual } from "node:crypto";
-import type { IncomingHttpHeaders } from "node:http";
 import { isIP } from "node:net";
 import { BoundedCache } from "../../core/bounded-cache.js";
-import type { HttpOptions } from "./api.js";
+import type { HandlerOptions } from "./api.js";
+import { hostnameOf, isLoopback, nameIn } from "./hosts.js";
 
 /** A request that is answered with an HTTP error before it reaches the protocol. */
 export class Refusal {
@@ -19,20 +19,10 @@ export const unauthorized = (hasToken: boolean) =>
     "www-authenticate": hasToken ? 'Bearer error="invalid_token"' : "Bearer",
   });
 
-export const bracketed = (host: string) => (isIP(host) === 6 ? `[${host}]` : host);
-
-const hostnameOf = (url: string) => (URL.canParse(url) ? new URL(url).hostname : "");
-const nameIn = (host: string) => hostnameOf(host.includes("://") ? host : `http://${bracketed(host)}`);
-
-export function isLoopback(host: string): boolean {
-  const name = nameIn(host);
-  return name === "localhost" || name === "[::1]" || (isIP(name) === 4 && name.startsWith("127."));
-}
-
 /** Digests have one length, so comparing them tells nothing of a token's. */
 const fingerprint = (token: string) => createHash("sha256").update(token).digest();
 
-function callerFinder(tokens: NonNullable<HttpOptions["tokens"]>) {
+function callerFinder(tokens: NonNullable<HandlerOptions["tokens"]>) {
   if (typeof tokens === "function") return tokens;
   const known = Object.entries(tokens).map(([caller, token]) => ({ caller, print: fingerprint(token as string) }));
   return (token: string) => {
@@ -49,31 +39,34 @@ export class HttpAccess {
   readonly #isPublic: boolean;
   readonly #findCaller: ReturnType<typeof callerFinder> | undefined;
 
-  constructor(host: string, { tokens, allowedHosts = [] }: HttpOptions) {
-    this.#isPublic = !isLoopback(host);
-    if (this.#isPublic && !tokens)
-      throw new TypeError(`${host} is not a loopback address, so serving on it needs the option tokens.`);
-    this.#names = new Set(["localhost", "127.0.0.1", "::1", host, ...allowedHosts].map(nameIn).filter(Boolean));
+  /** A handler has no `host`. If it asks for tokens, it may be mounted on any address. */
+  constructor(host: string | undefined, { tokens, audience, allowedHosts = [] }: HandlerOptions) {
+    const asksForTokens = Boolean(tokens ?? audience);
+    this.#isPublic = host === undefined ? asksForTokens : !isLoopback(host);
+    if (this.#isPublic && !asksForTokens)
+      throw new TypeError(`${host} is not a loopback address, so serving on it needs the option tokens or issuer.`);
+    const names = ["localhost", "127.0.0.1", "::1", host ?? [], audience ?? [], allowedHosts].flat();
+    this.#names = new Set(names.map(nameIn).filter(Boolean));
     this.#findCaller = tokens && callerFinder(tokens);
   }
 
-  /** Keeps out web pages, also those whose name has been pointed at this machine. */
-  checkSite({ host = "", origin }: IncomingHttpHeaders): void {
+  /** Keeps out web pages whose name has been pointed at this machine. */
+  checkHost(host = ""): void {
     const name = this.#namesByHost.obtain(host, () => hostnameOf(`http://${host}`));
     // Rebinding needs a name, and a public server is reached by addresses that it cannot know.
     const isOwnAddress = this.#isPublic && isIP(name.replace(/^\[|\]$/g, "")) !== 0;
     if (!this.#names.has(name) && !isOwnAddress)
       throw new Refusal(403, "This Host is not allowed: add it with --allow-host (allowedHosts)");
+  }
+
+  checkOrigin(origin: string | undefined): void {
     if (origin !== undefined && !this.#names.has(hostnameOf(origin)))
       throw new Refusal(403, "This Origin is not allowed: add its host with --allow-host (allowedHosts)");
   }
 
-  /** Gives the caller, if the server has tokens. */
-  async authenticate({ authorization = "" }: IncomingHttpHeaders): Promise<string | undefined> {
-    if (!this.#findCaller) return undefined;
-    const token = /^Bearer +(\S+)$/i.exec(authorization)?.[1];
-    const caller = token && (await this.#findCaller(token));
-    if (typeof caller !== "string" || !caller) throw unauthorized(token !== undefined);
-    return caller;
+  /** Whose token it is, if it is one of `tokens`. */
+  async callerOf(token: string | undefined): Promise<string | undefined> {
+    const caller = token && (await this.#findCaller?.(token));
+    return typeof caller === "string" && caller ? caller : undefined;
   }
 }

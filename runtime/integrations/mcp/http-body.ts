@@ -1,4 +1,4 @@
-import type { IncomingMessage, ServerResponse } from "node:http";
+import type { IncomingMessage } from "node:http";
 import { isJsonContentType, ProtocolErrorCode } from "@modelcontextprotocol/server";
 import { nestsDeeperThan } from "../../core/json/nesting.js";
 import { describeBytes } from "../../core/quantities.js";
@@ -8,44 +8,55 @@ import { Refusal } from "./http-access.js";
 /** Far above the limit on arguments, so that those get the tool's own error. The SDK overflows its stack on far more. */
 const MOST_LEVELS = 1_000;
 
-export function sendJson(response: ServerResponse, status: number, body: unknown, headers = {}): void {
-  response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
-}
+export const refusalResponse = ({ status, code, message, headers }: Refusal) =>
+  Response.json({ jsonrpc: "2.0", id: null, error: { code, message } }, { status, headers });
 
-export function sendRefusal(response: ServerResponse, { status, code, message, headers }: Refusal): void {
-  sendJson(response, status, { jsonrpc: "2.0", id: null, error: { code, message } }, headers);
-}
+const tooLarge = (limit: number) => new Refusal(413, `The body may be at most ${describeBytes(limit)}`);
+const cutOff = () => new Refusal(400, "The body was cut off");
 
 /** What is over the limit is read and dropped. Hanging up would reset a client that is still sending, unanswered. */
-function readBytes(request: IncomingMessage, limit: number): Promise<Buffer> {
+export function readNodeBody(request: IncomingMessage, limit: number): Promise<Buffer> {
   return new Promise((resolve, reject) => {
-    const tooLarge = () => new Refusal(413, `The body may be at most ${describeBytes(limit)}`);
-    const cutOff = () => new Refusal(400, "The body was cut off");
     if (request.destroyed) return reject(cutOff());
-    if (Number(request.headers["content-length"]) > limit) return reject(tooLarge());
+    if (Number(request.headers["content-length"]) > limit) return reject(tooLarge(limit));
     const chunks: Buffer[] = [];
     let size = 0;
     request.on("data", (chunk: Buffer) => {
       size += chunk.length;
       if (size <= limit) chunks.push(chunk);
-      else if (size - chunk.length <= limit) reject(tooLarge());
+      else if (size - chunk.length <= limit) reject(tooLarge(limit));
     });
     request.on("end", () => resolve(Buffer.concat(chunks))).on("error", () => reject(cutOff()));
   });
 }
 
-function parseBody(text: string): unknown {
-  try {
-    return parseMessages(text);
-  } catch {
-    throw new Refusal(400, "Parse error: the body is not JSON", {}, ProtocolErrorCode.ParseError);
+/** Gives nothing if it is over the limit. */
+export async function readStream(stream: ReadableStream<Uint8Array> | null, limit: number) {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of stream ?? []) {
+    size += chunk.length;
+    if (size > limit) return undefined;
+    chunks.push(chunk);
   }
+  return Buffer.concat(chunks);
 }
 
-export async function readJsonBody(request: IncomingMessage, limit: number): Promise<unknown> {
-  if (!isJsonContentType(request.headers["content-type"] ?? null))
-    throw new Refusal(415, "Content-Type must be application/json");
-  const text = (await readBytes(request, limit)).toString();
+export async function readFetchBody(request: Request, limit: number): Promise<Buffer> {
+  if (request.bodyUsed)
+    throw new TypeError("The request's body has been read already. Mount mcpHandler before any body parser.");
+  if (Number(request.headers.get("content-length")) > limit) throw tooLarge(limit);
+  const bytes = await readStream(request.body, limit).catch(() => Promise.reject(cutOff()));
+  if (!bytes) throw tooLarge(limit);
+  return bytes;
+}
+
+export function checkContentType(type: string | undefined): void {
+  if (!isJsonContentType(type ?? null)) throw new Refusal(415, "Content-Type must be application/json");
+}
+
+export function parseBody(bytes: Buffer): unknown {
+  const text = bytes.toString();
   if (nestsDeeperThan(MOST_LEVELS, text))
     throw new Refusal(
       400,
@@ -53,5 +64,9 @@ export async function readJsonBody(request: IncomingMessage, limit: number): Pro
       {},
       ProtocolErrorCode.InvalidRequest,
     );
-  return parseBody(text);
+  try {
+    return parseMessages(text);
+  } catch {
+    throw new Refusal(400, "Parse error: the body is not JSON", {}, ProtocolErrorCode.ParseError);
+  }
 }

@@ -1,15 +1,20 @@
 import type {
+  HandlerOptions,
   HttpOptions,
+  McpHandler,
   RunningHttpServer,
   RunningServer,
   ServedRegistry,
   ServeOptions,
   ViewChooser,
 } from "./api.js";
+import { checkHttpOptions, HANDLER_RULES } from "./options.js";
 
 export type {
   CallRecord,
+  HandlerOptions,
   HttpOptions,
+  McpHandler,
   McpRequest,
   RunningHttpServer,
   RunningServer,
@@ -32,4 +37,16 @@ export async function serveHttp(
   options: HttpOptions,
 ): Promise<RunningHttpServer> {
   return (await import("./http-server.js")).startHttpServer(registry, options);
+}
+
+/** The server of `serveHttp` as a function from `Request` to `Response`, to mount in an app. */
+export function mcpHandler(registry: ServedRegistry | ViewChooser, options: HandlerOptions = {}): McpHandler {
+  checkHttpOptions(options, HANDLER_RULES);
+  let opening: Promise<McpHandler> | undefined;
+  const open = () =>
+    (opening ??= import("./fetch-handler.js").then(({ openHandler }) => openHandler(registry, options)));
+  return Object.assign(async (request: Request) => (await open())(request), {
+    notifyToolsChanged: () => void opening?.then((handler) => handler.notifyToolsChanged()).catch(() => {}),
+    close: async () => (await open()).close(),
+  });
 }

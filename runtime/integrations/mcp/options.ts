@@ -1,7 +1,8 @@
 import { isRecord } from "../../core/json/value.js";
 import { suggest } from "../../core/names.js";
 import { isRedisUrl, REDIS_URL_FORM } from "../../redis/address.js";
-import type { HttpOptions, ServeOptions } from "./api.js";
+import type { HandlerOptions, HttpOptions, ServeOptions } from "./api.js";
+import { ADDRESS_FORM, isOAuthAddress } from "./oauth/addresses.js";
 
 type Rule = [accepts: (value: unknown) => boolean, expected: string];
 
@@ -25,10 +26,13 @@ function areTokens(value: unknown): boolean {
   return tokens.length > 0 && tokens.every(isToken) && new Set(tokens).size === tokens.length;
 }
 
-export const HTTP_RULES: Record<keyof HttpOptions, Rule> = {
+const isScope = (value: unknown) => typeof value === "string" && /^[!#-[\]-~]+$/.test(value);
+
+export const HANDLER_RULES: Record<keyof HandlerOptions, Rule> = {
   ...SERVE_RULES,
-  port: [Number.isInteger, "a port number"],
-  host: TEXT,
+  issuer: [isOAuthAddress, ADDRESS_FORM],
+  audience: [isOAuthAddress, ADDRESS_FORM],
+  scopes: [(value) => Array.isArray(value) && value.every(isScope), "a list of scopes, each without spaces or quotes"],
   tokens: [
     (value) => isFunction(value) || areTokens(value),
     "a function, or an object that gives each caller a different token of visible ASCII characters",
@@ -37,6 +41,18 @@ export const HTTP_RULES: Record<keyof HttpOptions, Rule> = {
   maxBodyBytes: [(value) => typeof value === "number" && value > 0, "a number of bytes above 0"],
   redis: [isRedisUrl, REDIS_URL_FORM],
 };
+
+export const HTTP_RULES: Record<keyof HttpOptions, Rule> = {
+  ...HANDLER_RULES,
+  port: [Number.isInteger, "a port number"],
+  host: TEXT,
+};
+
+export function checkHttpOptions(options: HandlerOptions, rules: Record<string, Rule>): void {
+  checkServerOptions(options, rules);
+  if (!options.issuer !== !options.audience) throw new TypeError("The options issuer and audience need each other.");
+  if (options.scopes && !options.issuer) throw new TypeError("The option scopes applies only with issuer.");
+}
 
 /** A misspelt `tokens` would leave the server open, so unknown options are refused. */
 export function checkServerOptions(options: unknown, rules: Record<string, Rule>): void {

@@ -6,7 +6,7 @@ import {
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import { notRun } from "../../call/approval.js";
-import type { InvokeResult } from "../../core/api.js";
+import type { ContextValues, InvokeResult } from "../../core/api.js";
 import { ToolFailure } from "../../core/failure.js";
 import { LIMITS } from "../../core/limits.js";
 import { fitError } from "../../result/budget.js";
@@ -23,6 +23,8 @@ export interface IncomingCall {
   args: unknown;
   signal: AbortSignal;
   context: ServerContext;
+  /** Added to the context of the registry. */
+  values: ContextValues | undefined;
   /** Equal for two requests only if they are the same caller's. */
   identity(): string;
   /** `nobody`: the client was to be asked, and cannot be. */
@@ -49,8 +51,8 @@ async function invokeWithApproval(
   listings: Listings,
   approvals: ApprovalStore,
 ): Promise<InvokeResult | CallEnd> {
-  const { registry, name, args, signal, identity } = call;
-  if (call.approver === "registry") return registry.invoke(name, args, { signal });
+  const { registry, name, args, signal, values, identity } = call;
+  if (call.approver === "registry") return registry.invoke(name, args, { signal, context: values });
   const answer = await takeAnswer(call.context, identity, approvals);
   if (answer && !answer.isYes)
     return failed(notRun(listings.calledName(registry, name, args), "the user did not approve the call"));
@@ -59,6 +61,7 @@ async function invokeWithApproval(
     name,
     args,
     signal,
+    context: values,
     approved: answer?.subject,
     needsApproval: (tool) => listings.needsApproval(registry, tool),
   });

@@ -7,11 +7,13 @@ import {
   Server,
   type ServerContext,
 } from "@modelcontextprotocol/server";
+import type { ContextValues } from "../../core/api.js";
 import type { Fields } from "../../core/json/value.js";
 import { scopeBehind } from "../../registry/scope-behind.js";
 import { cutText } from "../../result/budget.js";
 import type { ServedRegistry, ServeOptions } from "./api.js";
 import type { ApprovalStore } from "./approval-store.js";
+import { inClientTrace, reportProgress } from "./call-meta.js";
 import { showsForms } from "./elicitation.js";
 import { Listings } from "./listings.js";
 import { RunningCalls } from "./running-calls.js";
@@ -22,6 +24,8 @@ import { describeTool } from "./tool-list.js";
 export interface Peer {
   registry(): ServedRegistry;
   caller: string | undefined;
+  /** What the claims of its token give. */
+  context?: ContextValues | undefined;
   /** Equal for two requests only if they are the same caller's. */
   identity(): string;
 }
@@ -49,7 +53,7 @@ export class ToolService {
       })),
     );
     server.setRequestHandler("tools/call", (request, context) =>
-      this.#guarded(() => this.#call(server, peer, request, context)),
+      this.#guarded(() => inClientTrace(request.params._meta, () => this.#call(server, peer, request, context))),
     );
     return server;
   }
@@ -75,6 +79,7 @@ export class ToolService {
     const registry = peer.registry();
     let outcome = "internal_error";
     const running = this.running.begin(identity, id, signal);
+    const endProgress = reportProgress(params._meta, context);
     try {
       const end = await runCall(
         {
@@ -83,6 +88,7 @@ export class ToolService {
           args: params.arguments,
           signal: running.aborter.signal,
           context,
+          values: peer.context,
           identity,
           approver: approver === "client" && !showsForms(capabilities) ? "nobody" : approver,
         },
@@ -93,6 +99,7 @@ export class ToolService {
       if (end.reply instanceof ProtocolError) throw end.reply;
       return isInputRequiredResult(end.reply) ? end.reply : server.projectCallToolResult(end.reply, end.outputSchema);
     } finally {
+      endProgress?.();
       this.running.end(running, !scopeBehind(registry));
       const tool = cutText(this.#listings.calledName(registry, params.name, params.arguments), 128);
       const record = { tool, outcome, durationMs: performance.now() - started, caller };
