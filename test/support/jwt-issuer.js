@@ -25,9 +25,18 @@ export async function startIssuer({ path = "", metadataPath = "/.well-known/oaut
       const { privateKey, publicKey } = await generateKeyPair("ES256");
       key = { privateKey, jwk: { ...(await exportJWK(publicKey)), kid } };
     },
-    claims: (more) => ({ iss: issuer.url, aud: AUDIENCE, sub: "42", exp: Date.now() / 1000 + 3600, jti: `${issued++}`, ...more }),
+    claims: (more) => ({
+      iss: issuer.url,
+      aud: AUDIENCE,
+      sub: "42",
+      exp: Date.now() / 1000 + 3600,
+      jti: `${issued++}`,
+      ...more,
+    }),
     sign: (claims, header, privateKey = key.privateKey) =>
-      new SignJWT(issuer.claims(claims)).setProtectedHeader({ alg: "ES256", typ: "at+jwt", kid: key.jwk.kid, ...header }).sign(privateKey),
+      new SignJWT(issuer.claims(claims))
+        .setProtectedHeader({ alg: "ES256", typ: "at+jwt", kid: key.jwk.kid, ...header })
+        .sign(privateKey),
     privateKey: () => key.privateKey,
     close: () => server.close().closeAllConnections(),
   };

@@ -54,7 +54,8 @@ function isForAccess({ typ, token_use, nonce, at_hash, c_hash, events }: Fields)
 }
 
 /** jose rounds an id beyond 2^53, which would make it another user's. */
-const exactClaims = (token: string) => parseKeepingDigits(Buffer.from(token.split(".")[1] as string, "base64url").toString()) as Fields;
+const exactClaims = (token: string) =>
+  parseKeepingDigits(Buffer.from(token.split(".")[1] as string, "base64url").toString()) as Fields;
 
 const scopesIn = (claim: unknown) =>
   [claim].flat().flatMap((entry) => (typeof entry === "string" ? entry.split(" ").filter(Boolean) : []));

@@ -25,6 +25,10 @@ test("a call's span continues the client's trace, unless traceparent is malforme
   for (const traceparent of [`00-${traceId}-${spanId}-01`, `00-${"0".repeat(32)}-${spanId}-01`, "nonsense"])
     await client.callTool({ name: "t", _meta: { traceparent, tracestate: "a=b" } });
   const [first, ...others] = exporter.getFinishedSpans();
-  expect([first.spanContext().traceId, first.parentSpanContext.spanId, first.spanContext().traceState.get("a")]).toEqual([traceId, spanId, "b"]);
+  expect([
+    first.spanContext().traceId,
+    first.parentSpanContext.spanId,
+    first.spanContext().traceState.get("a"),
+  ]).toEqual([traceId, spanId, "b"]);
   expect(others.map((span) => span.parentSpanContext)).toEqual([undefined, undefined]);
 });

@@ -24,7 +24,7 @@ const LAYOUT = {
   },
 };
 const TOOLS = [
-  { name: "me", description: "The context.", execution: { type: "expression", expression: "$context" } },
+  { name: "me", description: "The context.", execution: { type: "expression" }, output: { transform: "$context" } },
   echoTool("read"),
   echoTool("wipe"),
   { name: "flow", description: "Steps.", execution: { type: "steps", steps: [{ id: "first", tool: "wipe" }] } },
@@ -33,7 +33,14 @@ const TOOLS = [
 const bearer = (token) => ({ headers: { authorization: `Bearer ${token}` } });
 const rpc = (method, params) => ({ jsonrpc: "2.0", id: 1, method, params });
 
-async function setUp({ issuerOptions, selection, present = (view) => view, options, tools = TOOLS, layout = LAYOUT } = {}) {
+async function setUp({
+  issuerOptions,
+  selection,
+  present = (view) => view,
+  options,
+  tools = TOOLS,
+  layout = LAYOUT,
+} = {}) {
   const issuer = await startIssuer(issuerOptions);
   onTestFinished(issuer.close);
   const registry = await registryOf(tools, selection, { "toolsets.yaml": layout });
@@ -42,16 +49,24 @@ async function setUp({ issuerOptions, selection, present = (view) => view, optio
   const settings = { issuer: issuer.url, audience: AUDIENCE, ...options };
   const { url } = await listen(present(registry), settings);
   const call = async (claims, name = "me", args = {}, more) =>
-    modernCall(url, name, args, { ...bearer(typeof claims === "string" ? claims : await issuer.sign(claims)), ...more });
+    modernCall(url, name, args, {
+      ...bearer(typeof claims === "string" ? claims : await issuer.sign(claims)),
+      ...more,
+    });
   const names = async (scope) =>
-    (await send(url, { ...bearer(await issuer.sign({ scope })), body: rpc("tools/list") })).result.tools.map(({ name }) => name);
+    (await send(url, { ...bearer(await issuer.sign({ scope })), body: rpc("tools/list") })).result.tools.map(
+      ({ name }) => name,
+    );
   return { issuer, registry, ran, url, settings, call, names };
 }
 
 test("a request without a token is led to the metadata, which needs no issuer", async () => {
   const { url, issuer } = await setUp();
   const { status, headers } = await modernCall(url, "me", {});
-  expect([status, headers["www-authenticate"]]).toEqual([401, `Bearer resource_metadata="${METADATA}", scope="admin read write"`]);
+  expect([status, headers["www-authenticate"]]).toEqual([
+    401,
+    `Bearer resource_metadata="${METADATA}", scope="admin read write"`,
+  ]);
   for (const path of [new URL(METADATA).pathname, "/.well-known/oauth-protected-resource"])
     expect(await (await fetch(new URL(path, url), { headers: { origin: "https://app.example" } })).json()).toEqual({
       resource: AUDIENCE,
@@ -86,7 +101,9 @@ test("a bad token gets 401 with its cause, and nothing runs", async () => {
   for (const [cause, token] of cases) {
     const { status, headers } = await call(await token);
     expect([cause, status]).toEqual([cause, 401]);
-    expect(headers["www-authenticate"]).toMatch(new RegExp(`^Bearer error="invalid_token".*${cause}.*resource_metadata="${METADATA}"`));
+    expect(headers["www-authenticate"]).toMatch(
+      new RegExp(`^Bearer error="invalid_token".*${cause}.*resource_metadata="${METADATA}"`),
+    );
   }
   expect(ran).toEqual([]);
   expect((await call(await issuer.sign({ aud: ["other", AUDIENCE] }, { typ: "JWT" }))).status).toBe(200);
@@ -103,7 +120,9 @@ test("a token that was verified is refused once it expires, and keys are not tru
 });
 
 test("a new key is taken up at once, and unknown keys do not flood the issuer", async () => {
-  const { issuer, call } = await setUp({ issuerOptions: { path: "/realm", metadataPath: "/realm/.well-known/openid-configuration" } });
+  const { issuer, call } = await setUp({
+    issuerOptions: { path: "/realm", metadataPath: "/realm/.well-known/openid-configuration" },
+  });
   expect((await call({})).status).toBe(200);
   for (const kid of ["next", "next"]) {
     await issuer.rotate(kid);
@@ -118,7 +137,11 @@ test("while the issuer is down or is another, nobody is let in, and the server r
   const onError = vi.fn();
   const { issuer, call, ran } = await setUp({ options: { onError } });
   issuer.isDown = true;
-  expect(await call({})).toMatchObject({ status: 503, headers: { "retry-after": "2" }, error: { message: expect.stringContaining(issuer.url) } });
+  expect(await call({})).toMatchObject({
+    status: 503,
+    headers: { "retry-after": "2" },
+    error: { message: expect.stringContaining(issuer.url) },
+  });
   Object.assign(issuer, { isDown: false, metadata: { issuer: "https://other.example.com" } });
   expect((await call({})).status).toBe(503);
   expect(onError.mock.calls.join("\n")).toMatch(/answered 502.*\n.*is about the issuer/);
@@ -137,19 +160,25 @@ test("claims fill the context in its declared types, and never as another user",
   expect(dataIn((await call(token)).result)).toEqual({ user_id: "9007199254740993" });
 });
 
-test.each([[undefined], [["wrapper", "everything"]]])("scopes decide what is offered, with the toolsets %j", async (enabledToolsets) => {
-  const { names, call, registry, ran } = await setUp({ selection: { enabledToolsets } });
-  expect(await names("other admin")).toEqual(["me"]);
-  expect(await names("read")).toEqual(["me", "read"]);
-  registry.alias("wipe", { name: "again" });
-  expect(await names("admin write")).toEqual(["again", "face", "flow", "me", "wipe"]);
-  for (const name of ["wipe", "flow", "face", "again"]) {
-    const { status, headers } = await call({ scope: "read admin" }, name);
-    expect([status, headers["www-authenticate"]]).toEqual([403, expect.stringMatching(/"insufficient_scope".*scope="admin write"/)]);
-  }
-  expect(ran).toEqual([]);
-  expect((await call({ scp: ["admin", "write"] }, "flow")).result.isError).toBeUndefined();
-});
+test.each([[undefined], [["wrapper", "everything"]]])(
+  "scopes decide what is offered, with the toolsets %j",
+  async (enabledToolsets) => {
+    const { names, call, registry, ran } = await setUp({ selection: { enabledToolsets } });
+    expect(await names("other admin")).toEqual(["me"]);
+    expect(await names("read")).toEqual(["me", "read"]);
+    registry.alias("wipe", { name: "again" });
+    expect(await names("admin write")).toEqual(["again", "face", "flow", "me", "wipe"]);
+    for (const name of ["wipe", "flow", "face", "again"]) {
+      const { status, headers } = await call({ scope: "read admin" }, name);
+      expect([status, headers["www-authenticate"]]).toEqual([
+        403,
+        expect.stringMatching(/"insufficient_scope".*scope="admin write"/),
+      ]);
+    }
+    expect(ran).toEqual([]);
+    expect((await call({ scp: ["admin", "write"] }, "flow")).result.isError).toBeUndefined();
+  },
+);
 
 test("a toolset's scopes cover what is served only through it, and a tool that is not served is not challenged for", async () => {
   const { names, call } = await setUp({ selection: { enabledToolsets: ["reader"] } });
@@ -190,7 +219,9 @@ test("an approval and a cancellation hold across a user's tokens, and for no oth
 test("a cursor holds across a user's tokens, and the API never sees a token", async () => {
   const api = await startServer({ json: { items: [1, 2], next: "more" } });
   const pagination = { type: "cursor", items: "items", next: "next", param: "after", max_pages: 1 };
-  const tools = [{ name: "list", description: "Lists.", execution: { url: `${api.url}/{{@context.user_id}}`, pagination } }];
+  const tools = [
+    { name: "list", description: "Lists.", execution: { url: `${api.url}/{{@context.user_id}}`, pagination } },
+  ];
   const { call, issuer } = await setUp({ tools, layout: { context: LAYOUT.context } });
   const token = await issuer.sign();
   const cursor = dataIn((await call(token, "list")).result).next_cursor;
@@ -203,9 +234,19 @@ test("a cursor holds across a user's tokens, and the API never sees a token", as
 test("mcpHandler has the same guards, at any path", async () => {
   const { registry, settings, issuer } = await setUp();
   const handler = mcpHandler(registry, { ...settings, maxBodyBytes: 500 });
-  const headers = { "content-type": "application/json", accept: "application/json, text/event-stream", ...bearer(await issuer.sign()).headers };
+  const headers = {
+    "content-type": "application/json",
+    accept: "application/json, text/event-stream",
+    ...bearer(await issuer.sign()).headers,
+  };
   const post = ({ url = "https://tools.example.com/api/tools", name = "me", body, ...more } = {}) =>
-    handler(new Request(url, { method: "POST", headers: { ...headers, ...more }, body: body ?? JSON.stringify(rpc("tools/call", { name })) }));
+    handler(
+      new Request(url, {
+        method: "POST",
+        headers: { ...headers, ...more },
+        body: body ?? JSON.stringify(rpc("tools/call", { name })),
+      }),
+    );
   expect(await (await post()).text()).toContain('"user_id":42');
   const refusals = [
     [401, { authorization: "" }],
@@ -239,7 +280,10 @@ test("the command takes static tokens beside an issuer's, and logs neither", asy
   onTestFinished(issuer.close);
   const directory = writeProject({ ...toolFiles(TOOLS), "toolsets.yaml": LAYOUT });
   const BOT = "a-static-token-of-some-length";
-  const served = await spawnHttp(["-C", directory, "--issuer", issuer.url, "--audience", AUDIENCE, "--token-env", "BOT=reader"], { BOT });
+  const served = await spawnHttp(
+    ["-C", directory, "--issuer", issuer.url, "--audience", AUDIENCE, "--token-env", "BOT=reader"],
+    { BOT },
+  );
   const token = await issuer.sign();
   expect(dataIn((await modernCall(served.url, "me", {}, bearer(token))).result)).toEqual({ user_id: 42 });
   expect((await modernCall(served.url, "read", {}, bearer(BOT))).result.isError).toBeUndefined();
