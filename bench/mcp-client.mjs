@@ -22,10 +22,12 @@ function overStdio({ stdin, stdout }) {
   };
 }
 
-async function overHttp(child, port) {
+async function overHttp(child, port, moreHeaders) {
   const url = `http://127.0.0.1:${port}/mcp`;
   const post = async (message) =>
-    (await request(url, { method: "POST", headers: HEADERS, body: JSON.stringify(message) })).body.text();
+    (
+      await request(url, { method: "POST", headers: { ...HEADERS, ...moreHeaders?.() }, body: JSON.stringify(message) })
+    ).body.text();
   while (!(await post({ jsonrpc: "2.0", id: 0, method: "ping" }).catch(() => false))) {
     assert.equal(child.exitCode, null, "The server has ended.");
     await sleep(100);
@@ -41,15 +43,15 @@ async function freePort() {
   return port;
 }
 
-/** Over HTTP the command is given `--http PORT`. */
-export async function startServer([script, ...args], transport, env) {
+/** Over HTTP the command is given `--http PORT`, and `moreHeaders` is asked for each request. */
+export async function startServer([script, ...args], transport, env, moreHeaders) {
   const port = transport === "HTTP" && (await freePort());
   const child = fork(script, port ? [...args, "--http", port] : args, {
     env,
     execArgv: ["--import", new URL("cpu-reporter.mjs", import.meta.url).href],
     stdio: ["pipe", "pipe", "ignore", "ipc"],
   });
-  const exchange = port ? await overHttp(child, port) : overStdio(child);
+  const exchange = port ? await overHttp(child, port, moreHeaders) : overStdio(child);
   let id = 0;
   const ask = (method, params) => exchange({ jsonrpc: "2.0", id: ++id, method, params });
   const resultIn = (text) => JSON.parse(text.slice(text.indexOf("{"))).result;

@@ -15,6 +15,7 @@ const MEASURES = {
   "serve-http": async () => (await import("./measures/serve-requests.mjs")).measureRequests("HTTP"),
   views: async () => (await import("./measures/views.mjs")).measureViews,
   "views-http": async () => (await import("./measures/views.mjs")).measureServedViews,
+  identity: async () => (await import("./measures/identity.mjs")).measureIdentity,
   bundle: async () => (await import("./measures/bundle.mjs")).measureBundle,
   sql: async () => (await import("./measures/sql.mjs")).measureSql,
   search: async () => (await import("./measures/search.mjs")).measureSearch,

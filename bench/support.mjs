@@ -39,7 +39,7 @@ export const medians = (samples) =>
   Object.fromEntries(Object.entries(samples).map(([name, values]) => [name, median(values)]));
 
 /** Each tool has its own name, description, path and transform. As in a real API, the parameters recur. */
-function definitionOf({ name, description, kind, path }, index) {
+export function definitionOf({ name, description, kind, path }, index) {
   const { properties, required } = PARAMETERS[kind];
   const parameters = Object.fromEntries(
     Object.entries(properties).map(([key, schema]) => [
