@@ -33,6 +33,16 @@ function configReasons({ host, selection }: Scope, tool: string): Reason[] {
   ];
 }
 
+function scopeReasons({ host }: Scope, tool: string): Reason[] {
+  const { graph } = host.catalog;
+  return graph.holdersOf(tool).flatMap((toolset) => {
+    const { scopes } = graph.plan(toolset);
+    if (!scopes) return [];
+    const message = `A protected server offers toolset "${toolset}" only to a token with ${scopes.join(" and ")}.`;
+    return { code: "scopes", message, hint: `Change it under toolsets.${toolset}.scopes in toolsets.yaml.` };
+  });
+}
+
 function offerReasons(scope: Scope, name: string): Reason[] {
   const { bases = [], pinned } = scope.host.catalog.get(name) ?? {};
   const reasons = [
@@ -42,6 +52,7 @@ function offerReasons(scope: Scope, name: string): Reason[] {
       hint: `Disabling ${base} disables it too.`,
     })),
     ...selectedReasons(scope.selection, name),
+    ...scopeReasons(scope, name),
     ...[name, ...bases].flatMap((tool) => configReasons(scope, tool)),
   ];
   const original = scope.host.catalog.originalOf(name);

@@ -7,6 +7,7 @@ import type { ServedRegistry } from "../api.js";
 import { rulesKey, ScopeRules } from "./scope-rules.js";
 
 const MOST_SCOPE_SETS = 128;
+const NO_WRAPPER = "With the option issuer, serve a registry, a view or withToolSearch of one, and not a wrapper.";
 
 interface Entitlement {
   rules: ScopeRules;
@@ -18,7 +19,15 @@ interface Entitlement {
 export function scopeToProtect(registry: ServedRegistry): Scope {
   const scope = scopeUnder(registry);
   if (scope) return scope;
-  throw new TypeError("With the option issuer, serve a registry, a view or withToolSearch of one, and not a wrapper.");
+  throw new TypeError(NO_WRAPPER);
+}
+
+/** A wrapper's own `select` may ignore what it is given, and so withhold nothing. */
+function without(registry: ServedRegistry, disabledTools: string[]): ServedRegistry {
+  const view = (registry as Registry).select({ disabledTools });
+  if (scopeToProtect(view).selection.request.disabledTools.length < disabledTools.length)
+    throw new TypeError(NO_WRAPPER);
+  return view;
 }
 
 /** What is left of a view for the holder of some scopes. Users with the same scopes share it. */
@@ -44,8 +53,7 @@ export class UserViews {
   viewFor(registry: ServedRegistry, scopes: readonly string[]): ServedRegistry {
     const entitlement = this.#entitlement(scopeToProtect(registry), scopes);
     if (!entitlement?.withheld.length) return registry;
-    const view =
-      entitlement.views.get(registry) ?? (registry as Registry).select({ disabledTools: entitlement.withheld });
+    const view = entitlement.views.get(registry) ?? without(registry, entitlement.withheld);
     entitlement.views.set(registry, view);
     return view;
   }

@@ -166,6 +166,7 @@ test.each([[undefined], [["wrapper", "everything"]]])(
     const { names, call, registry, ran } = await setUp({ selection: { enabledToolsets } });
     expect(await names("other admin")).toEqual(["me"]);
     expect(await names("read")).toEqual(["me", "read"]);
+    expect((await registry.explain("wipe")).reasons.map(({ message }) => message).join()).toContain("admin and write");
     registry.alias("wipe", { name: "again" });
     expect(await names("admin write")).toEqual(["again", "face", "flow", "me", "wipe"]);
     for (const name of ["wipe", "flow", "face", "again"]) {
@@ -268,10 +269,14 @@ test("mcpHandler has the same guards, at any path", async () => {
 });
 
 test("options that would leave a server open are refused", async () => {
-  const { registry, settings } = await setUp();
+  const { registry, settings, issuer } = await setUp();
   expect(() => mcpHandler(registry, { issuer: settings.issuer })).toThrow("need each other");
   expect(() => mcpHandler(registry, { ...settings, issuer: "http://id.example.com" })).toThrow("https://");
-  await expect(listen({ ...registry, tools: async () => [] }, settings)).rejects.toThrow("not a wrapper");
+  const { url } = await listen({ ...registry, select: () => registry }, settings);
+  expect((await modernCall(url, "me", {}, bearer(await issuer.sign()))).status).toBe(500);
+  await expect(listen({ ...registry, invoke: (...args) => registry.invoke(...args) }, settings)).rejects.toThrow(
+    "not a wrapper",
+  );
   expect((await cli(["serve", "--http", "0", "--issuer", settings.issuer])).stderr).toContain("needs --audience");
 });
 
