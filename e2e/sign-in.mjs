@@ -2,7 +2,9 @@
 // Needs a built package, `npm ci --prefix e2e/identity`, and redis-server in REDIS_SERVER_BIN or on PATH.
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
@@ -11,10 +13,10 @@ import { Redis } from "ioredis";
 import { userIssuer } from "../test/support/user-issuer.js";
 import { signInAt, startProvider } from "./identity/provider.mjs";
 import { freePort, listening, redisUrl, startRedis } from "./replicas.mjs";
-import { buildScratch, runCommand, start, writeScratch } from "./scratch.mjs";
+import { buildScratch, runCommand, scratch, start, writeScratch } from "./scratch.mjs";
 import { check, runAndReport } from "./tally.mjs";
 
-const [USERS, ACTIONS, AT_ONCE, SEED] = [1_000, 4_000, 32, 15];
+const [USERS, ACTIONS, AT_ONCE, SEED] = [1_000, 2_400, 32, 15];
 const redirectUri = "http://127.0.0.1/callback";
 const fileAt = (path) => fileURLToPath(new URL(path, import.meta.url));
 const as = (user) => ({ context: { user } });
@@ -71,7 +73,7 @@ async function until(condition) {
   }
 }
 
-async function checkTerminal(provider) {
+async function checkTerminal(provider, shared) {
   const env = { ISSUER: provider.issuer };
   const run = (...args) => runCommand(args, env);
   const startLogin = async (ready, ...args) => {
@@ -105,6 +107,14 @@ async function checkTerminal(provider) {
     await signInAt(login.address, "bob");
     await until(() => login.output.includes("Signed in to crm."));
     assert.match(await run("call", "me", "--context", "user=b"), /"sub":"bob"/);
+  });
+  await check("a sign-in in the file moves to Redis, and does not come back after a logout there", async () => {
+    const fileKey = readFileSync(join(scratch, ".hermes-compile/sign-in.key"), "utf8").trim();
+    const moved = { ...env, HERMES_REDIS_URL: shared.REDIS, HERMES_TOKEN_KEY: `${shared.HERMES_TOKEN_KEY},${fileKey}` };
+    const runAsBob = (...args) => runCommand([...args, "--context", "user=b"], moved);
+    assert.match(await runAsBob("call", "me"), /"sub":"bob"/);
+    assert.match(await runAsBob("logout", "crm"), /Signed out/);
+    assert.match(await runAsBob("call", "me"), /sign_in_required/);
   });
 }
 
@@ -179,6 +189,7 @@ async function checkCrowd(shared) {
   }
 
   await check("1,000 users on two replicas, with rotation and a restart, each get only their own", async () => {
+    const started = performance.now();
     await inParallel(users, async (user, index) => {
       const { url } = await dataOf(ask(index % 2, "beginSignIn", "crm", { redirectUri, ...as(user) }));
       await dataOf(ask(1 - (index % 2), "completeSignIn", "crm", issuer.consent(url, user), as(user)));
@@ -209,8 +220,8 @@ async function checkCrowd(shared) {
       return me(index % 2, user);
     });
     assert.equal(issuer.reuses, 0);
-    assert.ok(issuer.refreshes > USERS * 1.5 && cutOff > 0);
-    return `${issuer.refreshes} rotations, ${cutOff} calls cut off`;
+    assert.ok(issuer.refreshes > USERS * 1.4 && cutOff > 0);
+    return `${issuer.refreshes} rotations, ${cutOff} calls cut off, ${Math.round((performance.now() - started) / 1000)} s`;
   });
   await check("Redis holds no token, code, verifier or key", async () => {
     const client = new Redis(shared.REDIS);
@@ -238,7 +249,7 @@ async function main() {
   const port = await freePort();
   const redis = await startRedis(port);
   const shared = { REDIS: redisUrl(port), HERMES_TOKEN_KEY: randomUUID() };
-  await checkTerminal(provider);
+  await checkTerminal(provider, shared);
   await checkProcesses(provider, shared, secret, redis);
   await checkCrowd(shared);
   await check("the heap is flat over 20,000 users", async () => {

@@ -15,7 +15,7 @@ import type { HttpCall } from "../kinds/http/layers/layer.js";
 import { Account } from "../kinds/http/sign-in/account.js";
 import type { Scope } from "../offers/scope.js";
 import { variablesOf } from "../plan/by-variables.js";
-import { contextUseOf } from "../plan/context-use.js";
+import { contextUseOf, readsContext } from "../plan/context-use.js";
 import { signInOf } from "../plan/http.js";
 import type { HttpPlan } from "../plan/project.js";
 import { cleanMessage } from "../result/error-message.js";
@@ -87,8 +87,21 @@ async function withAccount<Data>(
   }
 }
 
+/** A program that names a user expects the account to be that user's alone. */
+function refuseAccidentalSharing({ signIn, call }: Account): void {
+  const { host, context } = call.context;
+  const common = host.contextGate?.withDefaults(host.options.context ?? {}) ?? {};
+  const [own] = Object.keys(context).filter((name) => common[name] === undefined);
+  if (own === undefined || signIn.user || readsContext(call.plan.auth)) return;
+  throw new ToolFailure(
+    "unavailable",
+    `This sign-in to ${signIn.service} would serve every user. Add user: "{{@context.${own}}}" to its auth, or begin it with no context.`,
+  );
+}
+
 export const beginSignIn = (scope: Scope, service: string, options?: SignInOptions & { redirectUri?: string }) =>
   withAccount(scope, service, options, async (account) => {
+    refuseAccidentalSharing(account);
     const message = `The issuer or the token store gave no answer in ${describeDuration(LIMITS.callMs)}.`;
     account.call.control.startTimer(LIMITS.callMs, () => new ToolFailure("timeout", message, { retryable: true }));
     return (await loadFlows()).begin(account, options?.redirectUri);

@@ -127,6 +127,37 @@ test("a mistake of the program is named", async () => {
   );
 });
 
+test("a sign-in that would serve everybody is not begun for one user", async () => {
+  const { registry } = await setUp(filesWith({}));
+  await expectError(registry.beginSignIn("crm", { redirectUri, ...as("ann") }), "unavailable", "every user");
+  await dataOf(registry.beginSignIn("crm", { redirectUri }));
+});
+
+test("a step and a write say that a sign-in is needed, also after a 401", async () => {
+  const { issuer, registry, signIn } = await setUp({
+    ...filesWith(PER_USER),
+    "definitions/crm/add.yaml": tool("add", { execution: { method: "POST", url: "/add" } }),
+    "definitions/both.yaml": tool("both", { execution: { type: "steps", steps: [{ id: "a", tool: "add" }] } }),
+  });
+  await expectError(registry.call("both", {}, as("ann")), "sign_in_required", "not signed in to crm");
+  await signIn("ann");
+  issuer.grants.get("ann").isRevoked = true;
+  await expectError(registry.call("add", {}, as("ann")), "sign_in_required", "has ended");
+});
+
+test("a recording uses the stored sign-in, and holds none of its tokens", async () => {
+  const { issuer, api, open, signIn } = await setUp();
+  const cwd = writeProject(filesWith(PER_USER));
+  await signIn("ann", await open({ HERMES_TOKEN_KEY: undefined }, { tokenStore: fileTokenStore(cwd) }));
+  issuer.expire("ann");
+  const called = await cli(["call", "echo", "--context", "user=ann", "--record"], { cwd, env: { API: api.url } });
+  expect(called).toMatchObject({ status: 0 });
+  const recorded = readFileSync(join(cwd, "definitions/crm/echo.yaml"), "utf8");
+  expect(recorded).toContain("bearer:");
+  expect(issuer.issued.filter((secret) => (recorded + called.stdout + called.stderr).includes(secret))).toEqual([]);
+  expect((await cli(["test"], { cwd })).stdout).toContain("1 passed");
+});
+
 test("the values of `user` do not run together", async () => {
   const files = filesWith({ user: "{{@context.org}}{{@context.user}}" });
   files["toolsets.yaml"].context.org = { type: "string" };
