@@ -5,7 +5,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { AUDIENCE, startIssuer } from "../../../support/jwt-issuer.js";
 import { dataIn, listen, modernCall, send, spawnHttp, until } from "../../../support/mcp.js";
 import { cli, registryOf, toolFiles, writeProject } from "../../../support/project.js";
-import { codeTool, echoTool, never } from "../../../support/runtime.js";
+import { codeRegistry, codeTool, echoTool, never } from "../../../support/runtime.js";
 import { startServer } from "../../../support/server.js";
 
 const METADATA = "https://tools.example.com/.well-known/oauth-protected-resource/mcp";
@@ -297,4 +297,21 @@ test("the command takes static tokens beside an issuer's, and logs neither", asy
   await until(() => served.stderr.includes('"caller":"BOT"'));
   expect(served.stderr).toContain('"caller":"42"');
   expect(served.stderr).not.toMatch(new RegExp(`${BOT}|${token.split(".")[2]}`));
+});
+
+test("a call through mcpHandler stops when its request is aborted or its answer is dropped", async () => {
+  const signals = [];
+  const handler = mcpHandler(codeRegistry([{ handler: (_, { signal }) => signals.push(signal) && never() }]));
+  onTestFinished(() => handler.close());
+  const headers = { "content-type": "application/json", accept: "application/json, text/event-stream" };
+  const body = JSON.stringify(rpc("tools/call", { name: "t" }));
+  for (const [at, leave] of [(aborter) => aborter.abort(), (_, response) => response.body.cancel()].entries()) {
+    const aborter = new AbortController();
+    const response = await handler(
+      new Request("http://localhost/mcp", { method: "POST", headers, body, signal: aborter.signal }),
+    );
+    await until(() => signals[at]);
+    await leave(aborter, response);
+    await vi.waitFor(() => expect(signals[at].aborted).toBe(true), { timeout: 10_000 });
+  }
 });
