@@ -12,6 +12,7 @@ export type {
   Registry,
   RegistryOptions,
   SignIn,
+  SignInRegistry,
   TokenStore,
   ToolDefinition,
   ToolError,

@@ -1,7 +1,7 @@
 // All that generated modules import. Modules in the field depend on it: add to it, never change it.
 
 import type { Tool } from "../catalog/tool.js";
-import type { ContextValues, Registry, RegistryOptions, ToolSchema } from "../core/api.js";
+import type { ContextValues, Registry, RegistryOptions, SignInRegistry, ToolSchema } from "../core/api.js";
 import { cloneJson } from "../core/json/value.js";
 import type { LayoutPlan, ToolPlan } from "../plan/project.js";
 import { openRegistry } from "../registry/registry.js";
@@ -10,11 +10,11 @@ import type { Part } from "./parts.js";
 
 export { PLAN_REVISION } from "../plan/revision.js";
 export * from "./parts.js";
-export type { Registry, RegistryOptions, ToolSchema };
+export type { Registry, RegistryOptions, SignInRegistry, ToolSchema };
 
 export interface Project<Args, Results, Name extends string, Context = ContextValues> {
   schemas: Record<Name, ToolSchema>;
-  createRegistry(options?: RegistryOptions<Context>): Registry<Args, Results, Context>;
+  createRegistry(options?: RegistryOptions<Context>): SignInRegistry<Args, Results, Context>;
 }
 
 /**
@@ -48,7 +48,7 @@ export function loadPlans<Args, Results, Name extends string, Context = ContextV
   return {
     schemas,
     createRegistry: (options) =>
-      openRegistry(options as RegistryOptions, project, parts) as Registry<Args, Results, Context>,
+      openRegistry(options as RegistryOptions, project, parts) as SignInRegistry<Args, Results, Context>,
   };
 }
 

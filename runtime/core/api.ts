@@ -322,6 +322,26 @@ export interface Registry<
   /** For adapters: the result of `call` together with the text of `dispatch`. Never throws. */
   invoke(name: string, args?: unknown, options?: CallOptions<Context>): Promise<InvokeResult>;
   explain(name: string): Promise<Explanation>;
+  register<Args = Arguments>(tool: CodeTool<Args, Context>): void;
+  /** Returns whether the tool existed. */
+  deregister(name: string): boolean;
+  alias(tool: string, alias: AliasOptions): void;
+  /** A cheap view over the same tools and connections. It never offers more than its parent. */
+  select(options?: ViewOptions<Context>): Registry<ArgsByTool, ResultsByTool, Context>;
+  /** Adds middleware. The first one added is the outermost. */
+  use(middleware: Middleware<Context>): void;
+  /** Rises on each change to the set of tools. */
+  readonly generation: number;
+  /** Cancels running calls and ends connections and workers. On a view it does nothing. */
+  close(): Promise<void>;
+}
+
+/** What a generated module makes if its users sign in to a service. Programs implement `Registry`, so that cannot grow. */
+export interface SignInRegistry<
+  ArgsByTool = Record<string, Arguments>,
+  ResultsByTool = Record<never, never>,
+  Context = AnyContext,
+> extends Registry<ArgsByTool, ResultsByTool, Context> {
   /** By the code flow if `redirectUri` is given, and else by the device flow. Never throws. */
   beginSignIn(
     service: string,
@@ -335,18 +355,7 @@ export interface Registry<
   ): Promise<CallResult<null>>;
   /** Forgets a user's tokens. Never throws. */
   signOut(service: string, options?: SignInOptions<Context>): Promise<CallResult<{ wasSignedIn: boolean }>>;
-  register<Args = Arguments>(tool: CodeTool<Args, Context>): void;
-  /** Returns whether the tool existed. */
-  deregister(name: string): boolean;
-  alias(tool: string, alias: AliasOptions): void;
-  /** A cheap view over the same tools and connections. It never offers more than its parent. */
-  select(options?: ViewOptions<Context>): Registry<ArgsByTool, ResultsByTool, Context>;
-  /** Adds middleware. The first one added is the outermost. */
-  use(middleware: Middleware<Context>): void;
-  /** Rises on each change to the set of tools. */
-  readonly generation: number;
-  /** Cancels running calls and ends connections and workers. On a view it does nothing. */
-  close(): Promise<void>;
+  select(options?: ViewOptions<Context>): SignInRegistry<ArgsByTool, ResultsByTool, Context>;
 }
 
 /** One thing that a call did. It holds no header, body or message, and no secret. */

@@ -1,7 +1,7 @@
 import type { Catalog } from "../catalog/catalog.js";
 import { toolFromAlias, toolFromCode } from "../catalog/registration.js";
 import { Host, type Parts } from "../context/host.js";
-import type { CallOptions, CallResult, Registry, RegistryOptions } from "../core/api.js";
+import type { CallOptions, CallResult, RegistryOptions, SignInRegistry } from "../core/api.js";
 import { SYSTEM_CLOCK } from "../core/clock.js";
 import { callTool, dispatchTool, invokeTool } from "../dispatch/entry-points.js";
 import type * as SignInPart from "../dispatch/sign-in.js";
@@ -46,17 +46,17 @@ async function withSignIn<Data>(
 }
 
 /** The public face of a scope. Its methods are closures, so they can be passed around unbound. */
-export function registryOver(scope: Scope): Registry {
+export function registryOver(scope: Scope): SignInRegistry {
   const { host } = scope;
   const { catalog } = host;
-  const methods: Omit<Registry, "generation"> = {
+  const methods: Omit<SignInRegistry, "generation"> = {
     definitions: () => listDefinitions(scope),
     tools: () => listTools(scope),
     explain: (name) => explainTool(scope, name),
     dispatch: (name, args, options) => dispatchTool(scope, name, args, options),
     invoke: (name, args, options) => invokeTool(scope, name, args, options),
     call: ((name: string, args?: unknown, options?: CallOptions) =>
-      callTool(scope, name, args, options)) as Registry["call"],
+      callTool(scope, name, args, options)) as SignInRegistry["call"],
     beginSignIn: (service, options) => withSignIn(host, (part) => part.beginSignIn(scope, service, options)),
     completeSignIn: (service, callback, options) =>
       withSignIn(host, (part) => part.completeSignIn(scope, service, callback, options)),
@@ -74,13 +74,13 @@ export function registryOver(scope: Scope): Registry {
     },
   };
   Object.defineProperty(methods, CATALOG, { value: catalog });
-  return markWithScope(Object.defineProperty(methods, "generation", GENERATION) as Registry, scope);
+  return markWithScope(Object.defineProperty(methods, "generation", GENERATION) as SignInRegistry, scope);
 }
 
 export function openRegistry(
   options?: RegistryOptions,
   project: ProjectPlan = { tools: [], layout: {} },
   parts: Parts = {},
-): Registry {
+): SignInRegistry {
   return registryOver(openScope(project, parts, options));
 }

@@ -5,7 +5,7 @@ const SCOPE = Symbol("scope");
 
 type Marked = { [SCOPE]?: Scope };
 
-export function markWithScope(registry: Registry, scope: Scope): Registry {
+export function markWithScope<Marked extends Registry>(registry: Marked, scope: Scope): Marked {
   (registry.tools as Marked)[SCOPE] = scope;
   (registry.invoke as Marked)[SCOPE] = scope;
   (registry.select as Marked)[SCOPE] = scope;

@@ -13,8 +13,8 @@ import type {
   ContextValues,
   Environment,
   InvokeResult,
-  Registry,
   RegistryOptions,
+  SignInRegistry,
 } from "../core/api.js";
 import type { Clock } from "../core/clock.js";
 import { asFailure } from "../core/failure.js";
@@ -66,7 +66,7 @@ export const worksOnMachine = ({ type }: ExecutionPlan) => ALL_PARTS[type].reach
 
 /** A registry, with what tools for people need to know about it. */
 export class OpenRegistry {
-  readonly registry: Registry;
+  readonly registry: SignInRegistry;
   readonly env: Environment;
   readonly context: ContextValues;
   readonly catalog: Catalog;

@@ -1,4 +1,4 @@
-import type { CallResult, Registry } from "../../../runtime/core/api.js";
+import type { CallResult, SignInRegistry } from "../../../runtime/core/api.js";
 import { printable } from "../../diagnostics/render.js";
 import { listenForCallback } from "../loopback-callback.js";
 import { withProject } from "../open-project.js";
@@ -15,13 +15,13 @@ function dataOf<Data>(result: CallResult<Data>): Data {
   throw new UserError(printable(result.error.message));
 }
 
-async function byDevice(registry: Registry, service: string): Promise<void> {
+async function byDevice(registry: SignInRegistry, service: string): Promise<void> {
   const { url, userCode, state } = dataOf(await registry.beginSignIn(service));
   print(printable(`To sign in to ${service}, open this address on any device:\n\n  ${url}\n\nThe code is ${userCode}`));
   dataOf(await registry.completeSignIn(service, state));
 }
 
-async function byBrowser(registry: Registry, service: string, stated: string | undefined): Promise<void> {
+async function byBrowser(registry: SignInRegistry, service: string, stated: string | undefined): Promise<void> {
   const callback = await listenForCallback(stated);
   try {
     const { url, state, expiresAt } = dataOf(await registry.beginSignIn(service, { redirectUri: callback.address }));

@@ -82,9 +82,6 @@ function searchView(registry: Searchable, index: ToolIndex): Registry {
     get generation() {
       return registry.generation;
     },
-    beginSignIn: (...given) => registry.beginSignIn(...given),
-    completeSignIn: (...given) => registry.completeSignIn(...given),
-    signOut: (...given) => registry.signOut(...given),
     close: async () => {},
   };
   return markAsOver(view, registry);

@@ -1,9 +1,9 @@
 // A transform over a step's rows is held to the same rule as a SQL tool's own.
 import type { CallContext } from "../../context/call-context.js";
 import { isRecord } from "../../core/json/value.js";
+import { withCutShown } from "../../jsonata/cut-rows.js";
 import { realOf } from "../../jsonata/masked.js";
 import type { StepsPlan } from "../../plan/project.js";
-import { withCutShown } from "../sql/cut-rows.js";
 import { executionsBehind } from "./called-tools.js";
 import type { StepState } from "./progress.js";
 

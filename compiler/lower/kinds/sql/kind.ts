@@ -6,9 +6,9 @@ import type { Settings, ToolContext } from "../../context/tool-context.js";
 import { bytesOf } from "../../literals/quantities.js";
 import { lowerOutput } from "../../values/output.js";
 import { lowerRateLimit } from "../../values/rate-limit.js";
+import { rowsCovered } from "../../values/rows-covered.js";
 import { lowerTls } from "../../values/tls.js";
 import { lowerDatabase } from "./database.js";
-import { rowsCovered } from "./rows-covered.js";
 import { lowerStatement } from "./statement.js";
 
 const WRITING_VERB = /^(?:insert|update|delete|merge|replace|create|alter|drop|truncate)$/;

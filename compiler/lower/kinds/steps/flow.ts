@@ -4,7 +4,7 @@ import { entriesOf, entryOf, field, type Node, type Scalar, scalarOf } from "../
 import { PlaceWithin } from "../../../source/scalar-place.js";
 import { placeOfToken } from "../../checks/jsonata-check.js";
 import { type Mention, type StepUse, type ToolContext, unlessEmpty } from "../../context/tool-context.js";
-import { countTaken, hasRange, nameOf, type PathStep, rootPaths, treeOf } from "./paths.js";
+import { countTaken, hasRange, nameOf, type PathStep, rootPaths, treeOf } from "../../values/plain-paths.js";
 import { readingOf } from "./reading.js";
 
 export interface LoweredStep {

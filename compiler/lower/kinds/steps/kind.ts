@@ -4,7 +4,7 @@ import { field } from "../../../source/nodes.js";
 import { type Draft, isCommonSetting, type Kind, type NamedExpression, namedComputations } from "../../context/kind.js";
 import type { Settings, ToolContext } from "../../context/tool-context.js";
 import { lowerOutput } from "../../values/output.js";
-import { stepRowsCovered } from "../sql/rows-covered.js";
+import { stepRowsCovered } from "../../values/rows-covered.js";
 import { followResults } from "./flow.js";
 import { checkStepsPrefix, lowerSteps } from "./steps.js";
 

@@ -1,17 +1,12 @@
 // What a step can read. Too much only costs time, and too little would give a wrong result, so any doubt means anything.
-import { isRecord } from "../../../../runtime/core/json/value.js";
 import type { ExpressionPlan, ValuePlan } from "../../../../runtime/plan/project.js";
 import { type Ast, collectNames } from "../../checks/jsonata-names.js";
 import { syntaxTreeOf } from "../../values/expression.js";
+import { nodesOf } from "../../values/plain-paths.js";
 
 /** `$$` and its other name, and the functions that can reach a field without naming it. */
 const OPEN_VARIABLES = new Set(["$", "results", "lookup", "eval", "each", "sift"]);
 const PLAIN_NAME_KEYS = new Set(["type", "value", "position"]);
-
-export function* nodesOf(tree: unknown): Iterable<Record<string, unknown>> {
-  if (isRecord(tree)) yield tree;
-  if (typeof tree === "object" && tree !== null) for (const child of Object.values(tree)) yield* nodesOf(child);
-}
 
 interface Reading {
   /** Of arguments, steps and fields alike. */

@@ -10,7 +10,7 @@ import { checkArgumentName, placeOfToken } from "../../checks/jsonata-check.js";
 import { type Ast, collectNames } from "../../checks/jsonata-names.js";
 import type { ToolContext } from "../../context/tool-context.js";
 import { lowerExpression, planOf } from "../../values/expression.js";
-import { nameOf, rootPaths, treeOf } from "./paths.js";
+import { nameOf, rootPaths, treeOf } from "../../values/plain-paths.js";
 
 /** These are fields of what a step's expression sees, and no variables. */
 function hintingAt(names: string[], report: ToolContext["report"]): ToolContext["report"] {

@@ -13,9 +13,9 @@ import {
 import { PlaceWithin } from "../../../source/scalar-place.js";
 import { argumentsOf, type Settings, type StepUse, type ToolContext, unlessEmpty } from "../../context/tool-context.js";
 import { millisecondsOf } from "../../literals/quantities.js";
+import { itemSchema, treeOf } from "../../values/plain-paths.js";
 import { lowerValue } from "../../values/value-tree.js";
 import { expressionsIn, type LoweredStep } from "./flow.js";
-import { itemSchema, treeOf } from "./paths.js";
 import { readingOf } from "./reading.js";
 import { checkItemFields, checkSecondNames, lowerOverSteps, lowerUntil, seeingSteps } from "./scopes.js";
 

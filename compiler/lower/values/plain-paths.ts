@@ -1,10 +1,14 @@
-// The plain paths in a step's JSONata, from which the build can tell what a loop runs over.
-import { ANYTHING, asSchema, propertiesOf, typesOf } from "../../../../runtime/arguments/schema-shape.js";
-import type { JsonSchema } from "../../../../runtime/core/api.js";
-import { getOwn } from "../../../../runtime/core/json/value.js";
-import { type Ast, collectNames } from "../../checks/jsonata-names.js";
-import { syntaxTreeOf } from "../../values/expression.js";
-import { nodesOf } from "./reading.js";
+// The plain paths in JSONata, from which the build can tell what a loop or a transform runs over.
+import { ANYTHING, asSchema, propertiesOf, typesOf } from "../../../runtime/arguments/schema-shape.js";
+import type { JsonSchema } from "../../../runtime/core/api.js";
+import { getOwn, isRecord } from "../../../runtime/core/json/value.js";
+import { type Ast, collectNames } from "../checks/jsonata-names.js";
+import { syntaxTreeOf } from "./expression.js";
+
+export function* nodesOf(tree: unknown): Iterable<Record<string, unknown>> {
+  if (isRecord(tree)) yield tree;
+  if (typeof tree === "object" && tree !== null) for (const child of Object.values(tree)) yield* nodesOf(child);
+}
 
 export interface PathStep extends Ast {
   stages?: { expr?: Ast }[];

@@ -1,10 +1,10 @@
 // What a transform makes of a part of the rows must not pass for the whole answer.
-import type { CallContext } from "../../context/call-context.js";
-import { ToolFailure } from "../../core/failure.js";
-import { isRecord } from "../../core/json/value.js";
-import { counted } from "../../core/quantities.js";
-import { Masked, realOf } from "../../jsonata/masked.js";
-import type { SqlPlan } from "../../plan/sql.js";
+import type { CallContext } from "../context/call-context.js";
+import { ToolFailure } from "../core/failure.js";
+import { isRecord } from "../core/json/value.js";
+import { counted } from "../core/quantities.js";
+import type { SqlPlan } from "../plan/sql.js";
+import { Masked, realOf } from "./masked.js";
 
 /** Whether the transform passed its whole input on, as a value or as JSON text. */
 function holdsInput(value: unknown): boolean {

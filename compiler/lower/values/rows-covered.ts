@@ -1,7 +1,7 @@
-import type { ExpressionPlan, StepPlan } from "../../../../runtime/plan/project.js";
-import type { SqlPlan } from "../../../../runtime/plan/sql.js";
-import { collectNames } from "../../checks/jsonata-names.js";
-import { countTaken, nameOf, type PathStep, rootPaths, treeOf } from "../steps/paths.js";
+import type { ExpressionPlan, StepPlan } from "../../../runtime/plan/project.js";
+import type { SqlPlan } from "../../../runtime/plan/sql.js";
+import { collectNames } from "../checks/jsonata-names.js";
+import { countTaken, nameOf, type PathStep, rootPaths, treeOf } from "./plain-paths.js";
 
 /** Only an index straight after `rows` counts: after a filter or a sort, the first may be any row. */
 const countNeeded = ({ stages = [] }: PathStep = {}) => countTaken([{ stages: stages.slice(0, 1) }]) || Infinity;
