@@ -5,7 +5,7 @@ const SCOPE = Symbol("scope");
 
 type Marked = { [SCOPE]?: Scope };
 
-export function markWithScope<Marked extends Registry>(registry: Marked, scope: Scope): Marked {
+export function markWithScope<Made extends Registry>(registry: Made, scope: Scope): Made {
   (registry.tools as Marked)[SCOPE] = scope;
   (registry.invoke as Marked)[SCOPE] = scope;
   (registry.select as Marked)[SCOPE] = scope;
