@@ -1,11 +1,15 @@
 // What `call --transform` and `call --record` do with the project's files.
 import { join } from "node:path";
 import { suggest } from "../../runtime/core/names.js";
+import { counted } from "../../runtime/core/quantities.js";
 import type { ProjectPlan } from "../../runtime/plan/project.js";
 import type { Sources } from "../project/definition-tree.js";
+import { diagnosticsIn } from "../testing/doubts.js";
 import { type EditedFile, withTransform } from "../testing/edit-project.js";
-import { testFromTrial, whyNotRecordable } from "../testing/new-test.js";
+import { type NewTest, testFromTrial, whyNotRecordable } from "../testing/new-test.js";
+import { testCasesOf } from "../testing/test-case.js";
 import type { Trial } from "../testing/trial.js";
+import { updateOf } from "../testing/update.js";
 import { compileInMemory, offlineOpener } from "./open-project.js";
 import type { RunOptions } from "./options.js";
 import { readProjectFiles } from "./project-files.js";
@@ -60,5 +64,23 @@ export async function recordCall(trial: Trial, flags: AuthoringOptions): Promise
   tellRecorded(tool, made.name, made, directory);
   const what = edited ? "the transform and the test" : "the test";
   tell(`Wrote ${what} to ${shownPath(directory, made.path)}. Read it before you commit it: it holds real data.`);
+  if (edited) await tellWhatIsLeft(made, tool, flags);
   return !made.isUnapproved;
+}
+
+/** What `check --strict` and `test` would find, now that the transform is another. */
+async function tellWhatIsLeft({ analysis, warnings }: NewTest, name: string, flags: AuthoringOptions): Promise<void> {
+  const tool = analysis.tools.get(name);
+  if (!tool) return;
+  const unshown = diagnosticsIn(tool, analysis.diagnostics).filter(
+    ({ code }) => !warnings.some((shown) => shown.code === code),
+  );
+  showDiagnostics(unshown, { directory: flags.directory, format: "text" });
+  let outdated = 0;
+  for (const test of testCasesOf(tool).slice(0, -1))
+    if (test.expect && (await updateOf(test, analysis.project, offlineOpener(flags)))) outdated++;
+  if (outdated > 0)
+    tell(
+      `This transform changes the result of ${counted(outdated, "earlier test")}. If that is meant, run "hermes-compile test --update".`,
+    );
 }

@@ -55,6 +55,9 @@ export function tellNotes(notes: readonly { message: string }[]): void {
   for (const { message } of notes) tell(`note: ${printable(message)}`);
 }
 
+export const HIDDEN_ONLY_HERE =
+  "A key or token that the API hands out is hidden only in recordings and by --raw. The model receives it, unless the transform drops it.";
+
 const UNAPPROVED =
   'No "expect" was written, as the transform seems to be wrong. Correct it and run "hermes-compile test --update". If the result is right, write "expect" yourself.';
 
@@ -66,6 +69,7 @@ export function tellRecorded(
 ): void {
   tell(printable(`Recorded ${tool} > ${name}`));
   tell(`  ${describeRedacted(redacted)}`);
+  if (redacted.length > 0) tell(`  ${HIDDEN_ONLY_HERE}`);
   showDiagnostics(warnings, { directory, format: "text" });
   if (isUnapproved) tell(UNAPPROVED);
 }

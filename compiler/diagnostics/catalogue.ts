@@ -49,6 +49,7 @@ export const CATALOGUE = {
   triple_braces: "warning",
   curly_quotes: "warning",
   unfilled_placeholder: "warning",
+  value_not_in_enum: "warning",
   // Requests
   invalid_url: "error",
   invalid_header: "error",
@@ -88,6 +89,7 @@ export const CATALOGUE = {
   path_matches_nothing: "warning",
   unquoted_text: "warning",
   type_mismatch: "warning",
+  constant_condition: "warning",
   template_in_jsonata: "warning",
   javascript_translated: "warning",
   javascript_unsupported: "error",

@@ -1,8 +1,10 @@
 // A call that an author makes to see how a tool works. All that it gives is redacted.
 import type { Arguments, InvokeResult, RegistryOptions, TraceEvent } from "../../runtime/core/api.js";
 import { readVariable } from "../../runtime/core/environment.js";
+import { stringifyExact } from "../../runtime/core/json/exact-numbers.js";
 import { getOwn, isRecord } from "../../runtime/core/json/value.js";
 import type { ProjectPlan, ToolPlan } from "../../runtime/plan/project.js";
+import { REDACTED } from "../../runtime/result/redaction.js";
 import type { OpenRegistry } from "../../runtime/tooling/index.js";
 import type { EmptyMatch } from "./empty-match.js";
 import { type LiveCall, planText } from "./faithful.js";
@@ -33,6 +35,8 @@ export type KeptCall = Omit<Script, "tool"> & {
 export interface Trial extends Outcome, Pick<LiveCall, "plans" | "holdsSecret"> {
   events: TraceEvent[];
   kept: KeptCall;
+  /** `raw` hides a credential that the API handed out, which the runtime would not hide from a model. */
+  hidesMore?: boolean;
 }
 
 export interface TrialOptions extends Pick<RegistryOptions, "approve" | "onTrace"> {
@@ -56,6 +60,8 @@ function typedArguments(given: unknown, repaired: Arguments = {}): Arguments {
   const entries = Object.entries(isRecord(given) ? given : {});
   return Object.fromEntries(entries.map(([name, value]) => [name, getOwn(repaired, name) ?? value]));
 }
+
+const bodiesOf = (replies: readonly RawReply[]) => stringifyExact(replies.map(({ body }) => body ?? null));
 
 /** Really calls a tool, on a registry that `open` makes and this closes. */
 export async function tryCall(
@@ -88,6 +94,7 @@ export async function tryCall(
     try {
       kept.env = lackingVariables(tool, project, opened);
       kept.args = typedArguments(args, log.args);
+      const asTheRuntimeHides = opened.secrets().redactText(bodiesOf(log.replies));
       const { replies, redact, holdsSecret } = await capture.finish({ ...kept, tool }, project, opened, result, log);
       const raw = log.replies.map((reply) => ({ ...reply, body: redact(reply.body) }));
       const fileTools = project.tools.filter(({ executions }) => executions.some(({ type }) => type === "file"));
@@ -97,6 +104,7 @@ export async function tryCall(
       return {
         ...trial,
         raw,
+        hidesMore: bodiesOf(raw).split(REDACTED).length > asTheRuntimeHides.split(REDACTED).length,
         holdsSecret,
         plans: planText(tool, project),
         kept: {

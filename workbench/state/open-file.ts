@@ -9,6 +9,7 @@ import { ask, coalesced } from "./server.js";
 export interface Notice {
   tone: "good" | "warning" | "error";
   lines: string[];
+  undo?(): void;
 }
 
 export class OpenFile {

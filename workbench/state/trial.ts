@@ -72,6 +72,8 @@ export class Trial {
 
   /** What the user saw is what they confirm, so the second request repeats the first. */
   async send(): Promise<void> {
+    // A file that was just opened or just corrected has not been compiled yet.
+    if (!this.inspection.peek()?.tool) await this.inspect();
     const tool = this.tool.peek();
     if (!tool || this.sending.peek() || this.isBroken.peek()) return;
     const input = { ...this.file.draft, tool: tool.name, values: this.values() };
@@ -124,13 +126,29 @@ export class Trial {
       const fields = this.picked.peek();
       try {
         const written = await this.file.rewrite((draft) => ask("pick", { ...draft, ...this.#subject, fields }));
-        this.#written = { fields, transform: written.transform };
+        const { transform, replaced = "$" } = written;
+        if (!["$", transform, this.#written?.transform].includes(replaced))
+          this.file.notice.value = {
+            tone: "warning",
+            lines: [`The picked fields replaced this transform: ${replaced}`],
+            undo: () => void this.#restore(replaced),
+          };
+        this.#written = { fields, transform };
       } catch (thrown) {
         this.picked.value = this.#written?.fields ?? [];
         throw thrown;
       }
     }),
   );
+
+  /** Only the transform goes back, so what was typed since then stays. */
+  #restore(restored: string): Promise<void> {
+    return this.file.attempt(async () => {
+      await this.#picking;
+      await this.file.rewrite((draft) => ask("pick", { ...draft, ...this.#subject, fields: [], restored }));
+      this.file.notice.value = undefined;
+    });
+  }
 
   async saveAsTest(): Promise<void> {
     if (this.isSavingTest.peek()) return;

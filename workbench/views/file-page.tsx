@@ -81,6 +81,11 @@ function Notices({ file }: { file: OpenFile }) {
               <p key={line}>{line}</p>
             ))}
           </div>
+          {notice.undo && (
+            <button type="button" onClick={notice.undo}>
+              Undo
+            </button>
+          )}
           <button type="button" class="quiet" onClick={() => (file.notice.value = undefined)}>
             Dismiss
           </button>

@@ -71,7 +71,12 @@ export function Outcome({ trial }: { trial: Trial }) {
           <div class={`result ${isBroken ? "stale" : ""}`}>
             <ResultText text={result.text} />
           </div>
-          <p class="foot">{isBroken ? "From before the file had errors." : "What the model gets."}</p>
+          <p class="foot">
+            {isBroken ? "From before the file had errors." : "What the model gets."}
+            {call.hidesMore &&
+              !isBroken &&
+              " A key or token that the API hands out shows as [redacted] only here and in the test. The model receives it, unless the transform drops it."}
+          </p>
         </section>
       </div>
     </>

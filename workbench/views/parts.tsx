@@ -1,7 +1,7 @@
 // Small pieces that several views share.
 import { useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { number } from "../words.js";
 
 export function Banner({
@@ -55,11 +55,12 @@ export function useFirst<Item>(items: readonly Item[]): [Item[], ComponentChildr
 export function useShortcut(key: string, run: () => void): void {
   const latest = useRef(run);
   latest.current = run;
-  useEffect(() => {
+  // At once, or a key that is pressed as the page changes would find no listener.
+  useLayoutEffect(() => {
     const listener = (event: KeyboardEvent) => {
       if (event.key !== key || !(event.ctrlKey || event.metaKey) || event.altKey) return;
       event.preventDefault();
-      latest.current();
+      if (!event.repeat) latest.current();
     };
     addEventListener("keydown", listener);
     return () => removeEventListener("keydown", listener);

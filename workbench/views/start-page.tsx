@@ -1,22 +1,24 @@
 import { useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import { draftPaths } from "../state/drafts.js";
-import { openFile } from "../state/open-file.js";
+import { type OpenFile, openFile } from "../state/open-file.js";
 import { refreshOverview } from "../state/project.js";
 import { fileLink } from "../state/route.js";
 import { ask } from "../state/server.js";
+import { trialOf } from "../state/trial.js";
 import { MODIFIER, messageOf } from "../words.js";
 import { Banner, useShortcut } from "./parts.js";
 
 const EXAMPLE = "curl 'https://api.example.com/tickets?state=open' \\\n  -H 'Authorization: Bearer …'";
 
-async function start(name: string, curl: string): Promise<void> {
+async function start(name: string, curl: string): Promise<OpenFile> {
   const { path, text, notes } = await ask("start", { name, curl, taken: [...draftPaths.value] });
   const file = openFile(path);
   file.edit(text);
   file.notice.value = notes.length > 0 ? { tone: "warning", lines: notes } : undefined;
   void refreshOverview();
   location.hash = fileLink(path);
+  return file;
 }
 
 export function StartPage({ isFirst }: { isFirst: boolean }) {
@@ -24,10 +26,19 @@ export function StartPage({ isFirst }: { isFirst: boolean }) {
   const [curl, name, failure] = [useSignal(""), useSignal(""), useSignal("")];
   const [form, command] = [useRef<HTMLFormElement>(null), useRef<HTMLTextAreaElement>(null)];
   useEffect(() => command.current?.focus(), [command]);
-  useShortcut("Enter", () => form.current?.requestSubmit());
+  const starting = useRef<Promise<OpenFile | undefined> | undefined>(undefined);
+  // Once the tool is being started, the key is meant for the page that follows.
+  useShortcut("Enter", () => {
+    if (starting.current) void starting.current.then((file) => file && trialOf(file).send());
+    else form.current?.requestSubmit();
+  });
   const submit = (event: Event) => {
     event.preventDefault();
-    start(name.value.trim(), curl.value).catch((thrown) => (failure.value = messageOf(thrown)));
+    starting.current ??= start(name.value.trim(), curl.value).catch((thrown) => {
+      failure.value = messageOf(thrown);
+      starting.current = undefined;
+      return undefined;
+    });
   };
   return (
     <div class="page start">

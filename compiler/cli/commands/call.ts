@@ -11,7 +11,7 @@ import { type Trial, tryCall } from "../../testing/trial.js";
 import { askYes, canAsk } from "../ask.js";
 import { openRegistry } from "../open-project.js";
 import { type AuthoringOptions, projectToCall, recordCall } from "../record-call.js";
-import { tellNotes } from "../record-tests.js";
+import { HIDDEN_ONLY_HERE, tellNotes } from "../record-tests.js";
 import { painterFor, print, printJson, tell, UserError } from "../terminal.js";
 
 interface CallOptions extends AuthoringOptions {
@@ -57,13 +57,14 @@ function untangled(flags: CallOptions, name: string, pairs: string[]): [CallOpti
 }
 
 /** Gives whether there was a reply that the tool accepts. A transform that breaks on it is why one asks. */
-function printRaw({ raw, result, kept }: Trial): boolean {
+function printRaw({ raw, result, kept, hidesMore }: Trial): boolean {
   if (kept.whyLost) throw new UserError(`The call was made, but ${kept.whyLost}.`);
   const own = raw.filter(({ tool }) => tool === kept.tool);
   const refusal = result.ok || own.length > 0 ? undefined : kept.replies.at(-1);
   if (own.length > 1)
     tellNotes([{ message: `These are ${own.length} pages. The transform gets each item by itself.` }]);
   for (const { body } of own) printJson(body ?? null);
+  if (hidesMore) tellNotes([{ message: HIDDEN_ONLY_HERE }]);
   if (refusal && refusal.status >= 300 && refusal.body !== undefined)
     printJson(JSON.parse(stringifyExact(refusal.body)));
   if (result.ok && own.length === 0) printJson(result.data);

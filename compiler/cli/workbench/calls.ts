@@ -105,6 +105,7 @@ export class Calls {
         id,
         preview,
         milliseconds,
+        hidesMore: trial.hidesMore,
         result,
         status,
         trace: trial.events.map(describeEvent),

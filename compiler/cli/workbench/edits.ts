@@ -20,15 +20,15 @@ export function pick(calls: Calls, input: InputOf<"pick">): OutputOf<"pick"> {
   const { workspace } = calls;
   const { subject } = calls.get(input.call);
   if (!subject) throw new UserError("This call has no reply to pick from.");
-  soundTool(workspace.compile(input), input.path, input.tool);
+  const { plan } = soundTool(workspace.compile(input), input.path, input.tool);
   const fields = subject.isItem ? input.fields.map((field) => field.slice(1)) : input.fields;
-  const transform = pickedTransform(fields, valuesIn(subject));
+  const transform = input.restored ?? pickedTransform(fields, valuesIn(subject));
   const edited = withTransform(workspace.soundSources(input, "fewest"), input.tool, transform);
   if ("errors" in edited)
     throw new UserError(
       `${edited.errors[0]?.message ?? "The transform cannot be set here."} It would have been: ${transform}`,
     );
-  return { text: edited.text, transform };
+  return { text: edited.text, transform, replaced: plan.executions[0]?.output?.transform?.jsonata };
 }
 
 export async function addTest(calls: Calls, input: InputOf<"addTest">): Promise<OutputOf<"addTest">> {

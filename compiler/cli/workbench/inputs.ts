@@ -12,6 +12,7 @@ const FIELDS = {
   call: text,
   name: text,
   curl: text,
+  restored: text,
   taken: names,
   base: { type: ["string", "null"] },
   confirmed: { type: "boolean" },

@@ -103,6 +103,8 @@ export interface Call {
   /** That of the last HTTP reply. */
   status?: number;
   milliseconds: number;
+  /** The page hides a credential of the reply that a model would get. */
+  hidesMore?: boolean;
   /** What the transform sees. Absent if the call did not get that far. */
   reply?: { value: unknown; tokens: number; isItem: boolean };
   /** The start of a reply whose status was an error. */
@@ -135,7 +137,12 @@ export interface Operations {
   send(
     input: Draft & { tool: string; values: FormValues; confirmed: boolean },
   ): { question: string; preview: Preview } | { call: Call };
-  pick(input: Draft & { tool: string; call: string; fields: FieldPath[] }): { text: string; transform: string };
+  /** `restored` is written in place of the fields' transform. `replaced` is the one that the draft had. */
+  pick(input: Draft & { tool: string; call: string; fields: FieldPath[]; restored?: string }): {
+    text: string;
+    transform: string;
+    replaced?: string;
+  };
   addTest(input: Draft & { tool: string; call: string }): { text: string; note: string };
   test(input: Draft): { count: number; failures: { name: string; problem: string }[] };
   updateTests(input: Draft): { text: string };

@@ -78,6 +78,46 @@ function warnOfLeftovers(scalar: Scalar, position: string, isCredential: boolean
   }
 }
 
+/** MongoDB's operators, among which `$name` is a field. */
+const DOLLAR_KEY = /[\s{"']\$(?!file\b)[a-z]\w*["']?\s*:/;
+
+function warnOfForeignValue(scalar: Scalar, position: string, { parameters, used, report }: ToolContext): void {
+  const { spelling, file } = scalar;
+  const inUrl = /(?<=[/=])(\$args\.)(\w+)(?=[/?&]|$)|(?<==)([$:])(\w+)(?=&|$)/g;
+  for (const match of spelling.matchAll(position === "url" ? inUrl : /^(\$args\.|[$:])(\w+)$/g)) {
+    const [written, sign, name = ""] = match.filter((part) => part !== undefined);
+    if (!written || !parameters.entries.has(name)) continue;
+    // A body may hold a query, whose own variable this names.
+    const isForServer = () => (sign === "$" && DOLLAR_KEY.test(file.text)) || file.text.split(written).length > 2;
+    if (position === "body" && sign !== "$args." && isForServer()) continue;
+    used.add(name);
+    report(
+      "unfilled_placeholder",
+      new PlaceWithin(scalar, match.index, match.index + written.length),
+      `${written} is sent as it is: nothing fills it in.`,
+      `Write {{${name}}} for the argument.`,
+    );
+  }
+}
+
+/** Jinja's and Liquid's blocks. A field that is called a template is for the server to fill in. */
+function warnOfForeignBlock(scalar: Scalar, { parameters, used, report }: ToolContext): void {
+  if (/template\w*["']?\s*:\s*$/i.test(scalar.file.text.slice(Math.max(0, scalar.start - 80), scalar.start))) return;
+  for (const { 0: written, 1: opening = "", 2: name = "", index } of scalar.spelling.matchAll(
+    /\{%-? *(if +not|if|unless|for +\w+ +in) +(\w+)[^%]{0,80}%\}/g,
+  )) {
+    if (!parameters.entries.has(name)) continue;
+    used.add(name);
+    const block = opening === "if" ? "if" : opening.startsWith("for") ? "each" : "unless";
+    report(
+      "unfilled_placeholder",
+      new PlaceWithin(scalar, index, index + written.length),
+      `${written} is sent as it is: templates here are Handlebars.`,
+      `Write {{#${block} ${name}}}...{{/${block}}}.`,
+    );
+  }
+}
+
 /** For a template that is sent. `position` is where it stands in the request. */
 export function checkPastedText(scalar: Scalar, position: string, isCredential: boolean, context: ToolContext): void {
   const quote = /[“”„‘’]/.test(scalar.spelling) ? curlyQuoteIn(scalar, position) : -1;
@@ -89,6 +129,8 @@ export function checkPastedText(scalar: Scalar, position: string, isCredential: 
       'Type straight ones, as in "{{name}}".',
     );
   const isRequest = position !== "local" && position !== "sql";
+  if (isRequest && /[$:]\w/.test(scalar.spelling)) warnOfForeignValue(scalar, position, context);
+  if (isRequest && scalar.spelling.includes("{%")) warnOfForeignBlock(scalar, context);
   if (isRequest && /<|\/:|your|insert|enter|here|replace/i.test(scalar.spelling))
     warnOfLeftovers(scalar, position, isCredential, context);
 }

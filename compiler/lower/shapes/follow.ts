@@ -16,6 +16,8 @@ export interface Read {
   within: Shape;
   need: Need;
   isFound: boolean;
+  /** It starts its path. */
+  isFirst: boolean;
   /** The steps of its path that come after it. */
   rest: Ast[];
   /** It stands alone in a comparison, with this on the other side. */
@@ -26,12 +28,14 @@ export interface Operation {
   node: Ast;
   sides: [Shape, Shape];
   need: Need;
+  /** For each side that is a path and ends in a plain name: the read of that name. */
+  ends?: (Read | undefined)[];
 }
 
 export interface Trail {
   result: Shape;
   reads: Read[];
-  /** Arithmetic and comparisons. */
+  /** Arithmetic, comparisons, `&`, sorting, and `$not` in a filter. */
   operations: Operation[];
 }
 
@@ -62,6 +66,11 @@ const { UNKNOWN, NOTHING } = Shape;
 const atMost = (need: Need, limit: Need) => (NEEDS.indexOf(need) > NEEDS.indexOf(limit) ? need : limit);
 const isComparison = (node: Ast) => node.type === "binary" && COMPARISONS.has(String(node.value));
 
+function lastName(node: Ast | undefined): Ast | undefined {
+  const last = node?.group ? undefined : node?.steps?.at(-1);
+  return last?.type === "name" && !last.stages && !last.predicate ? last : undefined;
+}
+
 class Follower {
   readonly reads: Read[] = [];
   readonly operations: Operation[] = [];
@@ -78,10 +87,27 @@ class Follower {
   /** A filter keeps some of the items, so the shape stays. */
   #filtered(node: Ast, value: Shape, scope: Scope, need: Need): Shape {
     for (const { expr, value: index } of [...(node.predicate ?? []), ...(node.stages ?? [])]) {
-      if (expr) this.follow(expr, value, scope, need);
-      else scope.own.set(String(index), UNKNOWN);
+      if (expr) {
+        const from = this.reads.length;
+        this.follow(expr, value, scope, need);
+        this.#noteNegations(expr, this.reads.slice(from), need, true);
+      } else scope.own.set(String(index), UNKNOWN);
     }
     return value;
+  }
+
+  #noteNegations(test: Ast, reads: Read[], need: Need, isWhole: boolean): void {
+    if (test.type === "binary" && test.value === "and")
+      for (const side of [test.lhs, test.rhs]) this.#noteNegations(side as Ast, reads, need, false);
+    if (test.type !== "function" || test.procedure?.value !== "not") return;
+    const end = reads.find(({ step }) => step === lastName(test.arguments?.[0]));
+    // Another condition may leave only the items that have the field.
+    if (end && (isWhole || !end.isFound)) this.#note("$not", test.procedure.position, UNKNOWN, need, end);
+  }
+
+  /** An operation with one operand, written as `value`. */
+  #note(value: string, position: number | undefined, operand: Shape, need: Need, end?: Read): void {
+    this.operations.push({ node: { value, position }, sides: [operand, operand], need, ends: [end] });
   }
 
   /** Any one of several parts may be absent. If all that read the reply are, nothing is left of the result. */
@@ -165,15 +191,25 @@ class Follower {
       if (step.type === "name") {
         const name = String(step.value);
         const found = current.fields.get(name);
-        const isArgument = current === outer.find("args") || steps[0]?.value === "args";
+        const lacksDollar = index === 0 && name === "args" && !found;
+        const isArgument = current === outer.find("args") || (steps[0]?.value === "args" && !lacksDollar);
         if (!isArgument) {
           const rest = steps.slice(index + 1, index + 9);
-          this.reads.push({ step, name, within: current, need, isFound: found !== undefined, rest });
+          this.reads.push({
+            step,
+            name,
+            within: current,
+            need,
+            isFound: found !== undefined,
+            isFirst: index === 0,
+            rest,
+          });
           isSound = found !== undefined || (!current.hasData && (index === 0 || isSound));
         }
         value = found ?? UNKNOWN;
       } else if (step.type === "sort") {
-        for (const { expression } of step.terms ?? []) this.follow(expression, current, scope, need);
+        for (const { expression } of step.terms ?? [])
+          this.#note("^", step.position, this.follow(expression, current, scope, need), need);
       } else value = this.#value(step, current, scope, need);
       if (step.focus) scope.own.set(step.focus, value);
       if (step.index) scope.own.set(step.index, UNKNOWN);
@@ -208,8 +244,9 @@ class Follower {
     else if (node.value === "and") both(need);
     if (node.value === "or" || node.value === "and") return Shape.typed("boolean");
     const sides = node.value === "&" ? this.#parts(need, both) : both(need);
+    const ends = lastReads.map((read, side) => (read?.step === lastName(operands[side]) ? read : undefined));
+    this.operations.push({ node, sides, need, ends });
     if (node.value === "&") return Shape.typed("text");
-    this.operations.push({ node, sides, need });
     if (!isComparison(node)) return Shape.typed("number");
     for (const [side, read] of lastReads.entries()) {
       const [operand, other] = side === 0 ? operands : [...operands].reverse();
@@ -275,6 +312,7 @@ class Follower {
         [subject.isOpen ? UNKNOWN : Shape.union([...subject.fields.values()])],
         atMost(need, "branch"),
       );
+    if (name === "sort" && !second) this.#note("$sort", procedure.position, subject, need);
     if (REARRANGING.has(name)) {
       this.#apply(second, name === "sort" ? [subject, subject] : [subject, UNKNOWN, subject], need);
       return subject;

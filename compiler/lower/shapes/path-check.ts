@@ -38,6 +38,18 @@ function waysTo(name: string, shape: Shape, throughLists: boolean): { keys: stri
   return queue.filter(({ holder }) => holder.fields.has(name));
 }
 
+/** The objects from `root` down to the one that holds `shape`, each with the key that leads on. */
+function holdersOf(shape: Shape, root: Shape): { key: string; holder: Shape }[] {
+  const queue = [{ way: [] as { key: string; holder: Shape }[], at: root }];
+  for (const { way, at } of queue) {
+    if (at === shape) return way;
+    for (const [key, inner] of at.fields)
+      if (inner.fields.size > 0 && queue.length < MOST_SEARCHED)
+        queue.push({ way: [...way, { key, holder: at }], at: inner });
+  }
+  return [];
+}
+
 class Judge {
   readonly #found = new Map<Shape, Set<string>>();
 
@@ -72,15 +84,37 @@ class Judge {
     return respelt ?? keys.find((key) => isSwap(name, key)) ?? slipped();
   }
 
+  /** A path inside `list.{ ... }` or a filter that was written as if it started further up. */
+  #fromAbove({ name, within, rest, isFirst }: Read): string | undefined {
+    const way = isFirst ? holdersOf(within, this.around.root) : [];
+    const level = way.findLastIndex(({ holder }) => holder.fields.has(name));
+    const holder = way[level]?.holder;
+    if (!holder) return undefined;
+    const down = way.slice(level).map(({ key }) => key);
+    const written = [name, ...rest.map(({ type, value }) => (type === "name" ? String(value) : ""))];
+    const own = written[down.length] ?? "";
+    // In a tree, an item is like its holder, and may have the same field in other replies.
+    if (down.every((key, index) => key === written[index]) && within.fields.has(own))
+      return holder.fields.has(own)
+        ? undefined
+        : `Leave out "${down.map(asStep).join(".")}.": ${asStep(own)} is right here.`;
+    if (this.#isRead(holder, name) || [...within.fields.keys()].some((key) => holder.fields.has(key))) return undefined;
+    const isInList = way.slice(0, level + 1).some((step) => step.holder.isList);
+    const start = isInList ? down.map(() => "%") : ["$$", ...way.slice(0, level).map(({ key }) => asStep(key))];
+    return `That field is higher up. Write ${[...start, asStep(name)].join(".")}.`;
+  }
+
   /** Advice that holds only if the path is wrong, and so shows that it is. */
   #evidence(read: Read): string | undefined {
     const { name, within, need, rest } = read;
+    const next = rest[0]?.type === "name" ? String(rest[0].value) : undefined;
+    if (read.isFirst && name === "args" && next !== undefined && this.around.parameters.has(next))
+      return `For the argument, write $args.${next}.`;
     const slip = this.#slip(read);
     if (slip !== undefined) return `Did you mean ${asStep(slip)}?`;
     if (name === "length" && (within.isList || within.type === "text"))
       return within.isList ? "To count items, write $count(list)." : "For the length of text, write $length(text).";
     if (need === "optional" || need === "branch") return undefined;
-    const next = rest[0]?.type === "name" ? String(rest[0].value) : undefined;
     const isStart = within === this.around.root;
     if (isStart && this.around.item?.of?.fields.get(name)?.fields.size)
       return `This expression sees one item at a time, not the page. Leave out "${name}" and what leads to the item.`;
@@ -89,6 +123,8 @@ class Judge {
     const [way, another] = waysTo(name, within, need === "essential");
     if (way && (need === "essential" || (!another && !this.#isRead(way.holder, name))))
       return `Did you mean ${[...way.keys, name].map(asStep).join(".")}?`;
+    const above = this.#fromAbove(read);
+    if (above) return above;
     // Items are taken from it, and the reply's only list goes unread.
     const lists = [...within.fields].filter(([, shape]) => shape.isList && shape.fields.size > 0);
     const [list] = lists.length === 1 ? lists : [];

@@ -1,5 +1,5 @@
 // What samples show of a value. As in a JSONata path, a list counts as its items.
-import { isRecord } from "../../../runtime/core/json/value.js";
+import { type Fields, isRecord } from "../../../runtime/core/json/value.js";
 
 export type ScalarType = "text" | "number" | "boolean";
 
@@ -90,6 +90,11 @@ export class Shape {
   /** Whether a missing field says anything. Null, `[]`, `{}`, `""` and `false` are how APIs say that there is none. */
   get hasData(): boolean {
     return !this.isOpen && (this.fields.size > 0 || this.values.some((value) => value && typeOf(value) !== "object"));
+  }
+
+  /** The objects that were seen in replies. */
+  get records(): Fields[] {
+    return this.samples.filter((value) => isRecord(value) && !(value instanceof Made)) as Fields[];
   }
 
   /** The values that were seen, without those of which only the type is known. */

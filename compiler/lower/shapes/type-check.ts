@@ -6,6 +6,7 @@ import type { Report } from "../../diagnostics/reporter.js";
 import type { Scalar } from "../../source/nodes.js";
 import { PlaceWithin } from "../../source/scalar-place.js";
 import type { Operation } from "./follow.js";
+import { negatedAbsence, type Problem, problemInSamples } from "./sample-check.js";
 import { type ScalarType, Shape } from "./shape.js";
 
 const SCALARS: Record<string, ScalarType> = { string: "text", integer: "number", number: "number", boolean: "boolean" };
@@ -24,7 +25,7 @@ export function argumentShapes({ properties }: ParametersSchema): [string, Shape
 const spells = ({ samples }: Shape, type: "number" | "boolean") =>
   samples.every((sample) => SPELLINGS[type].test(String(sample)));
 
-function problemWith({ node, sides }: Operation): [message: string, hint: string] | undefined {
+function problemWith({ node, sides }: Operation): Problem | undefined {
   const operator = String(node.value);
   const texts = sides.filter(({ type }) => type === "text");
   const [text] = texts;
@@ -52,9 +53,11 @@ export function checkOperations(scalar: Scalar, operations: readonly Operation[]
       /\$type\b/.test(scalar.spelling) ||
       (/^!?=$/.test(String(operation.node.value)) && /\bor\b/.test(scalar.spelling));
     if (isGuarded && (operation.need === "branch" || operation.need === "optional")) continue;
-    const problem = problemWith(operation);
     const { position = 0, value } = operation.node;
-    if (problem)
-      report("type_mismatch", new PlaceWithin(scalar, position - String(value).length, position), ...problem);
+    const [code, problem] =
+      value === "$not"
+        ? (["path_matches_nothing", negatedAbsence(operation, scalar.spelling)] as const)
+        : (["type_mismatch", problemWith(operation) ?? problemInSamples(operation)] as const);
+    if (problem) report(code, new PlaceWithin(scalar, position - String(value).length, position), ...problem);
   }
 }

@@ -95,6 +95,21 @@ function checkOperands(helper: HelperName, node: Application, scope: OperandScop
   }
 }
 
+function checkAgainstEnum(operands: Reference[], { params }: Application, scope: OperandScope): void {
+  for (const [side, { operand }] of operands.entries()) {
+    const allowed = operands[1 - side]?.schema.enum;
+    if (!("literal" in operand) || !operand.literal || !Array.isArray(allowed)) continue;
+    const [text, choices] = [String(operand.literal), allowed.map(String)];
+    if (!choices.includes(text))
+      scope.context.report(
+        "value_not_in_enum",
+        scope.placeOf(params[side] as Expression),
+        `This is never equal: the parameter's enum has no "${text}".`,
+        suggest(text, choices, "values"),
+      );
+  }
+}
+
 /** `name`, or `helper operand...`. A parameter may share a helper's name: without operands it is the parameter. */
 export function lowerApplication(node: Application, scope: OperandScope): Reference {
   const { path, params, hash } = node;
@@ -121,6 +136,7 @@ export function lowerApplication(node: Application, scope: OperandScope): Refere
   const helper = name as HelperName;
   checkOperands(helper, node, scope);
   const operands = params.map((param, index) => lowerOperand(param, scope, index > 0 || helper === "available"));
+  if (helper === "eq") checkAgainstEnum(operands, node, scope);
   const style = styleOf(helper, node, scope);
   const comparesWithLiteral = helper === "eq" && operands.some(({ operand }) => "literal" in operand);
   return {

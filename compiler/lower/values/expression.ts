@@ -6,6 +6,7 @@ import type { Scalar } from "../../source/nodes.js";
 import { PlaceWithin } from "../../source/scalar-place.js";
 import { checkArgumentName, checkNames } from "../checks/jsonata-check.js";
 import { checkContextUse } from "../checks/jsonata-context.js";
+import { checkHabits } from "../checks/jsonata-habits.js";
 import { type Ast, collectNames, type Names, singleName } from "../checks/jsonata-names.js";
 import type { ToolContext } from "../context/tool-context.js";
 import { lowerJsonata } from "../jsonata/lower.js";
@@ -106,6 +107,7 @@ function accept(scalar: Scalar, parsed: Parsed, subject: Subject, context: ToolC
   warnOfUnreadVariable(scalar, "JSONata", context.report);
   checkNames(scalar, parsed.names, BINDINGS[subject], context);
   checkJsonataText(scalar, parsed.ast, context);
+  checkHabits(scalar, parsed.ast, parsed.names.bound, context);
   if (subject === "reply") checkHeaderNames(scalar, context.report);
   checkSums(scalar, parsed.ast, subject, context);
   const contextUse = checkContextUse(scalar, parsed.ast, parsed.names, context);

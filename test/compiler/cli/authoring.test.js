@@ -106,3 +106,22 @@ test("list --definitions prints what the registry gives a model", async () => {
   expect(JSON.parse(stdout)).toEqual(await (await registryOf(tools)).definitions());
   expect(JSON.parse(stdout)).toHaveLength(1);
 });
+
+test("a second transform is recorded with its warning, and points to test --update", async () => {
+  const { run } = await project("");
+  await run("call", "t", "--transform", "items[0].name", "--record");
+  const { status, stderr } = await run("call", "t", "--transform", 'items.{ "n": name }', "--record");
+  expect([status, stderr]).toEqual([0, expect.stringMatching(/list_not_stated.*1 earlier test.*test --update/s)]);
+});
+
+test.each(["items.{ name: id }", 'items[name = "{{n}}"].id'])("test --update does not approve %s", async (source) => {
+  const rest = `output: { list: true, transform: '${source}' }\ntests: [{ response: { body: ${JSON.stringify(REPLY)} }, expect: 1 }]\n`;
+  const { run, text } = await project(rest);
+  expect([(await run("test", "--update")).stderr, text()]).toEqual([expect.stringContaining("Not updated"), rest]);
+});
+
+test("--raw and --record say that the model gets a key that they hide", async () => {
+  const { run } = await project("", { json: { api_key: "Zk81hQp0Lm4Xw7Rt2Vb9" } });
+  for (const flag of ["--raw", "--record"])
+    expect((await run("call", "t", flag)).stderr).toContain("The model receives it");
+});

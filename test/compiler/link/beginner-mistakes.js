@@ -44,7 +44,41 @@ const FEED = '<feed><book id="1"><title>Dune</title></book></feed>';
 const as = (format) => ({ output: { format } });
 const PATH = "path_matches_nothing";
 
+const TYPE = "type_mismatch";
+const UNFILLED = "unfilled_placeholder";
+export const FILMS = {
+  total: 2,
+  hits: [
+    { title: "Dune", year: 1984, genres: ["sf"], price: "9.5", zip: "01067", by: { name: "F" }, seen: true },
+    { title: "Emma", year: 1996, genres: [], price: "100", zip: "9", by: null },
+  ],
+};
+export const films = (transform, body = FILMS) =>
+  shaping(transform, body, {
+    parameters: { min: { type: "integer", default: 1 } },
+    execution: { url, params: { min: "{{min}}" } },
+  });
+
 export const MISTAKES = [
+  ["args without its $", films("hits[year > args.min].title"), PATH, "args", "$args.min"],
+  ["args without its $ in a branch", films("total > args.min ? 1 : 2"), PATH, "args", "$args.min"],
+  ["the list named again", films('hits.{ "y": year, "t": hits.title }'), PATH, "hits", 'Leave out "hits."'],
+  ["a field from above", films('hits.{ "y": year, "n": total }'), PATH, "total", "$$.total"],
+  ["one from a wrapper", films('d.hits.{ "y": year, "n": total }', { d: FILMS }), PATH, "total", "$$.d.total"],
+  ["or with a bare value", films('hits[title = "a" or "b"].year'), "constant_condition", "or", "in ["],
+  ["= on a list", films('hits[genres = "sf"].year'), TYPE, "=", '"sf" in genres'],
+  ["= with a choice", films('hits[title = ["a", "b"]].year'), TYPE, "=", "title in ["],
+  ["a function for an argument", films("hits[year > $min].title"), TYPE, "$min", "$args.min"],
+  ["a chain of comparisons", films("hits[1990 < year < 2000].title"), TYPE, "<", "and"],
+  ["& on an object", films("hits.(title & by)"), TYPE, "&", "by.name"],
+  ["numbers sorted as text", films("hits^(price).title"), TYPE, "^", "$number"],
+  ["numbers in $sort as text", films("$sort(hits.price)"), TYPE, "$sort", "$number"],
+  ["$not of a flag that none has", films("hits[$not(archived)].title"), PATH, "$not", "archived ?? false"],
+  ["$not of a flag that some lack", films("hits[$not(seen)].title"), PATH, "$not", "seen ?? false"],
+  ["$args in a query", sending({ params: { a: "$args.q" } }, q), UNFILLED, "$args.q", "{{q}}"],
+  ["$name in a header", sending({ headers: { A: "$q" } }, q), UNFILLED, "$q", "{{q}}"],
+  [":name in a body", sending({ method: "POST", body: { a: ":q" } }, q), UNFILLED, ":q", "{{q}}"],
+  ["Jinja", sending({ params: { a: "{% if q %}a{% endif %}" } }, q), UNFILLED, "{% if q %}", "{{#if q}}"],
   ["a list under another name", shaping('results.{ "id": id }'), PATH, "results", "items"],
   ["a wrapper that is not there", shaping("data.items.title"), PATH, "data", 'Leave out "data."'],
   ["a wrapper left out", shaping("items.title", { data: REPLY }), PATH, "items", "data.items"],

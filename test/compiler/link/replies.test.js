@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { fieldsAt } from "../../../dist/compiler/link/replies/fields-at.js";
 import { documents, expressions } from "../../support/jsonata-arbitraries.js";
 import { diagnosticsOf, toolFiles } from "../../support/project.js";
-import { MISTAKES, paging, REPLY, shaping } from "./beginner-mistakes.js";
+import { films, MISTAKES, paging, REPLY, shaping } from "./beginner-mistakes.js";
 
 const url = "${API}/x";
 const underlined = ({ excerpt }) => excerpt.text.slice(excerpt.start, excerpt.end);
@@ -20,7 +20,7 @@ describe("no mistake", () => {
   test.each([
     'items.{ "id": id, "note": note, "owner": assignee.login, "bio": user.bio }',
     'items.{ "id": id, "day": due.day, "colour": labels.colour }',
-    'items[$not(archived) and (pinned or state = "open")].id',
+    'items[$not(archived ?? false) and (pinned or state = "open")].id',
     "items[$exists(pull_request)].pull_request.url",
     'items.(nick ? nick : user.login) & (summary ?? "") & (remark ?: "")',
     'items.{ "name": Title ? Title : title }',
@@ -46,6 +46,24 @@ describe("no mistake", () => {
   ])("%s", (transform) => expect(diagnose(shaping(transform))).toEqual([]));
 
   test.each([
+    'hits["sf" in genres or genres[0] = "sf" or genres = ["sf"] or genres = []].title',
+    'hits.genres[$ = "sf"]',
+    "hits[$exists(seen) and $not(seen)].title",
+    "hits^($number(price), zip, title).(title & $string(by))",
+    "[$min(hits.year), hits.year ~> $min, $map([hits.year], $min)]",
+    "($min := 3; hits[year > $min].title)",
+    '{ "n": total, "all": [hits.{ "t": title, "n": total }] }',
+  ])("%s", (transform) => expect(diagnose(films(transform))).toEqual([]));
+
+  const posting = (body) => ({
+    parameters: { q: { type: "string", required: true } },
+    execution: { url, method: "POST", params: { $q: "{{q}}" }, body },
+  });
+  test.each([
+    ["a tree", films('kids.{ "n": name, "k": kids.name, "s": size }', { name: "a", size: 1, kids: [{ name: "b" }] })],
+    ["a field in a pipeline", posting({ $group: { _id: "$q" } })],
+    ["a variable of the server's", posting({ where: "a = :q", name: ":q", values: { ":q": "{{q}}" } })],
+    ["a template for the server", posting({ template: "{% if q %}a{% endif %}" })],
     [
       "fields that are only alike",
       shaping('{ "id": id, "a": date, "b": line2, "c": min_temperature, "d": position_y }', {
