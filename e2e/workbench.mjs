@@ -82,6 +82,29 @@ await runAndReport("workbench", async () => {
     "help-desk",
   );
 
+  await scenario("a key that is pressed while the tool starts sends it", {}, async (bench, page) => {
+    await page.route("**/*", (route) => setTimeout(() => route.continue().catch(() => {}), 200));
+    await bench.paste(curl, "find_tickets");
+    await page.keyboard.press("Control+Enter");
+    await bench.field("total").waitFor();
+    assert.equal(api.requests.length, 1);
+  });
+
+  await scenario(
+    "a click that replaces a written transform says so, and can be undone",
+    { "definitions/desk.yaml": tool("desk", "/open", "output:\n  transform: $count(tickets)\n") },
+    async (bench) => {
+      await bench.openFile("desk");
+      await bench.button("Send").click();
+      for (const name of ["id", "subject"]) await bench.field(name).click();
+      await eventually(bench.shown, /replaced this transform: \$count\(tickets\)/);
+      await bench.typeAtEnd("# since\n");
+      await bench.picture("replaced");
+      await bench.button("Undo").click();
+      await eventually(bench.editorText, /transform: .*\s*\$count\(tickets\)[\s\S]*# since/);
+    },
+  );
+
   await scenario("the same by keyboard alone", {}, async (bench, { keyboard }) => {
     const press = async (...keys) => {
       for (const key of keys) await keyboard.press(key);
