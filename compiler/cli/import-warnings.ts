@@ -2,9 +2,9 @@
 import { posix } from "node:path";
 import type { Environment } from "../../runtime/core/api.js";
 import { readVariable } from "../../runtime/core/environment.js";
-import type { Definitions } from "../openapi/definitions.js";
-import { isWritten, type Project, type ProjectUpdate } from "../openapi/project-update.js";
-import { oneLine } from "../openapi/prose.js";
+import type { Definitions } from "../importing/definitions.js";
+import { isWritten, type Project, type ProjectUpdate } from "../importing/project-update.js";
+import { oneLine } from "../importing/prose.js";
 import { isServicePath } from "../project/definition-tree.js";
 
 const UNDESCRIBED =

@@ -5,9 +5,9 @@ import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Dispatcher } from "undici";
 import { openTransport, type Transport } from "../../runtime/tooling/index.js";
-import { describeAddress, isRemote } from "../openapi/address.js";
-import { ImportError } from "../openapi/errors.js";
-import { MAX_DOCUMENT_BYTES, tooLarge } from "../openapi/parse-document.js";
+import { describeAddress, isRemote } from "../importing/address.js";
+import { ImportError } from "../importing/errors.js";
+import { MAX_DOCUMENT_BYTES, tooLarge } from "../importing/parse-document.js";
 import { causeOf } from "./file-errors.js";
 
 const TIMEOUT_SECONDS = 60;

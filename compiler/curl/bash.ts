@@ -1,6 +1,6 @@
 // A command as Bash, sh and zsh read it.
 import { type Command, forEachChild, parse, type Redirection, type SyntaxNode, type Word, type WordPart } from "unbash";
-import { ImportError } from "../openapi/errors.js";
+import { ImportError } from "../importing/errors.js";
 import { variableMark } from "../samples/marks.js";
 import { namesCredential } from "../testing/credential-signs.js";
 import {

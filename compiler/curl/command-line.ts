@@ -1,6 +1,6 @@
 // From pasted text to curl's arguments: which shell it was written for, and what surrounds the command.
 import { MEGABYTE } from "../../runtime/core/limits.js";
-import { ImportError } from "../openapi/errors.js";
+import { ImportError } from "../importing/errors.js";
 import { refuseMarks } from "../samples/marks.js";
 import { readBash } from "./bash.js";
 import type { CommandLine } from "./shell.js";

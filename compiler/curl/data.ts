@@ -1,5 +1,5 @@
 // The body that curl's data and form options make.
-import { ImportError } from "../openapi/errors.js";
+import { ImportError } from "../importing/errors.js";
 import { encodePart } from "../samples/definition.js";
 import { inputMark } from "../samples/marks.js";
 import type { Field, SampleBody } from "../samples/sample.js";

@@ -1,10 +1,10 @@
 // From the text of a curl command to the file of one tool, with no I/O. Load it on first use: it brings a Bash parser.
 import { compact } from "../../runtime/core/json/value.js";
 import { TOOL_NAME } from "../../runtime/core/names.js";
-import { ImportError, Unsupported } from "../openapi/errors.js";
-import { prefixOf } from "../openapi/names.js";
-import { printYaml } from "../openapi/print-yaml.js";
-import { oneLine, shortened, withoutVariables } from "../openapi/prose.js";
+import { ImportError, Unsupported } from "../importing/errors.js";
+import { prefixOf } from "../importing/names.js";
+import { printYaml } from "../importing/print-yaml.js";
+import { oneLine, shortened, withoutVariables } from "../importing/prose.js";
 import { analyze } from "../project/analyze.js";
 import { compileFiles, isServicePath, type Sources } from "../project/definition-tree.js";
 import { Credentials, type SampleVariable } from "../samples/credentials.js";

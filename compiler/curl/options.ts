@@ -1,5 +1,5 @@
 // curl's options, read as curl reads them. All are known, so that none's value is taken for the address.
-import { ImportError } from "../openapi/errors.js";
+import { ImportError } from "../importing/errors.js";
 
 const wordsOf = (text: string) => text.split(/\s+/);
 

@@ -1,7 +1,7 @@
 // The request that curl would send. Each option is either used here or named in a note.
 import { compact, type Fields } from "../../runtime/core/json/value.js";
-import { ImportError } from "../openapi/errors.js";
-import { unlessBlank } from "../openapi/values.js";
+import { ImportError } from "../importing/errors.js";
+import { unlessBlank } from "../importing/values.js";
 import { encodePart } from "../samples/definition.js";
 import { inputMark, isMarked } from "../samples/marks.js";
 import { type Field, headerOf, type Sample, type SampleBody } from "../samples/sample.js";

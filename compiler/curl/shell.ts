@@ -1,5 +1,5 @@
 // What a shell would hand to curl, worked out without running anything.
-import { ImportError } from "../openapi/errors.js";
+import { ImportError } from "../importing/errors.js";
 
 export interface CommandLine {
   /** The arguments after `curl`, with marks for the shell's variables. */

@@ -1,5 +1,5 @@
 // A command as cmd.exe and PowerShell read it. Neither has a parser for JavaScript, and one command needs little of one.
-import { ImportError } from "../openapi/errors.js";
+import { ImportError } from "../importing/errors.js";
 import { variableMark } from "../samples/marks.js";
 import {
   afterCurlNote,

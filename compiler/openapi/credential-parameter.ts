@@ -1,10 +1,10 @@
 // Documents also list credentials as parameters, which a model must never be asked for.
 import type { Fields } from "../../runtime/core/json/value.js";
-import { snakeCase } from "./names.js";
+import { snakeCase } from "../importing/names.js";
+import { asFlag, asText } from "../importing/values.js";
+import { variableText } from "../importing/variables.js";
 import type { Access } from "./security.js";
 import { keyOwner } from "./security-scheme.js";
-import { asFlag, asText } from "./values.js";
-import { variableText } from "./variables.js";
 
 const KEY_HEADER =
   /(?:^|_)(?:api_?key|(?:api|auth|access|private|security)_token|(?:api|auth|client)_secret|auth_key)$/;

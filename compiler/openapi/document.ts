@@ -1,8 +1,8 @@
 import type { Fields } from "../../runtime/core/json/value.js";
-import { describeAddress } from "./address.js";
-import { checkVersion, parseDocument } from "./parse-document.js";
-import { type ReferenceOptions, References } from "./references.js";
-import { SchemaMerger } from "./schema/merge.js";
+import { describeAddress } from "../importing/address.js";
+import { checkVersion, parseDocument } from "../importing/parse-document.js";
+import { type ReferenceOptions, References } from "../importing/references.js";
+import { SchemaMerger } from "../importing/schema/merge.js";
 
 export interface ApiDocument {
   root: Fields;

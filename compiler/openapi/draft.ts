@@ -1,8 +1,8 @@
 import type { Fields } from "../../runtime/core/json/value.js";
+import { claim, parameterName } from "../importing/names.js";
+import type { SchemaConverter, Use } from "../importing/schema/convert.js";
+import { withAcceptedNames, withLostName, withoutRefusedNames } from "../importing/schema/property-names.js";
 import type { ApiDocument } from "./document.js";
-import { claim, parameterName } from "./names.js";
-import type { SchemaConverter, Use } from "./schema/convert.js";
-import { withAcceptedNames, withLostName, withoutRefusedNames } from "./schema/property-names.js";
 import type { Access } from "./security.js";
 
 /** A tool's parameters and request, while they are put together. */

@@ -1,7 +1,7 @@
 // The Media Type object, and the choice between several.
 import type { Fields } from "../../runtime/core/json/value.js";
+import { asRecord } from "../importing/values.js";
 import type { ApiDocument } from "./document.js";
-import { asRecord } from "./values.js";
 
 export const essenceOf = (type: string) => (type.split(/[;,]/)[0] ?? "").trim().toLowerCase();
 export const isJson = (type: string) => /[/+]json$|\/x-amz-json/.test(essenceOf(type));

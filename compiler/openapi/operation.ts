@@ -1,21 +1,12 @@
 // The Paths, Path Item and Operation objects.
 import { type Fields, isRecord } from "../../runtime/core/json/value.js";
+import { Unsupported } from "../importing/errors.js";
+import type { Route } from "../importing/route.js";
+import { asList, asNames, asRecord, asText } from "../importing/values.js";
 import type { ApiDocument } from "./document.js";
-import { Unsupported } from "./errors.js";
 import { upgradeRequest, upgradeResponses } from "./swagger.js";
-import { asList, asNames, asRecord, asText } from "./values.js";
 
 const METHODS = new Set(["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"]);
-
-/** What names, filters and toolsets go by. */
-export interface Route {
-  /** Such as `GET /pets/{id}`. Unlike the id, it is always there and unique. */
-  key: string;
-  method: string;
-  path: string;
-  id: string;
-  tags: string[];
-}
 
 export interface Operation extends Route {
   fields: Fields;

@@ -1,14 +1,14 @@
 // The Parameter object: what goes into the path, the query, headers and cookies.
 import type { Fields } from "../../runtime/core/json/value.js";
+import { Unsupported } from "../importing/errors.js";
+import { typesOf } from "../importing/schema/merge.js";
+import { asFlag, asText } from "../importing/values.js";
 import { credentialFor } from "./credential-parameter.js";
 import type { ApiDocument } from "./document.js";
 import type { Draft } from "./draft.js";
-import { Unsupported } from "./errors.js";
 import { isForm, isJson, preferredMedia, sendable } from "./media-type.js";
-import { typesOf } from "./schema/merge.js";
 import type { SettingHeaders } from "./setting-header.js";
 import { each, inlineValue, isExploded, pairValue, shapeOf, urlText } from "./style.js";
-import { asFlag, asText } from "./values.js";
 
 /** The HTTP client sets these, or they follow from the body and the reply. */
 const MANAGED_HEADER =

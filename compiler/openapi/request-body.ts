@@ -1,14 +1,14 @@
 // The Request Body and Encoding objects.
 import { compact, type Fields, getOwn, isRecord } from "../../runtime/core/json/value.js";
+import { Unsupported } from "../importing/errors.js";
+import { joinSentences, plainProse } from "../importing/prose.js";
+import { intersect, isFile, type Merged, typesOf } from "../importing/schema/merge.js";
+import { isOnlyNull } from "../importing/schema/union.js";
+import { asFlag, asRecord, asText } from "../importing/values.js";
 import { credentialFor } from "./credential-parameter.js";
 import type { Draft } from "./draft.js";
-import { Unsupported } from "./errors.js";
 import { essenceOf, isForm, isJson, isMultipart, isText, type Media, preferredMedia, sendable } from "./media-type.js";
-import { joinSentences, plainProse } from "./prose.js";
-import { intersect, isFile, type Merged, typesOf } from "./schema/merge.js";
-import { isOnlyNull } from "./schema/union.js";
 import { isExploded, pairValue, shapeOf } from "./style.js";
-import { asFlag, asRecord, asText } from "./values.js";
 
 type BodyType = "json" | "form" | "multipart";
 

@@ -1,11 +1,11 @@
 // The Response object: whether a reply is JSON, and how to ask for that.
 import type { Fields } from "../../runtime/core/json/value.js";
+import { unlessBroken } from "../importing/references.js";
+import { isFile, type Merged, typesOf } from "../importing/schema/merge.js";
+import { asRecord } from "../importing/values.js";
 import type { ApiDocument } from "./document.js";
 import { essenceOf, isJson, isText, preferredMedia, sendable } from "./media-type.js";
 import { type Operation, successesOf } from "./operation.js";
-import { unlessBroken } from "./references.js";
-import { isFile, type Merged, typesOf } from "./schema/merge.js";
-import { asRecord } from "./values.js";
 
 export interface Reply {
   isJson: boolean;

@@ -1,12 +1,12 @@
 // The Security Scheme object, as an `auth` with named variables.
 import { compact, type Fields } from "../../runtime/core/json/value.js";
+import { joinSentences, plainProse, withoutVariables } from "../importing/prose.js";
+import { unlessBroken } from "../importing/references.js";
+import { asRecord, asText } from "../importing/values.js";
+import { type Variables, variableText } from "../importing/variables.js";
 import type { ApiDocument } from "./document.js";
-import { joinSentences, plainProse, withoutVariables } from "./prose.js";
-import { unlessBroken } from "./references.js";
 import { isDemoHost, isWholeAddress, resolveAddress } from "./server.js";
 import { upgradeScheme } from "./swagger.js";
-import { asRecord, asText } from "./values.js";
-import { type Variables, variableText } from "./variables.js";
 
 /** In the order of preference, where a document offers a choice. */
 const KINDS = ["bearer", "authorization", "header_key", "client", "access_token", "basic", "other_key"] as const;

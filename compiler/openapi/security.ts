@@ -1,12 +1,12 @@
 // Security Requirement objects: which credentials each operation is sent with.
 import type { Fields } from "../../runtime/core/json/value.js";
 import { suggest } from "../../runtime/core/names.js";
+import { ImportError } from "../importing/errors.js";
+import { asList, asNames, asRecord } from "../importing/values.js";
+import type { Variables } from "../importing/variables.js";
 import type { ApiDocument } from "./document.js";
-import { ImportError } from "./errors.js";
 import type { Operation } from "./operation.js";
 import { authOf, keyOwner, rankOf, type Scheme, schemesOf } from "./security-scheme.js";
-import { asList, asNames, asRecord } from "./values.js";
-import type { Variables } from "./variables.js";
 
 export interface Access {
   auth: Fields | undefined;

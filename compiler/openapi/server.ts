@@ -1,13 +1,13 @@
 // The Server object, as a `base_url` that a variable can replace.
 import { type Fields, getOwn } from "../../runtime/core/json/value.js";
-import { isRemote, publicAddress, withoutSecrets } from "./address.js";
+import { isRemote, publicAddress, withoutSecrets } from "../importing/address.js";
+import { oneLine } from "../importing/prose.js";
+import { asList, asRecord, asText } from "../importing/values.js";
+import type { Variables } from "../importing/variables.js";
 import type { ApiDocument } from "./document.js";
 import type { Operation } from "./operation.js";
-import { oneLine } from "./prose.js";
 import { urlText } from "./style.js";
 import { upgradeServers } from "./swagger.js";
-import { asList, asRecord, asText } from "./values.js";
-import type { Variables } from "./variables.js";
 
 /** Authors write such a host for the reader to replace. Someone else may own it, so it must never get credentials. */
 const STAND_IN_HOST =

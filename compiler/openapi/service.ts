@@ -1,7 +1,8 @@
 // What most operations share goes into `_service.yaml`. A tool states only where it differs.
 import { canonicalJson, compact, type Fields } from "../../runtime/core/json/value.js";
+import { serviceNameFrom } from "../importing/names.js";
+import { Variables } from "../importing/variables.js";
 import type { ApiDocument } from "./document.js";
-import { serviceNameFrom } from "./names.js";
 import { type Operation, operationsOf } from "./operation.js";
 import { successOf } from "./response.js";
 import { type Access, Security } from "./security.js";
@@ -9,7 +10,6 @@ import { schemesOf } from "./security-scheme.js";
 import { baseUrlOf, type Server, serverOf } from "./server.js";
 import { SettingHeaders } from "./setting-header.js";
 import { titleOf } from "./tag.js";
-import { Variables } from "./variables.js";
 
 export interface Service {
   settings: Fields;

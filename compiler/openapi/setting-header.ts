@@ -1,14 +1,14 @@
 // A header that nearly every operation requires, such as a tenant's id, belongs to the user's setup and not to a call.
 import { canonicalJson, type Fields } from "../../runtime/core/json/value.js";
+import { snakeCase } from "../importing/names.js";
+import { joinSentences, plainProse } from "../importing/prose.js";
+import { unlessBroken } from "../importing/references.js";
+import { typesOf } from "../importing/schema/merge.js";
+import { asFlag, asText } from "../importing/values.js";
+import { type Variables, variableText } from "../importing/variables.js";
 import { asSecretRole } from "./credential-parameter.js";
 import type { ApiDocument } from "./document.js";
-import { snakeCase } from "./names.js";
 import { type Operation, requestOf } from "./operation.js";
-import { joinSentences, plainProse } from "./prose.js";
-import { unlessBroken } from "./references.js";
-import { typesOf } from "./schema/merge.js";
-import { asFlag, asText } from "./values.js";
-import { type Variables, variableText } from "./variables.js";
 
 /** A few operations, such as a health check, do without. */
 const LEAST_SHARE = 0.75;

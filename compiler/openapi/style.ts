@@ -1,7 +1,7 @@
 // The `style` and `explode` of a Parameter or Encoding object, as templates.
 import type { Fields } from "../../runtime/core/json/value.js";
+import { asFlag, asList, asRecord, asText } from "../importing/values.js";
 import type { Draft } from "./draft.js";
-import { asFlag, asList, asRecord, asText } from "./values.js";
 
 const SEPARATORS = new Map([
   ["spaceDelimited", " "],

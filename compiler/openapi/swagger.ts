@@ -1,9 +1,9 @@
 // Swagger 2.0's objects in the shape that OpenAPI 3 gives them. Schemas and references stay as they are.
 import type { Fields } from "../../runtime/core/json/value.js";
+import { asFlag, asNames, asRecord, asText } from "../importing/values.js";
 import type { ApiDocument } from "./document.js";
 import { isForm, isMultipart } from "./media-type.js";
 import type { Request } from "./operation.js";
-import { asFlag, asNames, asRecord, asText } from "./values.js";
 
 const STYLES = new Map([
   ["ssv", "spaceDelimited"],

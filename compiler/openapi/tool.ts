@@ -1,19 +1,19 @@
 // One operation as the definition of a tool.
 import { compact, type Fields, sameJson } from "../../runtime/core/json/value.js";
+import { Unsupported } from "../importing/errors.js";
+import { joinSentences, oneLine, plainProse, shortened, withoutVariables } from "../importing/prose.js";
+import { unlessBroken } from "../importing/references.js";
+import { withinBudget } from "../importing/schema/budget.js";
+import { asFlag, asText, unlessBlank } from "../importing/values.js";
 import type { ApiDocument } from "./document.js";
 import { Draft } from "./draft.js";
-import { Unsupported } from "./errors.js";
 import { type Operation, requestOf } from "./operation.js";
 import { type Contract, pagingWithin } from "./paging/earlier.js";
 import { paginationOf, pagingOf } from "./paging/paging.js";
 import { addParameters, demandedAccept } from "./parameter.js";
-import { joinSentences, oneLine, plainProse, shortened, withoutVariables } from "./prose.js";
-import { unlessBroken } from "./references.js";
 import { addBody } from "./request-body.js";
 import { failureTest, successOf } from "./response.js";
-import { withinBudget } from "./schema/budget.js";
 import type { Service } from "./service.js";
-import { asFlag, asText, unlessBlank } from "./values.js";
 
 const SENDABLE_METHOD = /^(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)$/;
 const LONGEST_DESCRIPTION = 500;

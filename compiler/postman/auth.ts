@@ -1,6 +1,6 @@
 // Postman's kinds of auth, as those of a tool.
 import { compact, type Fields, getOwn } from "../../runtime/core/json/value.js";
-import { asRecord, asText } from "../openapi/values.js";
+import { asRecord, asText } from "../importing/values.js";
 import type { Sample } from "../samples/sample.js";
 import type { Scope } from "./scope.js";
 

@@ -1,7 +1,7 @@
 // A Postman collection as a flat list of its requests, each with what its folders give it.
 import { type Fields, isRecord } from "../../runtime/core/json/value.js";
-import { ImportError } from "../openapi/errors.js";
-import { asFlag, asList, asRecord, asText } from "../openapi/values.js";
+import { ImportError } from "../importing/errors.js";
+import { asFlag, asList, asRecord, asText } from "../importing/values.js";
 import type { Input } from "../samples/sample.js";
 
 export interface Item {

@@ -1,17 +1,17 @@
 // From a collection to the text of its definitions, in the form that an OpenAPI document's have.
 import { compact, type Fields, sameJson } from "../../runtime/core/json/value.js";
-import { type DefinitionOptions, type Definitions, importEach, planOf, serviceFile } from "../openapi/definitions.js";
-import { ImportError, Unsupported } from "../openapi/errors.js";
-import { applyFilters } from "../openapi/filter.js";
-import { prefixOf, serviceNameFrom, snakeCase, toolNames } from "../openapi/names.js";
-import type { Route } from "../openapi/operation.js";
-import { printYaml } from "../openapi/print-yaml.js";
-import { joinSentences, oneLine, shortened, withoutVariables } from "../openapi/prose.js";
+import { type DefinitionOptions, type Definitions, importEach, planOf, serviceFile } from "../importing/definitions.js";
+import { ImportError, Unsupported } from "../importing/errors.js";
+import { applyFilters } from "../importing/filter.js";
+import { prefixOf, serviceNameFrom, snakeCase, toolNames } from "../importing/names.js";
+import { printYaml } from "../importing/print-yaml.js";
+import { joinSentences, oneLine, shortened, withoutVariables } from "../importing/prose.js";
+import type { Route } from "../importing/route.js";
+import { toolsetNames } from "../importing/toolsets.js";
+import { asRecord, asText } from "../importing/values.js";
+import { Variables } from "../importing/variables.js";
 import { baseUrlOf, isDemoHost } from "../openapi/server.js";
 import { commonest } from "../openapi/service.js";
-import { toolsetNames } from "../openapi/tag.js";
-import { asRecord, asText } from "../openapi/values.js";
-import { Variables } from "../openapi/variables.js";
 import type { FileCache } from "../project/definition-tree.js";
 import { Credentials } from "../samples/credentials.js";
 import { toolFrom } from "../samples/definition.js";

@@ -1,7 +1,7 @@
 // The request that Postman would send for an item.
 import { type Fields, getOwn, isRecord } from "../../runtime/core/json/value.js";
-import { Unsupported } from "../openapi/errors.js";
-import { asList, asRecord, asText } from "../openapi/values.js";
+import { Unsupported } from "../importing/errors.js";
+import { asList, asRecord, asText } from "../importing/values.js";
 import { readJson } from "../samples/json-body.js";
 import { inputMark, isMarked, replaceInputs } from "../samples/marks.js";
 import { blankIn, type Field, headerOf, readPairs, type Sample, type SampleBody } from "../samples/sample.js";

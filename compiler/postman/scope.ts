@@ -1,7 +1,7 @@
 // The {{variables}} of one request.
 import { MEGABYTE } from "../../runtime/core/limits.js";
-import { Unsupported } from "../openapi/errors.js";
-import { plainProse } from "../openapi/prose.js";
+import { Unsupported } from "../importing/errors.js";
+import { plainProse } from "../importing/prose.js";
 import { withoutCredentials } from "../samples/credentials.js";
 import { inputMark } from "../samples/marks.js";
 import type { Input } from "../samples/sample.js";

@@ -1,6 +1,6 @@
 // Takes the credentials out of samples, and names the variables that stand for them.
 import { spellsOutSecret, wordsOfName } from "../../runtime/core/environment.js";
-import { claim, snakeCase } from "../openapi/names.js";
+import { claim, snakeCase } from "../importing/names.js";
 import { isOpaque, namesCredential, namesCredentials } from "../testing/credential-signs.js";
 import { namedValuesIn } from "../testing/named-values.js";
 import { isMarked, mapText, replaceInputs, variableMark, variablesOf, withoutMarks } from "./marks.js";

@@ -1,7 +1,7 @@
 // A sample as the definition of a tool.
 import { compact, type Fields, isRecord } from "../../runtime/core/json/value.js";
-import { Unsupported } from "../openapi/errors.js";
-import { unlessBlank } from "../openapi/values.js";
+import { Unsupported } from "../importing/errors.js";
+import { unlessBlank } from "../importing/values.js";
 import { writeBody } from "./body.js";
 import type { Credentials } from "./credentials.js";
 import { inputMark, MARK, mapText, replaceInputs, templateOf } from "./marks.js";

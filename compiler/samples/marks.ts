@@ -1,6 +1,6 @@
 // A sample's text with the places where a value is filled in. They are marked with noncharacters, which Unicode keeps
 // for a program's own use, so that marked text can be split, decoded and parsed like any other.
-import { ImportError } from "../openapi/errors.js";
+import { ImportError } from "../importing/errors.js";
 
 export const MARK = /([\ufdd0\ufdd1])([^\ufdd0-\ufdd2]*)\ufdd2/g;
 const INPUT = /\ufdd1([^\ufdd0-\ufdd2]*)\ufdd2/g;

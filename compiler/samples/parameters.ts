@@ -1,7 +1,7 @@
 // A sample's values as typed parameters.
 import { isUnsafeInteger, SpelledNumber } from "../../runtime/core/json/exact-numbers.js";
 import { compact, type Fields, isRecord } from "../../runtime/core/json/value.js";
-import { claim, parameterName } from "../openapi/names.js";
+import { claim, parameterName } from "../importing/names.js";
 import { type Credentials, isCredential, withoutCredentials } from "./credentials.js";
 import { inputMark, isMarked, replaceInputs, templateOf, wholeInput } from "./marks.js";
 import { blankIn, type Field } from "./sample.js";

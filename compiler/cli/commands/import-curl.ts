@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { readVariable } from "../../../runtime/core/environment.js";
 import { type CurlImport, importCurl } from "../../curl/import-curl.js";
-import { oneLine } from "../../openapi/prose.js";
+import { oneLine } from "../../importing/prose.js";
 import { decodeFile } from "../../source/decode.js";
 import { schemaComment } from "../editor-schemas.js";
 import { projectEnvironment } from "../env-file.js";

@@ -1,11 +1,10 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { TOOL_NAME } from "../../../runtime/core/names.js";
-import { describeAddress } from "../../openapi/address.js";
-import { type DefinitionOptions, type Definitions, definitionsOf } from "../../openapi/definitions.js";
-import { loadDocument, readTree } from "../../openapi/document.js";
-import { ImportError } from "../../openapi/errors.js";
-import type { Filters } from "../../openapi/filter.js";
+import { describeAddress } from "../../importing/address.js";
+import type { DefinitionOptions, Definitions } from "../../importing/definitions.js";
+import { ImportError } from "../../importing/errors.js";
+import type { Filters } from "../../importing/filter.js";
 import {
   afterInterruption,
   earlierFileOf,
@@ -13,8 +12,10 @@ import {
   type Project,
   type ProjectUpdate,
   updateProject,
-} from "../../openapi/project-update.js";
-import { PENDING_FILE, printRecord, RECORD_FILE, readRecord } from "../../openapi/record.js";
+} from "../../importing/project-update.js";
+import { PENDING_FILE, printRecord, RECORD_FILE, readRecord } from "../../importing/record.js";
+import { definitionsOf } from "../../openapi/definitions.js";
+import { loadDocument, readTree } from "../../openapi/document.js";
 import { defaultServiceName } from "../../openapi/service.js";
 import { readCollection } from "../../postman/collection.js";
 import { collectionDefinitions, collectionName } from "../../postman/definitions.js";

@@ -1,6 +1,6 @@
 // The changes that the page asks for. Each gives text, and none writes a file.
 import { counted } from "../../../runtime/core/quantities.js";
-import { ImportError } from "../../openapi/errors.js";
+import { ImportError } from "../../importing/errors.js";
 import { withTransform } from "../../testing/edit-project.js";
 import { testFromTrial } from "../../testing/new-test.js";
 import { projectEnvironment } from "../env-file.js";

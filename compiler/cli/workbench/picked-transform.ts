@@ -1,6 +1,6 @@
 // From the fields that were clicked in a reply to the JSONata that keeps them.
 import { getOwn, isRecord } from "../../../runtime/core/json/value.js";
-import { jsonataStep } from "../../openapi/jsonata-text.js";
+import { jsonataStep } from "../../importing/jsonata-text.js";
 import type { FieldPath } from "./protocol.js";
 
 /** A field of the result: a value as it is or, with `item`, a list of which each item is reshaped. */

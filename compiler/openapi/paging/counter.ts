@@ -1,6 +1,6 @@
 // Paging by a number that the client counts up: of the page, or of the items before it.
 import type { Fields } from "../../../runtime/core/json/value.js";
-import { asFlag, asNumber } from "../values.js";
+import { asFlag, asNumber } from "../../importing/values.js";
 import { type Flag, pageCountOf } from "./ending.js";
 import { type Input, isSizeName, sizeOf, withoutTwins } from "./inputs.js";
 import { isNext, positionIn } from "./link.js";

@@ -1,13 +1,13 @@
 // Programs read a tool's result and pass its parameters, so importing again must change neither by a new guess at paging.
 import { parseDocument } from "yaml";
 import type { Fields } from "../../../runtime/core/json/value.js";
+import { jsonataStep } from "../../importing/jsonata-text.js";
+import { parameterName } from "../../importing/names.js";
+import { type Merged, type SchemaMerger, typesOf } from "../../importing/schema/merge.js";
+import { asRecord, asText, unlessBlank } from "../../importing/values.js";
 import type { ApiDocument } from "../document.js";
-import { jsonataStep } from "../jsonata-text.js";
-import { parameterName } from "../names.js";
 import type { Request } from "../operation.js";
 import type { Reply } from "../response.js";
-import { type Merged, type SchemaMerger, typesOf } from "../schema/merge.js";
-import { asRecord, asText, unlessBlank } from "../values.js";
 import { inputsOf, sizeOf, withoutInput } from "./inputs.js";
 import type { Paging } from "./paging.js";
 import { isTokenName } from "./token.js";

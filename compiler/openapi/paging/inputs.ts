@@ -1,11 +1,11 @@
 // The places in a request that could choose a page: the query, a JSON body or a form, and the objects in them.
 import type { Fields } from "../../../runtime/core/json/value.js";
+import type { Merged, SchemaMerger } from "../../importing/schema/merge.js";
+import { asFlag, asRecord, asText } from "../../importing/values.js";
 import type { ApiDocument } from "../document.js";
 import { isForm, isJson, preferredMedia } from "../media-type.js";
 import type { Request } from "../operation.js";
-import type { Merged, SchemaMerger } from "../schema/merge.js";
 import { isExploded } from "../style.js";
-import { asFlag, asRecord, asText } from "../values.js";
 import {
   allWords,
   alternativesOf,

@@ -1,5 +1,5 @@
 // Paging by the address of the next page.
-import { asList, asText } from "../values.js";
+import { asList, asText } from "../../importing/values.js";
 import type { Input } from "./inputs.js";
 import type { Field, Page } from "./page.js";
 import { ADDRESS, allWords, hasAny, hasOnly, ITEMS, OPAQUE, PAGE, vocabulary } from "./slot.js";

@@ -1,8 +1,8 @@
 // A reply as a page: its one list, and the fields around it that may tell of other pages.
-import { jsonataStep } from "../jsonata-text.js";
+import { jsonataStep } from "../../importing/jsonata-text.js";
+import type { Merged, SchemaMerger } from "../../importing/schema/merge.js";
+import { asText } from "../../importing/values.js";
 import type { Reply } from "../response.js";
-import type { Merged, SchemaMerger } from "../schema/merge.js";
-import { asText } from "../values.js";
 import {
   ADDRESS,
   allWords,

@@ -1,11 +1,11 @@
 // OpenAPI cannot say how a list is paged, so that is read from how a request and its reply fit together.
 // A wrong guess loses or repeats items without a word. In doubt a tool is not paged, and keeps all its parameters.
 import { compact, type Fields, getOwn } from "../../../runtime/core/json/value.js";
+import { asNumber, asRecord, asText } from "../../importing/values.js";
 import type { ApiDocument } from "../document.js";
 import type { Draft } from "../draft.js";
 import type { Operation, Request } from "../operation.js";
 import type { Reply } from "../response.js";
-import { asNumber, asRecord, asText } from "../values.js";
 import { counterOf, unitOf } from "./counter.js";
 import { countsOnRequest, flagOf, provenTotal, totalOf } from "./ending.js";
 import { type Input, inputsOf, sizeOf, withoutInput } from "./inputs.js";

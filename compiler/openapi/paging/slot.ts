@@ -1,9 +1,9 @@
 // A parameter or a field of a reply, as far as paging can be told from it: its words, its type and its description.
-import { snakeCase } from "../names.js";
-import { oneLine } from "../prose.js";
-import { type Merged, type SchemaMerger, typesOf } from "../schema/merge.js";
-import { isOnlyNull } from "../schema/union.js";
-import { asText } from "../values.js";
+import { snakeCase } from "../../importing/names.js";
+import { oneLine } from "../../importing/prose.js";
+import { type Merged, type SchemaMerger, typesOf } from "../../importing/schema/merge.js";
+import { isOnlyNull } from "../../importing/schema/union.js";
+import { asText } from "../../importing/values.js";
 
 export interface Slot {
   name: string;

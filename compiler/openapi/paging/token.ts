@@ -1,5 +1,5 @@
 // Paging by a value that one reply gives and the next request takes.
-import { asText } from "../values.js";
+import { asText } from "../../importing/values.js";
 import type { Flag } from "./ending.js";
 import { type Input, isSizeName, withoutTwins } from "./inputs.js";
 import { isAddress, isNext, patternFor } from "./link.js";

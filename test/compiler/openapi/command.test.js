@@ -2,8 +2,8 @@ import { appendFileSync, readdirSync, readFileSync, rmSync, truncateSync, writeF
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { parseDocument } from "../../../dist/compiler/openapi/parse-document.js";
-import { updateToolsets } from "../../../dist/compiler/openapi/toolsets-file.js";
+import { parseDocument } from "../../../dist/compiler/importing/parse-document.js";
+import { updateToolsets } from "../../../dist/compiler/importing/toolsets-file.js";
 import { cli, writeProject } from "../../support/project.js";
 import { startServer } from "../../support/server.js";
 import { body, documentOf, object, STRING } from "./support.js";

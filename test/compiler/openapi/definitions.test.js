@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { serviceNameFrom } from "../../../dist/compiler/openapi/names.js";
-import { plainProse } from "../../../dist/compiler/openapi/prose.js";
+import { serviceNameFrom } from "../../../dist/compiler/importing/names.js";
+import { plainProse } from "../../../dist/compiler/importing/prose.js";
 import { body, imported, object, STRING } from "./support.js";
 
 const ref = (name) => ({ $ref: `#/components/schemas/${name}` });

@@ -1,6 +1,6 @@
 // Names that every provider accepts, and that do not depend on the order of a document.
 import { createHash } from "node:crypto";
-import type { Route } from "./operation.js";
+import type { Route } from "./route.js";
 
 const LONGEST = 64;
 const COMPARISONS: Record<string, string> = { "<": "lt", ">": "gt", "<=": "lte", ">=": "gte", "!=": "ne", "!": "not" };

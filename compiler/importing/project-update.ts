@@ -8,7 +8,7 @@ import type { Definitions, EarlierFile, ImportedTool, Skipped } from "./definiti
 import { ImportError } from "./errors.js";
 import { prefixOf } from "./names.js";
 import { fingerprint, type ImportRecord, type Outcome, outcomeOf, withArrived } from "./record.js";
-import { type Member, toolsetsOf } from "./tag.js";
+import { type Member, toolsetsOf } from "./toolsets.js";
 import { toolsetFingerprints, updateToolsets } from "./toolsets-file.js";
 
 export interface FileUpdate {

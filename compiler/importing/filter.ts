@@ -1,7 +1,7 @@
 import { suggest } from "../../runtime/core/names.js";
 import { ImportError } from "./errors.js";
 import { snakeCase } from "./names.js";
-import type { Route } from "./operation.js";
+import type { Route } from "./route.js";
 
 /** An operation must match one value of each filter that is given. */
 export interface Filters {
