@@ -64,10 +64,11 @@ describe("the stock library", () => {
     expect(readers.map(({ name }) => name)).toEqual(all.filter(({ readOnly }) => readOnly).map(({ name }) => name));
   });
 
-  test.each(services)("add %s gives a project that passes both", SLOW, async (service) => {
+  // The tools' own tests have run above.
+  test.each(services)("add %s gives a project that passes check --strict", SLOW, async (service) => {
     const directory = writeProject();
     await expectToPass(["add", service], directory);
-    await expectSoundProject(directory);
+    await expectToPass(["check", "--strict"], directory);
   });
 
   test("add of one steps tool brings the tools that it calls", SLOW, async () => {

@@ -1,6 +1,6 @@
 // One nested name that a provider refuses, such as `@type` or `$gt`, fails every request that offers its tool.
 import { compact, type Fields, isRecord } from "../../../runtime/core/json/value.js";
-import { jsonataStep } from "../jsonata-text.js";
+import { jsonataStep, jsonataString } from "../jsonata-text.js";
 import { claim, parameterName } from "../names.js";
 import { joinSentences, oneLine, shortened } from "../prose.js";
 import { asList, asRecord, asText, unlessBlank } from "../values.js";
@@ -66,7 +66,7 @@ export function withAcceptedNames(parameter: Fields, name: string): { parameter:
   const changes = [...renames]
     .sort(([a], [b]) => a.length - b.length)
     .map(([path, own]) => {
-      const added = [...own].map(([wire, given]) => `${JSON.stringify(wire)}: ${given}`);
+      const added = [...own].map(([wire, given]) => `${jsonataString(wire)}: ${given}`);
       return ` ~> |${path}|{${added.join(", ")}}, ${JSON.stringify([...own.values()])}|`;
     });
   return { parameter: renamed, restore: `($${changes.join("")}).${name}` };

@@ -1,3 +1,4 @@
+import { stringifyExact } from "../../../runtime/core/json/exact-numbers.js";
 import { getOwn } from "../../../runtime/core/json/value.js";
 import { suggest } from "../../../runtime/core/names.js";
 import type { HelperName } from "../../../runtime/plan/project.js";
@@ -99,7 +100,10 @@ function checkAgainstEnum(operands: Reference[], { params }: Application, scope:
   for (const [side, { operand }] of operands.entries()) {
     const allowed = operands[1 - side]?.schema.enum;
     if (!("literal" in operand) || !operand.literal || !Array.isArray(allowed)) continue;
-    const [text, choices] = [String(operand.literal), allowed.map(String)];
+    const [text, choices] = [
+      String(operand.literal),
+      allowed.map((value) => (typeof value === "string" ? value : stringifyExact(value))),
+    ];
     if (!choices.includes(text))
       scope.context.report(
         "value_not_in_enum",

@@ -32,14 +32,15 @@ export function checkJsonataText(scalar: Scalar, ast: Ast, { report, parameters,
   for (const token of tokensOf(ast)) {
     const text = String(token.value);
     const [written, path = ""] = PLACEHOLDER.exec(text) ?? [];
-    if (written) {
+    // Braces that were written as escapes are meant as text.
+    const start = written ? scalar.spelling.lastIndexOf(written, (token.position ?? 0) - 1) : -1;
+    if (written && start >= 0) {
       const [name = ""] = path.split(".");
       const value = parameters.entries.has(name) ? `$args.${path}` : path.replace(/^args\./, "$$&");
       if (parameters.entries.has(name)) used.add(name);
-      const start = scalar.spelling.lastIndexOf(written, (token.position ?? 0) - 1);
       report(
         "template_in_jsonata",
-        start < 0 ? scalar : new PlaceWithin(scalar, start, start + written.length),
+        new PlaceWithin(scalar, start, start + written.length),
         `${written} is plain text here: JSONata is not a template.`,
         text === written
           ? `Write ${value}, without quotes.`
