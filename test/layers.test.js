@@ -7,7 +7,7 @@ import { root, run, sourcesOf, toolFiles, writeProject } from "./support/project
 /** Bottom first. A folder imports only from those before it, types included. */
 const LAYERS = {
   runtime:
-    `core plan call platform catalog result arguments templates context jsonata readers local redis tls tokens limits kinds
+    `core plan call platform catalog result arguments templates context jsonata readers local processes redis tls tokens limits kinds
     offers dispatch registry codegen tooling integrations index.ts`.split(/\s+/),
   compiler:
     "package-files.ts diagnostics source validate lower link emit project importing live testing openapi samples curl postman cli index.ts".split(
@@ -53,7 +53,7 @@ describe("the import graph", () => {
     [
       "the command line and YAML tests reach a registry through one door",
       /^compiler\/(?:cli|testing)\//,
-      /^runtime\/(?:call|platform|context|local|redis|tls|tokens|limits|kinds|offers|dispatch|registry|tooling\/(?!index))/,
+      /^runtime\/(?:call|platform|context|local|processes|redis|tls|tokens|limits|kinds|offers|dispatch|registry|tooling\/(?!index))/,
     ],
     ...readdirSync(join(root, "runtime/kinds"))
       .filter((name) => !name.endsWith(".ts"))

@@ -1,6 +1,8 @@
 // What a generated module must import for its tools, and what those need of a platform.
+
 import { signInOf } from "../../runtime/plan/http.js";
 import type { ExecutionPlan, ExpressionPlan, Need, OutputPlan, ToolPlan } from "../../runtime/plan/project.js";
+import { requestOf } from "../../runtime/plan/uses.js";
 import type { PartName } from "../lower/context/kind.js";
 import { needsOwnConnections } from "../lower/kinds/http/connection.js";
 import { expressionsOf, kindOf } from "../lower/kinds/table.js";
@@ -29,11 +31,12 @@ const partOfExpression = ({ lowered, jsonata }: ExpressionPlan): PartName =>
 
 function partsOfExecution(execution: ExecutionPlan): PartName[] {
   const format = execution.output?.format;
+  const request = requestOf(execution);
   return [
     ...kindOf(execution).parts(execution),
-    ...(execution.type === "http" ? (AUTH_PARTS[execution.auth?.type ?? ""] ?? []) : []),
-    ...(execution.type === "http" && (execution.tls || execution.socket) ? (["connectionSettings"] as const) : []),
-    ...(execution.type === "http" && signInOf(execution) ? (["userSignIn"] as const) : []),
+    ...(AUTH_PARTS[request?.auth?.type ?? ""] ?? []),
+    ...(request?.tls || request?.socket ? (["connectionSettings"] as const) : []),
+    ...(request && signInOf(request) ? (["userSignIn"] as const) : []),
     ...(format ? READERS[format] : []),
     ...(execution.output?.as || execution.output?.keep ? (["tablesAndTails"] as const) : []),
     ...expressionsOf(execution).flatMap(([, plan]) => (plan ? [partOfExpression(plan)] : [])),
@@ -53,10 +56,11 @@ export function partsOf(tools: readonly ToolPlan[]): PartName[] {
 }
 
 export function needsOf(execution: ExecutionPlan): Need[] {
+  const request = requestOf(execution);
   const isInterpreted = expressionsOf(execution).some(([, plan]) => plan && plan.lowered === undefined);
   return [
     ...(isInterpreted ? (["interpreter"] as const) : []),
-    ...(execution.type === "http" && needsOwnConnections(execution) ? (["connections"] as const) : []),
+    ...(request && needsOwnConnections(request) ? (["connections"] as const) : []),
     ...(execution.output?.format === "html" ? (["html"] as const) : []),
   ];
 }

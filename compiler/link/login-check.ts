@@ -1,6 +1,6 @@
 // Holds each session against the tool that logs in for it.
 import type { LayoutPlan } from "../../runtime/plan/project.js";
-import { toolsUsedBy } from "../../runtime/plan/uses.js";
+import { requestOf, toolsUsedBy } from "../../runtime/plan/uses.js";
 import type { Report } from "../diagnostics/reporter.js";
 import type { LoweredTool } from "../lower/tool.js";
 import { describeCycle } from "./cycles.js";
@@ -21,7 +21,7 @@ function routesFrom(login: string, tools: Tools): Map<string, string[]> {
 function loginsOf(tool: LoweredTool | undefined): string[] {
   const { executions = [], checks = [] } = tool?.plan ?? {};
   const plans = [...executions, ...checks.flatMap((check) => ("request" in check ? check.request : []))];
-  return plans.flatMap((plan) => (plan.type === "http" && plan.login) || []);
+  return plans.flatMap((plan) => requestOf(plan)?.login ?? []);
 }
 
 function faultOf({ plan }: LoweredTool, tools: Tools, layout: LayoutPlan): Fault | undefined {

@@ -46,6 +46,8 @@ function mergeMaps(base: Mapping, over: Mapping, written: Node | undefined, trai
     if (trail === "" && SWITCHED.has(name) && flagOf(above) === true && below?.kind === "map") continue;
     const isWhole =
       (trail === "" && name === "auth") ||
+      // One server's variables are not for another.
+      (trail === "" && name === "mcp" && (field(above, "url") || field(above, "argv"))) ||
       (trail === "output" && name === "schema") ||
       field(below, "$expr") ||
       field(above, "$expr");

@@ -1,5 +1,6 @@
 import { hasSecretName, spellsOutSecret } from "../../runtime/core/environment.js";
 import type { ExecutionPlan, Template, ToolPlan } from "../../runtime/plan/project.js";
+import { requestOf } from "../../runtime/plan/uses.js";
 import type { Report } from "../diagnostics/reporter.js";
 import type { Place } from "../diagnostics/source-file.js";
 import {
@@ -72,9 +73,9 @@ function secretsOf(node: Mapping, uses: VariableUse[], isSecretName: (name: stri
 
 /** The key of a JWT with an HS algorithm is the secret itself, and never a path. */
 function privateKeysOf(plan: ExecutionPlan): Template[] {
-  const auth = "auth" in plan ? plan.auth : undefined;
+  const auth = requestOf(plan)?.auth;
   const signing = auth?.type === "jwt" && !auth.algorithm?.startsWith("HS") ? auth.key : undefined;
-  return ["tls" in plan ? plan.tls?.key : undefined, signing].filter((key) => key !== undefined);
+  return [(plan.type === "sql" ? plan : requestOf(plan))?.tls?.key, signing].filter((key) => key !== undefined);
 }
 
 function checkContradictions(node: Mapping, written: Node, report: Report): void {

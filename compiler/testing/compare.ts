@@ -102,6 +102,8 @@ export function requestDifference(
     body: seenBody,
     argv: seen.argv,
     stdin: seen.stdin,
+    tool: seen.tool,
+    args: seen.args,
   };
   return difference(wanted, partLike(wanted, actual));
 }

@@ -22,8 +22,12 @@ export const planText = (tool: ToolPlan, project: ProjectPlan) =>
 
 /** A test has no way to say that a request got no reply, so the replies after it would meet the wrong requests. */
 export function lostWrite({ events }: LiveCall, project: ProjectPlan): string | undefined {
+  const isWrite = (tool: string) => !project.tools.find(({ name }) => name === tool)?.readOnly;
+  const cut = events.find(({ type, error, tool }) => type === "mcp" && error && error !== "api_error" && isWrite(tool));
+  if (cut)
+    return `${cut.tool} got no answer from its server, which a test cannot play. That write may have been applied: check before recording again`;
   const sent = events.filter(({ type }) => type === "request");
-  const lost = sent.find(({ error, tool }) => error && !project.tools.find(({ name }) => name === tool)?.readOnly);
+  const lost = sent.find(({ error, tool }) => error && isWrite(tool));
   if (!lost) return undefined;
   return `request ${sent.indexOf(lost) + 1}, ${lost.method} ${lost.url} of ${lost.tool}, got no reply, which a test cannot play. That write may have been applied: check before recording again`;
 }

@@ -1,5 +1,6 @@
 import { LIMITS } from "../../runtime/core/limits.js";
 import type { ProjectPlan, ToolPlan } from "../../runtime/plan/project.js";
+import { requestOf } from "../../runtime/plan/uses.js";
 import { decodeText, jsonOrText } from "../../runtime/readers/decode.js";
 import { decompress } from "../../runtime/readers/decompress.js";
 import type { HttpReply } from "../../runtime/tooling/index.js";
@@ -17,11 +18,8 @@ export async function loginTokensIn(
       if (execution.type === "steps") for (const step of execution.steps) called.add(step.tool);
   const sources = project.tools
     .flatMap(({ executions }) => executions)
-    .flatMap((plan) =>
-      plan.type === "http" && plan.auth?.type === "session" && called.has(plan.auth.tool)
-        ? plan.auth.token.jsonata
-        : [],
-    );
+    .map((plan) => requestOf(plan)?.auth)
+    .flatMap((auth) => (auth?.type === "session" && called.has(auth.tool) ? auth.token.jsonata : []));
   const tokens: unknown[] = [];
   for (const source of new Set(sources)) {
     const { default: jsonata } = await import("jsonata");

@@ -35,8 +35,9 @@ export interface Recorded {
   isUnapproved: boolean;
 }
 
-function asWritten({ status, headers, body, open, answer, exitCode, stdout, stderr }: ScriptedReply): Fields {
+function asWritten({ status, headers, body, open, answer, isError, exitCode, stdout, stderr }: ScriptedReply): Fields {
   if (answer) return compact({ ...answer });
+  if (isError !== undefined) return { body, ...(isError && { is_error: true }) };
   if (exitCode !== undefined) return compact({ exit_code: exitCode || undefined, stdout, stderr: stderr || undefined });
   const isPlainJson =
     typeof body === "object" && /^application\/json(?:; ?charset=utf-8)?$/i.test(headers["content-type"] ?? "");

@@ -16,6 +16,9 @@ export interface SeenRequest {
   /** For a SQL statement. */
   query?: string;
   values?: unknown[];
+  /** For an MCP server. */
+  tool?: string;
+  args?: unknown;
 }
 
 const NEVER_ENDS = 'the response is "open", and only a tool with "stream" can read one that does not end';

@@ -12,7 +12,7 @@ import { decodeMarkup, decodeText, jsonOrText } from "../../runtime/readers/deco
 import { decompress } from "../../runtime/readers/decompress.js";
 import { REDACTED, withoutPasswords } from "../../runtime/result/redaction.js";
 import { isOrdinary } from "../../runtime/result/secret-parts.js";
-import type { Answer, Finished, HttpReply, OpenRegistry, StandIns } from "../../runtime/tooling/index.js";
+import type { Answer, Finished, HttpReply, McpAnswer, OpenRegistry, StandIns } from "../../runtime/tooling/index.js";
 import { CredentialFields } from "./credential-fields.js";
 import { DataBody, TextBodies } from "./data-body.js";
 import { type LiveCall, planText } from "./faithful.js";
@@ -45,7 +45,7 @@ function addressRewriter(test: Script, project: ProjectPlan, live: Environment):
   return (text) => pairs.reduce((current, [real, replacement]) => current.replaceAll(real, replacement), text);
 }
 
-type Seen = HttpReply | Answer | Finished;
+type Seen = HttpReply | Answer | Finished | McpAnswer;
 
 const isHttp = (reply: Seen) => "request" in reply;
 
@@ -108,6 +108,12 @@ function scriptedCommand({ exitCode, ...streams }: Finished, texts: TextBodies):
   return { status: 200, headers: {}, exitCode, stdout, stderr: stderr as string };
 }
 
+function scriptedMcpAnswer({ body, isError = false }: McpAnswer, texts: TextBodies): ScriptedReply {
+  const hidden =
+    typeof body === "string" ? texts.hide(body, Buffer.from(body), "", "") : texts.credentials.inBody(body, "");
+  return { status: 200, headers: {}, body: hidden, isError };
+}
+
 /** Whether a field holds the way to the next page, though it may be called a token. */
 function cursorTest(tools: readonly ToolPlan[]): (name: string) => boolean {
   const pagings = tools.flatMap(({ executions }) =>
@@ -126,7 +132,12 @@ export function timeToFix(tool: ToolPlan, project: ProjectPlan): string | undefi
 export class Capture {
   readonly #seen: Seen[] = [];
   readonly #see = (reply: Seen) => void this.#seen.push(reply);
-  readonly observers: StandIns = { observeReply: this.#see, observeAnswer: this.#see, observeCommand: this.#see };
+  readonly observers: StandIns = {
+    observeReply: (reply) => !reply.request.isForChannel && this.#see(reply),
+    observeMcpAnswer: this.#see,
+    observeAnswer: this.#see,
+    observeCommand: this.#see,
+  };
 
   /** The replies as a test has them, and a function that takes the same secrets out of a decoded value. */
   async finish(
@@ -161,7 +172,9 @@ export class Capture {
           ? scripted(reply, headersRead, bodies)
           : "exitCode" in reply
             ? scriptedCommand(reply, bodies)
-            : scriptedAnswer(reply, credentials),
+            : "body" in reply
+              ? scriptedMcpAnswer(reply, bodies)
+              : scriptedAnswer(reply, credentials),
       ),
     );
     credentials.inBody(test.args, "");
@@ -175,11 +188,12 @@ export class Capture {
     return {
       holdsSecret: (text) => secrets.occurIn(text),
       redact: (value) => scrub(credentials.inBody(value, ""), hide),
-      replies: replies.map(({ status, open, exitCode, ...texts }) =>
+      replies: replies.map(({ status, open, exitCode, isError, ...texts }) =>
         compact({
           status,
           open,
           exitCode,
+          isError,
           ...Object.fromEntries(Object.entries(texts).map(([key, value]) => [key, scrub(value, clean)])),
         } as ScriptedReply),
       ),

@@ -7,6 +7,7 @@ import type { OpenRegistry, StandIns } from "../../runtime/tooling/index.js";
 import { difference, requestDifference, withoutCursorText } from "./compare.js";
 import type { EmptyMatch } from "./empty-match.js";
 import { makeTestFolder, playCommands, policyUnderTest } from "./local-stand-ins.js";
+import { playMcpTools } from "./mcp-stand-in.js";
 import { OutputLog, type RawReply } from "./output-log.js";
 import { Playback } from "./playback.js";
 import { playStatements } from "./sql-stand-in.js";
@@ -132,6 +133,7 @@ export async function runTest(test: Script, project: ProjectPlan, open: Opener):
       runCommand: playCommands(playback),
       runFileOperation: fileResults && (() => fileResults.next().value ?? null),
       runStatement: playStatements(playback),
+      callMcpTool: playMcpTools(playback),
       lookUpHost: async () => [ANY_PUBLIC_ADDRESS],
       issueToken: (type) => `test-${type}-token`,
     },

@@ -34,6 +34,7 @@ const RULES: { [Plan in ExecutionPlan as Plan["type"]]: OfflineRules<Plan> } = {
   steps: COMPUTED,
   command: LOCAL,
   file: LOCAL,
+  mcp: { ...COMPUTED, underTest: (plan) => ({ ...plan, rateLimit: undefined, needs: undefined }) },
   sql: { ...COMPUTED, underTest: (plan) => ({ ...plan, rateLimit: undefined }) },
 };
 

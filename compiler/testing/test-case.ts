@@ -19,6 +19,8 @@ export interface ScriptedReply {
   stderr?: string;
   /** For a SQL statement. */
   answer?: Answer;
+  /** For an MCP server. A recording of one always states it. */
+  isError?: boolean;
 }
 
 export interface ExpectedRequest {
@@ -30,6 +32,8 @@ export interface ExpectedRequest {
   body?: Node;
   argv?: unknown;
   stdin?: string;
+  tool?: string;
+  args?: unknown;
 }
 
 /** A call, with all that playing it offline needs. */
@@ -101,6 +105,7 @@ function readReply(node: Node): ScriptedReply {
     status: numberOf(field(node, "status")) ?? Number(textOf(field(node, "status")) ?? 200),
     headers: Object.fromEntries(headers),
     open: flagOf(field(node, "open")),
+    isError: flagOf(field(node, "is_error")),
     answer: readAnswer(node),
     exitCode: numberOf(field(node, "exit_code")),
     stdout: stdout && (stdout.kind === "scalar" ? stdout.spelling : mapScalars(stdout, (value) => value)),
@@ -135,6 +140,8 @@ export function testCasesOf({ plan, tests }: LoweredTool): TestCase[] {
         headers: textMap(field(request, "headers")),
         body: field(request, "body"),
         argv: stated(request, "argv") && asText(stated(request, "argv") as Node),
+        tool: textOf(field(request, "tool")),
+        args: stated(request, "args") && asResult(stated(request, "args") as Node),
         stdin: textOf(field(request, "stdin")),
       })),
       replies: itemsOf(field(node, "response")).map(readReply),

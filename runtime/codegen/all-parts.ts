@@ -5,9 +5,11 @@ import { COMMAND } from "../kinds/command/kind.js";
 import { EXPRESSION } from "../kinds/expression/kind.js";
 import { FILE } from "../kinds/file/kind.js";
 import { SIGV4 } from "../kinds/http/auth/sigv4-part.js";
+import { CHANNEL } from "../kinds/http/channel-part.js";
 import { CONNECTION } from "../kinds/http/connection/part.js";
 import { DOWNLOAD, STREAM } from "../kinds/http/flowing/parts.js";
 import { HTTP } from "../kinds/http/kind.js";
+import { MCP } from "../kinds/mcp/kind.js";
 import { SQL } from "../kinds/sql/kind.js";
 import { STEPS } from "../kinds/steps/kind.js";
 import { CSV_READER } from "../readers/csv/reader.js";
@@ -31,6 +33,8 @@ export const ALL_PARTS: Required<Omit<Parts, "handler" | "alias">> = {
   command: COMMAND,
   file: FILE,
   sql: SQL,
+  mcp: MCP,
+  channel: CHANNEL,
   session: SESSION,
   jwt: JWT,
   signIn: SIGN_IN,

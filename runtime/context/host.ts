@@ -23,6 +23,7 @@ import type { JobRunner } from "../platform/worker-protocol.js";
 import type { presentResult } from "../result/presentation.js";
 import type { RenderInput } from "../templates/template.js";
 import type { CallContext } from "./call-context.js";
+import type { OpenChannel } from "./http-channel.js";
 import type { Kind, Kinds, PreparedCall } from "./kind.js";
 import type { OutputWatcher } from "./output-watcher.js";
 import type { OpenTokenSource } from "./token-source.js";
@@ -93,6 +94,7 @@ export interface Parts extends Partial<Kinds> {
   html?: Resource<JobRunner>;
   ndjson?: DataReader;
   sse?: DataReader;
+  channel?: () => Promise<OpenChannel>;
   stream?: ReplyTaker;
   download?: ReplyTaker;
   session?: OpenTokenSource<SessionPlan>;

@@ -361,7 +361,7 @@ export interface SignInRegistry<
 /** One thing that a call did. It holds no header, body or message, and no secret. */
 export interface TraceEvent {
   /** More may be added. A `redirect` and a wait of known length are told before they happen, the rest when they end. */
-  type: "request" | "redirect" | "wait" | "token" | "page" | "step" | "item" | "command" | "sql" | "file";
+  type: "request" | "redirect" | "wait" | "token" | "page" | "step" | "item" | "command" | "sql" | "mcp" | "file";
   /** The same for all events of one call, those of its steps and its login included. */
   call: number;
   /** The tool that did it. */
@@ -378,7 +378,7 @@ export interface TraceEvent {
   bytes?: number;
   /** What a wait is for. */
   reason?: "retry" | "rate_limit" | "poll";
-  /** A step's id, a token's type of auth, a command's program or a file operation. */
+  /** A step's id, a token's type of auth, a command's program, an MCP server's tool or a file operation. */
   name?: string;
   /** Which page, which item of a loop, or which attempt is waited for, from 1. */
   number?: number;

@@ -8,13 +8,14 @@ import type { Execution } from "../catalog/tool.js";
 import type { ContextGate, Host } from "../context/host.js";
 import { addContext, NO_CONTEXT } from "../context/values.js";
 import type { Arguments, ContextValues, ParametersSchema } from "../core/api.js";
-import { spellsOutSecret } from "../core/environment.js";
+import { hasSecretName, spellsOutSecret } from "../core/environment.js";
 import { ToolFailure } from "../core/failure.js";
 import { withPlainNumbers } from "../core/json/exact-numbers.js";
 import { type Fields, getOwn, isRecord, setOwn } from "../core/json/value.js";
 import { suggest } from "../core/names.js";
 import { contextUseOf } from "../plan/context-use.js";
 import type { ContextDeclaration } from "../plan/project.js";
+import { requestOf } from "../plan/uses.js";
 import { renderValue } from "../templates/value-tree.js";
 
 const NOT_THE_MODELS = "Only the program can set it, with the option context or --context.";
@@ -34,9 +35,10 @@ const CREDENTIAL_KEY =
   /^(?:token|password|value|secretKey|sessionToken|clientSecret|refreshToken|authorization|x-api-key)$/;
 
 function sentAsCredentials(execution: Execution): Set<string> {
-  const entries =
-    execution.type === "http" ? [...Object.entries(execution.auth ?? {}), ...(execution.headers ?? [])] : [];
-  return contextUseOf(entries.filter(([key]) => CREDENTIAL_KEY.test(key))).names;
+  const { auth = {}, headers = [] } = requestOf(execution) ?? {};
+  const sent = [...Object.entries(auth), ...headers].filter(([key]) => CREDENTIAL_KEY.test(key));
+  const given = execution.type === "mcp" && execution.variables?.filter(([name]) => hasSecretName(name));
+  return contextUseOf([sent, given]).names;
 }
 
 export function openContextGate(host: Host): ContextGate {

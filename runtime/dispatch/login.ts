@@ -13,6 +13,7 @@ import { realOf } from "../jsonata/masked.js";
 import { loginInputs } from "../offers/login-inputs.js";
 import type { Scope } from "../offers/scope.js";
 import type { SessionPlan } from "../plan/http.js";
+import { requestOf } from "../plan/uses.js";
 import { sourceIfAny } from "../tls/source.js";
 import { digestOf } from "../tokens/sealed-entry.js";
 import { runInvocation } from "./pipeline.js";
@@ -100,7 +101,7 @@ export function sessionSource(plan: SessionPlan, context: CallContext): TokenSou
   const files = tools
     .flatMap(({ keys = [], executions }) => [
       ...keys,
-      ...executions.map((plan) => ("tls" in plan ? plan.tls?.cert : undefined)),
+      ...executions.map((plan) => (plan.type === "sql" ? plan : requestOf(plan))?.tls?.cert),
     ])
     .flatMap((setting) => sourceIfAny(setting, context) || []);
   return {

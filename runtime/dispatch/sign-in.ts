@@ -18,6 +18,7 @@ import { variablesOf } from "../plan/by-variables.js";
 import { contextUseOf, readsContext } from "../plan/context-use.js";
 import { signInOf } from "../plan/http.js";
 import type { HttpPlan } from "../plan/project.js";
+import { requestOf } from "../plan/uses.js";
 import { cleanMessage } from "../result/error-message.js";
 import { VALIDATORS } from "./pipeline.js";
 
@@ -29,7 +30,7 @@ export const accountOf = (call: HttpCall) => new Account(call);
 export function signInsNamed({ host }: Scope, name: string): { tool: Tool; plan: HttpPlan }[] {
   const all = host.catalog.sorted.flatMap((tool) => {
     tool.loadExecutions?.();
-    return tool.executions.flatMap((plan) => (plan.type === "http" && signInOf(plan) ? [{ tool, plan }] : []));
+    return tool.executions.map(requestOf).flatMap((plan) => (plan && signInOf(plan) ? [{ tool, plan }] : []));
   });
   const ofService = all.filter(({ plan }) => signInOf(plan)?.service === name);
   const found = ofService.length > 0 ? ofService : all.filter(({ tool }) => tool.name === name);

@@ -5,6 +5,7 @@ import type { Json } from "../core/json/value.js";
 import type { HttpPlan } from "./http.js";
 import type { CommandPlan, FileExecutionPlan } from "./local.js";
 import type { LoweredPlan } from "./lowered.js";
+import type { McpPlan } from "./mcp.js";
 import type { Binding, SqlPlan } from "./sql.js";
 
 export type { HttpPlan };
@@ -140,7 +141,8 @@ export interface StepsPlan extends ExecutionBase {
   covers?: StepPlan["covers"];
 }
 
-export type ExecutionPlan = HttpPlan | ExpressionExecutionPlan | StepsPlan | CommandPlan | FileExecutionPlan | SqlPlan;
+export type ExecutionPlan =
+  HttpPlan | ExpressionExecutionPlan | StepsPlan | CommandPlan | FileExecutionPlan | SqlPlan | McpPlan;
 
 /** `variables` are all that the request reads: its result is kept apart for each set of their values. */
 export type CheckPlan = { request: HttpPlan; variables: string[] } | { command: Template };

@@ -1,4 +1,4 @@
-import type { ExecutionPlan } from "./project.js";
+import type { ExecutionPlan, HttpPlan } from "./project.js";
 
 /** What a tool made in code runs, as far as other tools are concerned. */
 type CodeExecution = { type: "handler" } | { type: "alias"; target: string };
@@ -13,8 +13,11 @@ export interface ToolUses {
 
 const NONE: ToolUses = { needs: [], may: [] };
 
+const loginOf = ({ login }: { login?: string }) => (login ? { ...NONE, needs: [login] } : NONE);
+
 const USES: { [Plan in Execution as Plan["type"]]: (plan: Plan) => ToolUses } = {
-  http: ({ login }) => (login ? { ...NONE, needs: [login] } : NONE),
+  http: loginOf,
+  mcp: loginOf,
   expression: () => NONE,
   steps: ({ steps }) => ({ ...NONE, needs: steps.map(({ tool }) => tool) }),
   command: ({ tools }) => (tools ? { ...NONE, may: tools } : NONE),
@@ -23,6 +26,11 @@ const USES: { [Plan in Execution as Plan["type"]]: (plan: Plan) => ToolUses } = 
   handler: () => NONE,
   alias: ({ target }) => ({ ...NONE, needs: [target] }),
 };
+
+/** The HTTP request that an execution makes itself, which holds its credentials. */
+export function requestOf(execution: Execution): HttpPlan | undefined {
+  return execution.type === "http" ? execution : execution.type === "mcp" ? execution.request : undefined;
+}
 
 /** The other tools that an execution calls. An outline is enough. */
 export function toolsUsedBy(execution: Execution): ToolUses {

@@ -19,11 +19,11 @@ import type {
 import type { Clock } from "../core/clock.js";
 import { asFailure } from "../core/failure.js";
 import { previewCall } from "../dispatch/entry-points.js";
-import type { Command, Finished } from "../kinds/command/launch.js";
-import { COMMAND_OBSERVER, COMMAND_STAND_IN } from "../kinds/command/stand-in.js";
 import { FILE_STAND_IN } from "../kinds/file/stand-in.js";
 import type { HttpReply } from "../kinds/http/message.js";
 import { HOST_LOOKUP, REPLY_OBSERVER, TOKEN_STAND_IN } from "../kinds/http/stand-ins.js";
+import type { McpInspection, McpTool } from "../kinds/mcp/inspect.js";
+import { MCP_OBSERVER, MCP_STAND_IN, type McpAnswer, type McpStandIn } from "../kinds/mcp/stand-ins.js";
 import type { Answer, Column } from "../kinds/sql/engine/connection.js";
 import type { Inspection, Refusal } from "../kinds/sql/inspect.js";
 import { SQL_OBSERVER, SQL_STAND_IN, type SqlStandIn } from "../kinds/sql/stand-ins.js";
@@ -33,9 +33,13 @@ import { faultsOf } from "../offers/probes.js";
 import type { Scope } from "../offers/scope.js";
 import type { Selection } from "../offers/selection/selection.js";
 import { type SignInPlan, signInOf } from "../plan/http.js";
+import type { McpPlan } from "../plan/mcp.js";
 import type { ExecutionPlan, ProjectPlan } from "../plan/project.js";
 import type { SqlPlan } from "../plan/sql.js";
+import type { Command, Finished } from "../processes/launch.js";
+import { COMMAND_OBSERVER, COMMAND_STAND_IN } from "../processes/stand-in.js";
 import { openScope, registryOver } from "../registry/registry.js";
+import { type InspectOptions, inspectMcp } from "./inspect-mcp.js";
 import { inspectSql } from "./inspect-sql.js";
 
 export { contextValueOf } from "../context/from-text.js";
@@ -45,7 +49,22 @@ export { openTransport } from "../platform/transport.js";
 export { isRedisUrl, REDIS_URL_FORM } from "../redis/address.js";
 export { RedisConnection } from "../redis/connection.js";
 export { projectTokenStore } from "./project-token-store.js";
-export type { Answer, Column, Command, Finished, HttpReply, Inspection, OutputWatcher, Refusal, Secrets, SqlStandIn };
+export type {
+  Answer,
+  Column,
+  Command,
+  Finished,
+  HttpReply,
+  Inspection,
+  McpAnswer,
+  McpInspection,
+  McpStandIn,
+  McpTool,
+  OutputWatcher,
+  Refusal,
+  Secrets,
+  SqlStandIn,
+};
 
 /** What takes the place of the world, or watches it. */
 export interface StandIns {
@@ -55,6 +74,8 @@ export interface StandIns {
   lookUpHost?(hostname: string): Promise<string[]>;
   issueToken?(type: "session" | "jwt"): string;
   runStatement?: SqlStandIn;
+  callMcpTool?: McpStandIn;
+  observeMcpAnswer?(answer: McpAnswer): void;
   observeAnswer?(answer: Answer): void;
   observeReply?(reply: HttpReply): void;
   observeCommand?(finished: Finished): void;
@@ -84,6 +105,8 @@ export class OpenRegistry {
     scope.host.seed(SQL_STAND_IN, standIns.runStatement);
     scope.host.seed(SQL_OBSERVER, standIns.observeAnswer);
     scope.host.seed(COMMAND_OBSERVER, standIns.observeCommand);
+    scope.host.seed(MCP_STAND_IN, standIns.callMcpTool);
+    scope.host.seed(MCP_OBSERVER, standIns.observeMcpAnswer);
     scope.host.watcher = standIns.watchOutput;
     this.#scope = scope;
     this.registry = registryOver(scope);
@@ -124,6 +147,11 @@ export class OpenRegistry {
 
   inspectSql(tool: string, plan: SqlPlan, samples: readonly Arguments[]): Promise<Inspection | string> {
     return inspectSql(this.#scope, this.catalog.get(tool) as Tool, plan, samples);
+  }
+
+  /** What the server of one of this tool's executions offers. `inspect-mcp.ts` says more. */
+  inspectMcp(tool: string, plan: McpPlan, options?: InspectOptions): Promise<CallResult<McpInspection>> {
+    return inspectMcp(this.#scope, this.catalog.get(tool) as Tool, plan, options);
   }
 
   /** Those that a call of this tool could meet, or with no name those of all tools. */

@@ -8,7 +8,7 @@ import { read as readLines } from "../../../runtime/readers/lines/ndjson.js";
 import { read as readEvents } from "../../../runtime/readers/lines/sse.js";
 import { xmlToJson } from "../../../runtime/readers/xml/convert.js";
 import { readYaml } from "../../../runtime/readers/yaml/convert.js";
-import { entriesOf, field, isNull, itemsOf, type Node, plainValue, textOf } from "../../source/nodes.js";
+import { entriesOf, field, flagOf, isNull, itemsOf, type Node, plainValue, textOf } from "../../source/nodes.js";
 
 export interface Sample {
   body: unknown;
@@ -45,6 +45,11 @@ function bodyOf(response: Node, plan: ExecutionPlan): unknown {
   if (plan.type === "sql")
     return { rows: itemsOf(field(response, "rows")).map(plainValue), truncated: null, affected: null };
   const [body, base64] = [field(response, "body"), textOf(field(response, "base64"))];
+  if (plan.type === "mcp") {
+    if (!body || isNull(body) || flagOf(field(response, "is_error"))) return undefined;
+    const isText = body.kind === "scalar" && format;
+    return isText ? decode(Buffer.from(textToSend(body)), "", format) : jsonOrText(textToSend(body));
+  }
   if (plan.type !== "http" || (base64 === undefined && (!body || isNull(body)))) return undefined;
   const stated = entriesOf(field(response, "headers")).find(({ key }) => /^content-type$/i.test(key.spelling));
   const contentType = textOf(stated?.value) ?? (body && body.kind !== "scalar" ? "application/json" : "");

@@ -32,12 +32,17 @@ function shareOut(tests: readonly Node[], steps: StepPlan[], around: StepSurroun
   let isAligned = true;
   return steps.map((step, index) => {
     const plan = executionOf(step, around);
-    if (!isAligned || plan?.type !== "http") {
+    if (!isAligned || (plan?.type !== "http" && plan?.type !== "mcp")) {
       isAligned = false;
       return undefined;
     }
     const isLast = index === steps.length - 1;
-    isAligned = !(step.when || step.until || step.forEach || plan.pagination || plan.retry?.when);
+    isAligned = !(
+      step.when ||
+      step.until ||
+      step.forEach ||
+      (plan.type === "http" && (plan.pagination || plan.retry?.when))
+    );
     if (!isAligned && !isLast) return undefined;
     return scripts.flatMap(({ test, responses }) =>
       samplesOf(test, responses.slice(index, isLast ? undefined : index + 1), plan),

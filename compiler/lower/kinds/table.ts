@@ -1,6 +1,7 @@
 // The one place where the compiler tells kinds of execution apart. A plan type with no row here is a type error.
 import { getOwn } from "../../../runtime/core/json/value.js";
 import type { ExecutionPlan } from "../../../runtime/plan/project.js";
+import { requestOf } from "../../../runtime/plan/uses.js";
 import { entryOf, field, type Mapping, textOf } from "../../source/nodes.js";
 import { type Kind, type NamedExpression, namedComputations, type StrayKey } from "../context/kind.js";
 import { command } from "./command/kind.js";
@@ -8,10 +9,19 @@ import { expression } from "./expression/kind.js";
 import { file } from "./file/kind.js";
 import { http } from "./http/kind.js";
 import { authExpressions } from "./http/token-auth.js";
+import { mcp } from "./mcp/kind.js";
 import { sql } from "./sql/kind.js";
 import { steps } from "./steps/kind.js";
 
-const KINDS: { [Plan in ExecutionPlan as Plan["type"]]: Kind<Plan> } = { http, expression, steps, command, file, sql };
+const KINDS: { [Plan in ExecutionPlan as Plan["type"]]: Kind<Plan> } = {
+  http,
+  expression,
+  steps,
+  command,
+  file,
+  sql,
+  mcp,
+};
 
 function kindNamed(type: string): Kind<ExecutionPlan> {
   const kind = getOwn<Kind<ExecutionPlan>>(KINDS, type);
@@ -45,7 +55,7 @@ export function expressionsOf(execution: ExecutionPlan): NamedExpression[] {
     ["transform", output?.transform],
     ["error_when", output?.errorWhen],
     ["error_message", output?.errorMessage],
-    ...(execution.type === "http" ? authExpressions(execution.auth) : []),
+    ...authExpressions(requestOf(execution)?.auth),
     ...kindOf(execution).expressions(execution),
     ...namedComputations(expressions),
   ];

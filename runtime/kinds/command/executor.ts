@@ -12,14 +12,14 @@ import { PathPolicy } from "../../local/path-policy.js";
 import { LOCAL_SETTINGS, listSetting } from "../../local/settings.js";
 import { isFixed, variablesOf } from "../../plan/by-variables.js";
 import type { CommandPlan } from "../../plan/local.js";
+import { type RenderedCommand, renderCommand } from "../../processes/render.js";
+import { type Circumstances, folderFor, runCommand } from "../../processes/run-command.js";
+import { isSandboxed } from "../../processes/sandbox-policy.js";
+import { COMMAND_OBSERVER } from "../../processes/stand-in.js";
 import { REDACTED } from "../../result/redaction.js";
 import type { RenderInput } from "../../templates/template.js";
-import { isSandboxed } from "./offer.js";
-import { type RenderedCommand, renderCommand } from "./render.js";
 import { resultOf } from "./result.js";
-import { type Circumstances, folderFor, runCommand } from "./run-command.js";
 import { serveScriptCalls } from "./script-calls.js";
-import { COMMAND_OBSERVER } from "./stand-in.js";
 
 function checkProgram([program]: string[], { config }: CallContext): void {
   if (!program) throw new ToolFailure("invalid_arguments", "The command is empty: name a program to run.");

@@ -1,9 +1,10 @@
 import type { Fault, Kind, KindProbe } from "../../context/kind.js";
 import { LOCAL_SETTINGS, listSetting } from "../../local/settings.js";
 import type { CommandPlan } from "../../plan/local.js";
-import { commandOffer, isSandboxed, SANDBOX_HINTS, sandboxConflict, weakSandbox } from "./offer.js";
+import { isSandboxed, SANDBOX_HINTS, sandboxConflict, weakSandbox } from "../../processes/sandbox-policy.js";
+import { commandOffer } from "./offer.js";
 
-const loadProbes = () => import("./probes.js");
+const loadProbes = () => import("../../processes/probes.js");
 const installHint = (sandboxed: boolean) =>
   `Install what is missing${sandboxed ? " for the whole system, or under an allowed path" : ""}`;
 

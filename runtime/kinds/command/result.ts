@@ -3,9 +3,9 @@ import { ToolFailure } from "../../core/failure.js";
 import { LIMITS } from "../../core/limits.js";
 import { describeBytes } from "../../core/quantities.js";
 import type { CommandPlan } from "../../plan/local.js";
+import type { Finished } from "../../processes/launch.js";
 import { readBody } from "../../readers/body.js";
 import { decodeText, jsonOrText } from "../../readers/decode.js";
-import type { Finished } from "./launch.js";
 
 const STDERR_TAIL_CHARS = 1_500;
 const BLANKS = Buffer.from(" \t\r\n");

@@ -33,6 +33,8 @@ export interface HttpRequest {
   take?: BodyTaker | undefined;
   /** Sending it again does no harm, even if the try before was applied. */
   isRepeatable?: boolean;
+  /** It carries a message of another kind, which tells a recording what came of it. */
+  isForChannel?: boolean;
   /** The address that is dialled for it must be public. */
   isGuarded?: boolean;
   connection?: ConnectionSettings;

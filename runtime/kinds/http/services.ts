@@ -47,6 +47,7 @@ export class Services {
 
   async close(): Promise<void> {
     await Promise.all([this.tokens.settle(this.#host), this.lastWork?.settle()]);
+    await this.#host.calls.released();
     await Promise.all([this.transport.close(), this.#shared?.close()]);
   }
 }

@@ -1,11 +1,9 @@
 // Lends a call a connection, under its rate limit, and stops the server's work when the call is stopped.
 import { resolve } from "node:path";
 import type { CallContext } from "../../context/call-context.js";
-import type { Resource } from "../../context/host.js";
 import { messageOf, ToolFailure } from "../../core/failure.js";
 import { ADDRESS_FORMS, type EngineName, engineOf } from "../../core/sql-text.js";
-import { limiterOf } from "../../limits/limiters.js";
-import { openSharedState } from "../../limits/shared-state.js";
+import { callLimiter } from "../../limits/call-limiter.js";
 import { variablesOf } from "../../plan/by-variables.js";
 import type { SqlPlan } from "../../plan/sql.js";
 import { handshakeFault } from "../../platform/tls-faults.js";
@@ -20,11 +18,6 @@ const ENGINES: Record<EngineName, { poolSize: number; load(): Promise<{ connect:
   postgres: { poolSize: 10, load: () => import("./postgres/connection.js") },
   mysql: { poolSize: 10, load: () => import("./mysql/connection.js") },
   sqlite: { poolSize: 4, load: () => import("./sqlite/connection.js") },
-};
-
-const SHARED: Resource<ReturnType<typeof openSharedState> | undefined> = {
-  open: ({ options }) => (options.redis ? openSharedState(options.redis) : undefined),
-  close: (shared) => shared?.close(),
 };
 
 export interface Database {
@@ -78,7 +71,7 @@ export async function withConnection<Value>(
 ): Promise<Value> {
   const { host, control } = context;
   const pool = poolOf(plan, database, context);
-  const limiter = plan.rateLimit && limiterOf(plan.rateLimit, host, host.resource(SHARED), context);
+  const limiter = plan.rateLimit && callLimiter(plan.rateLimit, context);
   if (limiter) await limiter.acquire(control);
   try {
     const connection = await pool.take(control);

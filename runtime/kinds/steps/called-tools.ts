@@ -5,10 +5,11 @@ import { toolsUsedBy } from "../../plan/uses.js";
 
 function toolsBehind(name: string, catalog: Catalog): string[] {
   const reached = new Set([name]);
-  // The login of an HTTP tool is no part of its work.
+  // The login of a tool is no part of its work.
   for (const next of reached)
     for (const execution of catalog.get(next)?.executions ?? [])
-      if (execution.type !== "http") for (const needed of toolsUsedBy(execution).needs) reached.add(needed);
+      if (execution.type !== "http" && execution.type !== "mcp")
+        for (const needed of toolsUsedBy(execution).needs) reached.add(needed);
   // An alias does nothing itself, and has no hints.
   return [...reached].filter((each) => !aliasOf(catalog.get(each)));
 }

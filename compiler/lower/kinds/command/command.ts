@@ -19,7 +19,7 @@ import { lowerOutput } from "../../values/output.js";
 import { AS_LOCAL_TEXT, lowerEntries, lowerValue } from "../../values/value-tree.js";
 import { findCode, runsSqlClient } from "./command-code.js";
 
-function checkProgram(nodes: Node[], { report }: ToolContext): void {
+export function checkProgram(nodes: Node[], { report }: ToolContext): void {
   const program = textOf(nodes[0]) ?? "";
   if (nodes[0] && /^[\w.-]+ /.test(program)) {
     report(

@@ -36,7 +36,7 @@ function lower(settings: Settings, context: ToolContext, stray: StrayKey | undef
 export const http: Kind<HttpPlan> = {
   keys: [],
   inherits: (setting, execution) =>
-    setting !== "database" && (setting !== "pagination" || execution.entries.has(setting)),
+    setting !== "database" && setting !== "mcp" && (setting !== "pagination" || execution.entries.has(setting)),
   lower,
   credentials: ({ auth, headers, params, tls, socket, url }) => ({ auth, headers, params, tls, socket, url }),
   hints: ({ method, download }) => [

@@ -1,0 +1,1 @@
+export const CHANNEL = async () => (await import("./channel.js")).openChannel;

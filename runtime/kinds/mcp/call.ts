@@ -1,0 +1,41 @@
+import type { CallContext } from "../../context/call-context.js";
+import type { Fields } from "../../core/json/value.js";
+import { LIMITS } from "../../core/limits.js";
+import { callLimiter } from "../../limits/call-limiter.js";
+import type { McpPlan } from "../../plan/mcp.js";
+import { answerOf } from "./answer.js";
+import { Refused } from "./connection.js";
+import type { Endpoint } from "./endpoint.js";
+import { SERVERS } from "./servers.js";
+import type { McpAnswer } from "./stand-ins.js";
+
+export async function callServer(
+  plan: McpPlan,
+  endpoint: Endpoint,
+  args: Fields,
+  context: CallContext,
+): Promise<McpAnswer> {
+  const { host, control, tool, notes, writes } = context;
+  const limiter = plan.rateLimit && callLimiter(plan.rateLimit, context);
+  if (limiter) await limiter.acquire(control);
+  const errand = {
+    context,
+    channel: endpoint.channel,
+    maxBytes: plan.maxResponseBytes ?? LIMITS.responseBytes,
+    // Logging in twice does no harm.
+    write: tool.readOnly || notes.onLoginReply ? undefined : writes.begin(),
+  };
+  try {
+    const result = await host
+      .resource(SERVERS)
+      .use(endpoint, errand, (connection) =>
+        connection.ask(errand, (client, options) => client.callTool({ name: plan.tool, arguments: args }, options)),
+      );
+    return answerOf(result, plan.output?.format !== undefined);
+  } catch (thrown) {
+    if (thrown instanceof Refused) return { body: thrown.message, isError: true };
+    throw thrown;
+  } finally {
+    limiter?.release(control);
+  }
+}

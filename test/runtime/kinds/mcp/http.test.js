@@ -1,0 +1,168 @@
+import { describe, expect, test } from "vitest";
+import { listen } from "../../../support/mcp.js";
+import { registryOf } from "../../../support/project.js";
+import { codeRegistry, codeTool, dataOf, expectError, offeredBy } from "../../../support/runtime.js";
+import { startServer } from "../../../support/server.js";
+import { arrival, oauth, openedWith, startIssuer } from "../../../support/services.js";
+import { mcpTool, serviceFile } from "../../../support/upstream.js";
+import { userIssuer } from "../../../support/user-issuer.js";
+
+const STREAM = { "content-type": "text/event-stream" };
+const event = (message) => `data: ${JSON.stringify({ jsonrpc: "2.0", ...message })}\n\n`;
+const answer = (id, structuredContent) => event({ id, result: { content: [], structuredContent } });
+
+/** A server of an older revision, with sessions. `onCall` may give another reply to a tool's call. */
+async function startOld(onCall = () => {}, guard = () => {}) {
+  const sessions = new Set();
+  let count = 0;
+  const api = await startServer((request, response) => {
+    const { id, method, params } = JSON.parse(request.body || "{}");
+    const session = request.headers["mcp-session-id"];
+    const refusal = guard(request);
+    if (refusal) return refusal;
+    if (method === "initialize") {
+      sessions.add(`s${++count}`);
+      const result = {
+        protocolVersion: "2025-06-18",
+        capabilities: { tools: {} },
+        serverInfo: { name: "old", version: "1" },
+      };
+      return { headers: { "mcp-session-id": `s${count}` }, json: { jsonrpc: "2.0", id, result } };
+    }
+    if (!sessions.has(session)) return { status: session ? 404 : 400, json: { error: "no session" } };
+    if (request.method === "DELETE") sessions.delete(session);
+    if (method !== "tools/call" && request.method !== "GET") return { status: 202 };
+    const own = onCall({ id, name: params?.name, request, response });
+    return own ?? { headers: STREAM, body: answer(id, { session, ...params.arguments }) };
+  });
+  const received = (method) => api.requests.filter(({ body }) => body.includes(`"method":"${method}"`));
+  return Object.assign(api, { sessions, received });
+}
+
+const TOOLS = [mcpTool("read"), mcpTool("write", { read_only: undefined })];
+const serviceAt = ({ url }, more) => serviceFile({ mcp: { url: `${url}/mcp` }, retry: { backoff: "1ms" }, ...more });
+
+describe("a server on HTTP", () => {
+  test("of the newest revision is called and inspected", async () => {
+    const properties = { id: { type: "integer" }, region: { type: "string", "x-mcp-header": "Region" } };
+    const served = await listen(codeRegistry([codeTool({ name: "read", properties, handler: (args) => args })]));
+    const opened = openedWith(TOOLS, {}, serviceFile({ mcp: { url: String(served.url) } }));
+    const given = '{"id":12345678901234567891,"region":"north"}';
+    expect(JSON.parse(await opened.registry.dispatch("read", given))).toEqual({
+      id: "12345678901234567891",
+      region: "north",
+    });
+    await expectError(opened.registry.call("write"), "api_error");
+    const found = await dataOf(opened.inspectMcp("read", opened.catalog.get("read").executions[0]));
+    expect(found).toMatchObject({ protocol: "2026-07-28", tools: [{ name: "read" }] });
+  });
+
+  test("has one session for each credential, which is opened again when lost and ended with the registry", async () => {
+    const api = await startOld();
+    const files = serviceAt(api, { auth: { type: "bearer", token: "${TOKEN}" }, headers: { "X-Team": "a" } });
+    const registry = await registryOf(TOOLS, { env: { TOKEN: "first-token" } }, files);
+    expect(await offeredBy(registry)).toEqual(["read", "write"]);
+    expect(api.requests).toEqual([]);
+    expect(await dataOf(registry.call("read", { echo: "first-token" }))).toEqual({ session: "s1", echo: "[redacted]" });
+    expect(api.requests.at(-1).headers).toMatchObject({
+      authorization: "Bearer first-token",
+      "x-team": "a",
+      "mcp-protocol-version": "2025-06-18",
+    });
+    expect(await dataOf(registry.call("write"))).toEqual({ session: "s1" });
+    expect(await dataOf(registry.select({ env: { TOKEN: "other-token" } }).call("read"))).toEqual({ session: "s2" });
+    api.sessions.delete("s1");
+    expect(await dataOf(registry.call("write"))).toEqual({ session: "s3" });
+    expect(api.connections).toBeLessThan(3);
+    await registry.close();
+    expect([...api.sessions]).toEqual([]);
+  });
+
+  test("gets an OAuth token, and a new one when it refuses the first", async () => {
+    const issuer = await startIssuer();
+    const api = await startOld(
+      undefined,
+      ({ headers }) => headers.authorization !== "Bearer access-token-2" && { status: 401 },
+    );
+    const registry = await registryOf(TOOLS, { env: issuer.env }, serviceAt(api, { auth: oauth }));
+    expect(await dataOf(registry.call("write"))).toEqual({ session: "s1" });
+  });
+
+  test("gets each user's own sign-in, in a session of that user's", async () => {
+    const issuer = userIssuer();
+    const { url } = await startServer((request) => issuer.answer(request));
+    const api = await startOld(({ id, request }) => ({
+      headers: STREAM,
+      body: answer(id, { ...issuer.answer(request).json, session: request.headers["mcp-session-id"] }),
+    }));
+    const auth = {
+      type: "oauth2",
+      authorization_url: `${url}/a`,
+      token_url: `${url}/token`,
+      client_id: "app",
+      user: "{{@context.user}}",
+    };
+    const files = { ...serviceAt(api, { auth }), "toolsets.yaml": { context: { user: { type: "string" } } } };
+    const registry = await registryOf(TOOLS, {}, files);
+    for (const [index, user] of ["ann", "bob"].entries()) {
+      const options = { context: { user } };
+      await expectError(registry.call("read", {}, options), "sign_in_required");
+      const begun = await dataOf(registry.beginSignIn("default", { ...options, redirectUri: "http://127.0.0.1/back" }));
+      await dataOf(registry.completeSignIn("default", issuer.consent(begun.url, user), options));
+      expect(await dataOf(registry.call("read", {}, options))).toEqual({ user, session: `s${index + 1}` });
+    }
+  });
+
+  test("is under the web policy, and a refusal keeps its status", async () => {
+    const api = await startOld(undefined, () => ({ status: 401, json: { error: "who are you" } }));
+    const blocked = await registryOf(TOOLS, { policy: { web: { blocked_domains: ["127.0.0.1"] } } }, serviceAt(api));
+    await expectError(blocked.call("write"), "blocked");
+    expect(api.requests).toEqual([]);
+    const registry = await registryOf(TOOLS, {}, serviceAt(api));
+    expect((await expectError(registry.call("write"), "http_error", "who are you")).status).toBe(401);
+  });
+
+  test.each([
+    ["drops the connection", { reset: true }, "network_error"],
+    ["ends its stream with no answer", { headers: STREAM, body: ": bye\n\n" }, "network_error"],
+    ["answers with a page", { headers: { "content-type": "text/html" }, body: "<p>Hi</p>" }, "invalid_response"],
+    ["sends too much", { headers: STREAM, body: `data: ${"x".repeat(17e6)}` }, "response_too_large"],
+  ])("that %s leaves a write in doubt, and does not get it again", async (_, reply, code) => {
+    let isBroken = true;
+    const api = await startOld(() => (isBroken ? reply : undefined));
+    const registry = await registryOf(TOOLS, {}, serviceAt(api));
+    await expectError(registry.call("write"), "outcome_unknown");
+    expect(api.received("tools/call")).toHaveLength(1);
+    await expectError(registry.call("read"), code);
+    isBroken = false;
+    await dataOf(registry.call("write"));
+  });
+
+  test("is told of a cancellation, and a write that it had begun is in doubt", async () => {
+    const api = await startOld(({ response }) => response.writeHead(200, STREAM).write(": begun\n\n") && {});
+    const tools = [mcpTool("write", { read_only: false, execution: { timeout: "500ms" } })];
+    const registry = await registryOf(tools, {}, serviceAt(api));
+    await expectError(registry.call("write"), "outcome_unknown", "timeout");
+    await arrival(api, 5);
+    expect(JSON.parse(api.requests[4].body)).toMatchObject({
+      method: "notifications/cancelled",
+      params: { requestId: 1 },
+    });
+  });
+
+  test("may ask the client something, leave its stream open, or have the client come back for the answer", async () => {
+    let asked;
+    const api = await startOld(({ id, name, request, response }) => {
+      if (request.method === "GET")
+        return { headers: STREAM, body: answer(asked, { after: request.headers["last-event-id"] }) };
+      asked = id;
+      if (name === "write") return { headers: STREAM, body: "id: e1\nretry: 1\ndata:\n\n" };
+      response.writeHead(200, STREAM).write(event({ id: "q", method: "roots/list" }));
+      arrival(api, 5).then(() => response.write(answer(id, JSON.parse(api.requests[4].body).error)));
+      return {};
+    });
+    const registry = await registryOf(TOOLS, {}, serviceAt(api));
+    expect(await dataOf(registry.call("read"))).toMatchObject({ code: -32601 });
+    expect(await dataOf(registry.call("write"))).toEqual({ after: "e1" });
+  });
+});
