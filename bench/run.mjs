@@ -18,6 +18,7 @@ const MEASURES = {
   identity: async () => (await import("./measures/identity.mjs")).measureIdentity,
   bundle: async () => (await import("./measures/bundle.mjs")).measureBundle,
   sql: async () => (await import("./measures/sql.mjs")).measureSql,
+  upstream: async () => (await import("./measures/upstream.mjs")).measureUpstream,
   search: async () => (await import("./measures/search.mjs")).measureSearch,
   import: async () => (await import("./measures/import.mjs")).measureImport,
 };

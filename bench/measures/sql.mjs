@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import pg from "pg";
 import { startPostgres } from "../../e2e/sql/servers.mjs";
-import { environmentOf, interleave, medianRatio, medians, writeDefinitions } from "../support.mjs";
+import { compare, cpuMicroseconds, elapsedMicroseconds } from "../compare.mjs";
+import { environmentOf, writeDefinitions } from "../support.mjs";
 
-const ROUNDS = 21;
 const CALLS = { small: { warmUp: 4_000, round: 500 }, capped: { warmUp: 200, round: 30 } };
 const ROW = "select n as id, 'name ' || n as name, n % 7 = 0 as active from generate_series";
 
@@ -29,34 +29,6 @@ async function byHand(pool, json) {
     await client.query("rollback");
     client.release();
   }
-}
-
-const cpuMicroseconds = () => process.cpuUsage().user + process.cpuUsage().system;
-const elapsedMicroseconds = () => performance.now() * 1000;
-
-/** `sides` has ours first. `check` gets the last answer of each round. */
-async function compare(report, { title, against, limit, sizes, clock, check }, sides) {
-  const rounds = (calls) =>
-    Object.fromEntries(
-      Object.entries(sides).map(([name, call]) => [
-        name,
-        async () => {
-          const start = clock();
-          for (let made = 1; made < calls; made++) await call();
-          const answer = await call();
-          const each = (clock() - start) / calls;
-          check(answer);
-          return each;
-        },
-      ]),
-    );
-  await interleave(1, rounds(sizes.warmUp));
-  const samples = await interleave(ROUNDS, rounds(sizes.round));
-  const [ours, theirs] = Object.values(samples);
-  const ratios = ours.map((value, round) => value / theirs[round]);
-  report.figures(title, medians(samples), "µs");
-  report.figures("Their ratio in a round", { lowest: Math.min(...ratios), highest: Math.max(...ratios) }, "times");
-  report.atMost(against, medianRatio(ours, theirs), limit);
 }
 
 export async function measureSql(_url, report) {

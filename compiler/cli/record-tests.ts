@@ -40,7 +40,7 @@ function describeRedacted(fields: string[]): string {
 async function recordOne(test: TestCase, recording: Recording): Promise<Recorded | string> {
   const { yes, project, open } = recording;
   if (isLocal(test, project))
-    return 'only HTTP replies and rows are recorded here. For a command, use "call --record" or write the response yourself';
+    return 'only replies and rows are recorded here. For a command, use "call --record" or write the response yourself';
   if (!isPlainRead(test.tool, project) && !yes) {
     if (!canAsk()) return "it is a write, and nobody can be asked. Add --yes to really make it";
     if (!(await askYes(`Recording "${test.name}" really runs ${test.tool.name}, which makes changes. Go ahead?`)))

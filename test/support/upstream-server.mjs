@@ -1,5 +1,5 @@
 // An MCP server on stdio, written by hand so that it can misbehave. Its arguments name its quirks.
-// With LOG set, it writes there each start and each line that it reads.
+// With LOG set, it writes there its id and each line that it reads.
 import { spawn } from "node:child_process";
 import { appendFileSync, readFileSync, writeSync } from "node:fs";
 import { createInterface } from "node:readline";
@@ -66,7 +66,7 @@ async function resultOf({ method, params, id }, line) {
   throw new Error(`No ${params?.name ?? method} here`);
 }
 
-log("start");
+log(process.pid);
 if (has("broken")) die("no such database");
 if (has("stubborn")) {
   process.on("SIGTERM", () => {});

@@ -25,19 +25,21 @@ export const serviceFile = (service) => ({ "definitions/_service.yaml": service 
 export function stdioServer(quirks = [], { env, ...more } = {}) {
   const LOG = join(writeProject(), "log");
   const lines = () => (existsSync(LOG) ? readFileSync(LOG, "utf8").trim().split("\n") : []);
+  const pids = () => lines().map(Number).filter(Boolean);
   const mcp = { argv: [process.execPath, SERVER_FILE, ...quirks], env: { LOG, ...env }, ...more };
   return {
     mcp,
     files: serviceFile({ mcp }),
-    starts: () => lines().filter((line) => line === "start").length,
+    pids,
+    starts: () => pids().length,
     received: (method) => lines().filter((line) => line.includes(`"method":"${method}"`)),
   };
 }
 
-export function isAlive(pid) {
+export function isAlive(pid, { countsUnreaped = true } = {}) {
   try {
     process.kill(pid, 0);
-    return true;
+    return countsUnreaped || !/\) Z/.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
   } catch {
     return false;
   }
