@@ -16,7 +16,7 @@ import { freePort, listening, redisUrl, startRedis } from "./replicas.mjs";
 import { buildScratch, runCommand, scratch, start, writeScratch } from "./scratch.mjs";
 import { check, runAndReport } from "./tally.mjs";
 
-const [USERS, ACTIONS, AT_ONCE, SEED] = [1_000, 2_400, 32, 15];
+const [USERS, ACTIONS, AT_ONCE, SEED] = [1_000, 3_000, 32, 15];
 const redirectUri = "http://127.0.0.1/callback";
 const fileAt = (path) => fileURLToPath(new URL(path, import.meta.url));
 const as = (user) => ({ context: { user } });
@@ -30,16 +30,26 @@ const service = (more) => ({
     token_url: "${ISSUER}/token",
     client_id: "${CLIENT_ID:-public}",
     client_secret: "${CLIENT_SECRET:-}",
+    issuer: "${ISSUER}",
     scopes: ["openid"],
     ...more,
   },
 });
 const PROJECT = {
+  // The replicas' own folder cannot import the package.
+  "openai.mjs": 'export * from "hermes-compile/openai";',
   "toolsets.yaml": { context: { user: { type: "string" } } },
   "definitions/own/_service.yaml": service(),
   "definitions/own/whoami.yaml": { name: "whoami", description: "A tool.", execution: { url: "/me" } },
   "definitions/crm/_service.yaml": service({ user: "{{@context.user}}" }),
   "definitions/crm/me.yaml": { name: "me", description: "A tool.", execution: { url: "/me" } },
+  "definitions/crm/pay.yaml": {
+    name: "pay",
+    description: "A tool.",
+    confirm: true,
+    parameters: { ref: { type: "string", required: true } },
+    execution: { method: "POST", url: "/pay", params: { ref: "{{ref}}" } },
+  },
   "definitions/crm/records.yaml": {
     name: "records",
     description: "A tool.",
@@ -132,6 +142,13 @@ async function checkProcesses(provider, shared, secret, redis) {
     assert.deepEqual(await dataOf(me(first, "c")), { sub: "cyd" });
     assert.equal(await codeOf(me(first, "d")), "sign_in_required");
   });
+  await check("a callback that names another issuer signs nobody in", async () => {
+    const callback = new URL(await signInAt((await begin("e")).url, "eve"));
+    assert.equal(callback.searchParams.get("iss"), provider.issuer);
+    callback.searchParams.set("iss", `${provider.issuer}/other`);
+    assert.equal(await codeOf(complete(callback.href, "e")), "sign_in_failed");
+    assert.equal(await codeOf(me(first, "e")), "sign_in_required");
+  });
   await check("an issuer that is down signs nobody out, and replicas then share one rotation", async () => {
     await provider.stop();
     await sleep(3000);
@@ -164,9 +181,13 @@ async function inParallel(items, work) {
 
 async function checkCrowd(shared) {
   const issuer = userIssuer();
+  /** By `ref`, whose token each payment came with. */
+  const payments = new Map();
   const server = createServer(async (request, response) => {
     const { pathname: path, searchParams: query } = new URL(request.url, "http://issuer");
     const { status = 200, json } = issuer.answer({ path, query, headers: request.headers, body: await text(request) });
+    if (path === "/pay" && status === 200)
+      payments.set(query.get("ref"), [...(payments.get(query.get("ref")) ?? []), json.user]);
     // A refresh is on its way for long enough that the restart meets some.
     if (path === "/token") await sleep(20);
     response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(json));
@@ -188,19 +209,50 @@ async function checkCrowd(shared) {
     replicas[side] = old.then((replica) => replica.signal("SIGTERM")).then(() => startReplica(env));
   }
 
+  const tally = { cursors: 0, approved: 0, refused: 0, lost: 0 };
+  /** The turn stops on one replica and resumes on the other, after another user has tried to take it. */
+  async function payWithApproval(side, user, other, ref, isApproved) {
+    const call = { id: "1", type: "function", function: { name: "pay", arguments: JSON.stringify({ ref }) } };
+    const { state, questions } = await dataOf(ask(side, "start", { tool_calls: [call] }, as(user)));
+    assert.deepEqual(
+      questions.map(({ tool, args }) => [tool, args]),
+      [["pay", { ref }]],
+    );
+    const resume = (by, answer) => ask(1 - side, "resume", state, { [questions[0].id]: answer }, as(by));
+    assert.equal(await codeOf(resume(other, true)), "wrong_context");
+    assert.equal(payments.has(ref), false);
+    const replica = replicas[1 - side];
+    const { data, error } = await resume(user, isApproved);
+    const result = data && JSON.parse(data.results[0].content);
+    if (replica !== replicas[1 - side] && !result?.user && result?.code !== "not_approved") {
+      // The restart met the resume. A turn runs at most once, so it may have been lost, and must not have run for another.
+      assert.match(error?.code ?? result.code, /^(?:already_resumed|cancelled|unavailable)$/);
+      assert.deepEqual(payments.get(ref) ?? [user], [user]);
+      tally.lost++;
+      return;
+    }
+    assert.equal(error?.message, undefined);
+    assert.equal(result.user ?? result.code, isApproved ? user : "not_approved");
+    assert.equal(await codeOf(resume(user, true)), "already_resumed");
+    assert.deepEqual(payments.get(ref), isApproved ? [user] : undefined);
+    tally[isApproved ? "approved" : "refused"]++;
+  }
+
   await check("1,000 users on two replicas, with rotation and a restart, each get only their own", async () => {
     const started = performance.now();
     await inParallel(users, async (user, index) => {
       const { url } = await dataOf(ask(index % 2, "beginSignIn", "crm", { redirectUri, ...as(user) }));
-      await dataOf(ask(1 - (index % 2), "completeSignIn", "crm", issuer.consent(url, user), as(user)));
+      await dataOf(
+        ask(1 - (index % 2), "completeSignIn", "crm", `${issuer.consent(url, user)}&iss=${env.ISSUER}`, as(user)),
+      );
     });
-    const action = fc.record({ who: fc.nat(USERS - 1), side: fc.nat(1), kind: fc.nat(3) });
+    const action = fc.record({ who: fc.nat(USERS - 1), side: fc.nat(1), kind: fc.nat(4) });
     const actions = fc.sample(fc.noBias(action), { seed: SEED, numRuns: ACTIONS });
     const busy = new Set();
     const me = async (side, user) => assert.deepEqual(await dataOf(ask(side, "call", "me", {}, as(user))), { user });
     await inParallel(actions, async ({ who, side, kind }, index) => {
       if (index === ACTIONS / 2) restart(0);
-      const user = users[who];
+      const [user, other] = [users[who], users[(who + 1) % USERS]];
       // A token that dies twice within one call is the API's fault, so a user does one thing at a time.
       await until(() => !busy.has(user) && busy.add(user));
       if (kind === 0) {
@@ -210,9 +262,11 @@ async function checkCrowd(shared) {
         const { items, next_cursor: cursor } = await dataOf(ask(side, "call", "records", {}, as(user)));
         const more = await dataOf(ask(1 - side, "call", "records", { cursor }, as(user)));
         assert.deepEqual([...items, ...more.items], [`${user}/0`, `${user}/1`]);
-        const stolen = ask(side, "call", "records", { cursor }, as(users[(who + 1) % USERS]));
+        const stolen = ask(side, "call", "records", { cursor }, as(other));
         assert.equal(await codeOf(stolen), "invalid_arguments");
-      } else await me(side, user);
+        tally.cursors++;
+      } else if (kind === 2) await payWithApproval(side, user, other, `${user}/${index}`, index % 4 > 0);
+      else await me(side, user);
       busy.delete(user);
     });
     await inParallel(users, (user, index) => {
@@ -221,7 +275,11 @@ async function checkCrowd(shared) {
     });
     assert.equal(issuer.reuses, 0);
     assert.ok(issuer.refreshes > USERS * 1.4 && cutOff > 0);
-    return `${issuer.refreshes} rotations, ${cutOff} calls cut off, ${Math.round((performance.now() - started) / 1000)} s`;
+    for (const [ref, payers] of payments) assert.deepEqual(payers, [ref.split("/")[0]]);
+    const { cursors, approved, refused, lost } = tally;
+    assert.ok(cursors > 400 && approved > 300 && refused > 100 && lost <= AT_ONCE, JSON.stringify(tally));
+    const turns = `${approved} turns approved, ${refused} refused, ${lost} lost to the restart`;
+    return `${issuer.refreshes} rotations, ${cursors} cursors, ${turns}, ${cutOff} calls cut off, ${Math.round((performance.now() - started) / 1000)} s`;
   });
   await check("Redis holds no token, code, verifier or key", async () => {
     const client = new Redis(shared.REDIS);

@@ -3,6 +3,7 @@ import type { ProjectPlan } from "../../runtime/plan/project.js";
 import { arrange, type Diagnostic, hasErrors } from "../diagnostics/diagnostic.js";
 import { type Report, Reporter } from "../diagnostics/reporter.js";
 import { wholeFile } from "../diagnostics/source-file.js";
+import { withContextCredentials } from "../link/context-credentials.js";
 import { checkDescriptions, checkMentions, indexByName } from "../link/cross-tool-check.js";
 import { checkLogins } from "../link/login-check.js";
 import { checkReplies } from "../link/replies/reply-check.js";
@@ -79,6 +80,6 @@ export function analyze(sources: Sources, cache?: FileCache, targets: readonly T
   checkTargets(targets, tools, { root, graph }, report);
 
   const diagnostics = arrange([...files.flatMap((file) => file.diagnostics), ...reporter.diagnostics]);
-  const compiled = { project: { tools: plans, layout }, tools };
+  const compiled = { project: { tools: plans, layout: withContextCredentials(layout, plans) }, tools };
   return hasErrors(diagnostics) ? { diagnostics, partial: compiled } : { ...compiled, diagnostics };
 }

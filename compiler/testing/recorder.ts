@@ -20,7 +20,7 @@ import { loginTokensIn } from "./login-tokens.js";
 import { OutputLog } from "./output-log.js";
 import { isTokenRequest } from "./playback.js";
 import { withoutPrivateKeys } from "./private-keys.js";
-import { type Opener, projectUnderTest, usesOAuth } from "./run-test.js";
+import { holdsMarker, type Opener, projectUnderTest, usesOAuth } from "./run-test.js";
 import { addressVariables, offlineEnvironment, toolsBehind } from "./stand-ins.js";
 import type { Script, ScriptedReply } from "./test-case.js";
 
@@ -212,9 +212,11 @@ export async function recordReplies(
   const live = { ...test.env, ...env, ...Object.fromEntries(unset) };
   const [capture, log] = [new Capture(), new OutputLog(test.tool.name)];
   const events: TraceEvent[] = [];
+  // The real value of a credential comes from --context.
+  const context = Object.fromEntries(Object.entries(test.context ?? {}).filter(([, value]) => !holdsMarker(value)));
   const opened = await open(
     projectUnderTest(project, test),
-    { env: live, context: test.context, approve: () => true, onTrace: (event) => void events.push(event) },
+    { env: live, context, approve: () => true, onTrace: (event) => void events.push(event) },
     { ...capture.observers, watchOutput: log },
   );
   try {

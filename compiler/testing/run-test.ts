@@ -1,8 +1,10 @@
 import { rmSync } from "node:fs";
 import type { CallResult, InvokeResult, RegistryOptions } from "../../runtime/core/api.js";
+import { stringifyExact } from "../../runtime/core/json/exact-numbers.js";
 import { LIMITS } from "../../runtime/core/limits.js";
 import { counted } from "../../runtime/core/quantities.js";
 import type { ProjectPlan, ToolPlan } from "../../runtime/plan/project.js";
+import { REDACTED } from "../../runtime/result/redaction.js";
 import type { OpenRegistry, StandIns } from "../../runtime/tooling/index.js";
 import { difference, requestDifference, withoutCursorText } from "./compare.js";
 import type { EmptyMatch } from "./empty-match.js";
@@ -53,6 +55,19 @@ function promptReplies({ replies, tool }: Script): ScriptedReply[] {
       : reply,
   );
 }
+
+/** A credential that a recording took out of the context may have had any type. */
+function acceptingMarkers(project: ProjectPlan, { context = {} }: Script): ProjectPlan {
+  const { layout } = project;
+  if (!layout.context) return project;
+  const declarations = Object.entries(layout.context).map(([name, declaration]) => [
+    name,
+    holdsMarker(context[name]) ? { ...declaration, schema: {} } : declaration,
+  ]);
+  return { ...project, layout: { ...layout, context: Object.fromEntries(declarations) } };
+}
+
+export const holdsMarker = (value: unknown) => value !== undefined && stringifyExact(value).includes(REDACTED);
 
 export function usesOAuth(test: Script, project: ProjectPlan): boolean {
   return toolsBehind(test.tool, project).some(({ executions }) =>
@@ -113,7 +128,7 @@ export async function runTest(test: Script, project: ProjectPlan, open: Opener):
   const playback = new Playback(promptReplies(test), env, usesOAuth(test, project));
   const fileResults = test.fileResults?.values();
   const cwd = makeTestFolder(test);
-  const tested = withoutWaits(projectUnderTest(project, test));
+  const tested = acceptingMarkers(withoutWaits(projectUnderTest(project, test)), test);
   const opened = await open(
     tested,
     {
@@ -130,6 +145,7 @@ export async function runTest(test: Script, project: ProjectPlan, open: Opener):
     {
       clock: skippingClock(test.now === undefined ? undefined : dateOf(test.now)),
       watchOutput: log,
+      trustsRedacted: true,
       runCommand: playCommands(playback),
       runFileOperation: fileResults && (() => fileResults.next().value ?? null),
       runStatement: playStatements(playback),

@@ -1,8 +1,10 @@
 // A call that an author makes to see how a tool works. All that it gives is redacted.
+
 import type { Arguments, InvokeResult, RegistryOptions, TraceEvent } from "../../runtime/core/api.js";
 import { readVariable } from "../../runtime/core/environment.js";
 import { stringifyExact } from "../../runtime/core/json/exact-numbers.js";
 import { getOwn, isRecord } from "../../runtime/core/json/value.js";
+import { mapParts } from "../../runtime/jsonata/masked.js";
 import type { ProjectPlan, ToolPlan } from "../../runtime/plan/project.js";
 import { REDACTED } from "../../runtime/result/redaction.js";
 import type { OpenRegistry } from "../../runtime/tooling/index.js";
@@ -61,6 +63,12 @@ function typedArguments(given: unknown, repaired: Arguments = {}): Arguments {
   return Object.fromEntries(entries.map(([name, value]) => [name, getOwn(repaired, name) ?? value]));
 }
 
+/** Finds a credential of any length, where it is a whole text. */
+function withoutValues(data: unknown, hidden: readonly string[]): unknown {
+  if (Array.isArray(data) || isRecord(data)) return mapParts(data, (part) => withoutValues(part, hidden));
+  return typeof data === "string" && data !== "" && hidden.includes(data) ? REDACTED : data;
+}
+
 const bodiesOf = (replies: readonly RawReply[]) => stringifyExact(replies.map(({ body }) => body ?? null));
 
 /** Really calls a tool, on a registry that `open` makes and this closes. */
@@ -93,7 +101,10 @@ export async function tryCall(
     if (!tool || keep === "nothing") return trial;
     try {
       kept.env = lackingVariables(tool, project, opened);
-      kept.args = typedArguments(args, log.args);
+      // No toolset is selected in a test, so it must give what they pinned.
+      const pins = Object.entries(await opened.toolsetPinsOf(name)).filter(([, value]) => value !== null);
+      kept.args = { ...Object.fromEntries(pins), ...typedArguments(args, log.args) };
+      const credentials = opened.contextCredentials();
       const asTheRuntimeHides = opened.secrets().redactText(bodiesOf(log.replies));
       const { replies, redact, holdsSecret } = await capture.finish({ ...kept, tool }, project, opened, result, log);
       const raw = log.replies.map((reply) => ({ ...reply, body: redact(reply.body) }));
@@ -111,8 +122,8 @@ export async function tryCall(
           ...kept,
           replies,
           fileResults,
-          args: redact(kept.args) as Arguments,
-          context: redact(opened.context) as Arguments,
+          args: withoutValues(redact(kept.args), credentials) as Arguments,
+          context: withoutValues(redact(opened.context), credentials) as Arguments,
         },
       };
     } catch (thrown) {

@@ -11,6 +11,8 @@ export type Path = readonly (string | number)[];
 export interface Problem {
   path: Path;
   text: string;
+  /** The rule of the schema that it breaks, if the validator found it. */
+  keyword?: string;
   /** How many more like it were only counted. */
   unlisted?: number;
   /** The check may have ended early, so there can be more than were counted. */

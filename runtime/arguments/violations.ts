@@ -79,7 +79,7 @@ export function describeViolations(errors: readonly ErrorObject[], root: unknown
     if (++kind.count > MOST_OF_ONE_RULE) {
       if (kind.last) kind.last.unlisted = kind.count - MOST_OF_ONE_RULE;
     } else if (error.keyword !== "if" && !isBranchMismatch(error)) {
-      kind.last = { ...problemOf(error, root), isPartial: errors.length > MOST_FAULTS };
+      kind.last = { ...problemOf(error, root), keyword: error.keyword, isPartial: errors.length > MOST_FAULTS };
       problems.push(kind.last);
     }
   }

@@ -28,6 +28,8 @@ export interface Offer extends Face {
   templates?: Readonly<Record<string, ValuePlan>> | undefined;
   /** The context that a call must have, for this tool and those that it uses. */
   needsContext?: readonly string[];
+  /** The offers of the tools that it needs: for steps, one for each. */
+  used?: readonly Offer[];
 }
 
 /** The schema that a model sees. */

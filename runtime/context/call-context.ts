@@ -7,6 +7,7 @@ import type { Fields } from "../core/json/value.js";
 import type { OutputPlan } from "../plan/project.js";
 import type { PagedResult } from "../result/paged-budget.js";
 import type { presentResult } from "../result/presentation.js";
+import type { Origin } from "../templates/template.js";
 import type { Host } from "./host.js";
 import type { Environs, Secrets } from "./secrets.js";
 import { NO_CONTEXT } from "./values.js";
@@ -48,6 +49,7 @@ interface CallDetails {
   hasBigints: boolean;
   /** Checked, with defaults, and frozen. An integer beyond 2^53 is a bigint: see `plainContext`. */
   context: ContextValues;
+  origins?: readonly Origin[] | undefined;
   config: Readonly<Fields>;
   notes: CallNotes;
   /** The schema has refused the arguments: only look for further problems, as the call will not run. */
@@ -105,6 +107,7 @@ export function createContext(
     args,
     hasBigints,
     context,
+    origins,
     config,
     notes,
     isRefused,
@@ -125,6 +128,7 @@ export function createContext(
     secrets,
     problems: [],
     context,
+    origins,
     args,
     hasBigints,
     config,

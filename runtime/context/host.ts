@@ -21,11 +21,12 @@ import type { HttpPlan, ProjectPlan } from "../plan/project.js";
 import { printLine, processVariables, workingDirectory } from "../platform/process.js";
 import type { JobRunner } from "../platform/worker-protocol.js";
 import type { presentResult } from "../result/presentation.js";
-import type { RenderInput } from "../templates/template.js";
+import type { Origin, RenderInput } from "../templates/template.js";
 import type { CallContext } from "./call-context.js";
 import type { OpenChannel } from "./http-channel.js";
 import type { Kind, Kinds, PreparedCall } from "./kind.js";
 import type { OutputWatcher } from "./output-watcher.js";
+import type { Secrets } from "./secrets.js";
 import type { OpenTokenSource } from "./token-source.js";
 
 const MOST_REMEMBERED_WARNINGS = 10_000;
@@ -67,8 +68,17 @@ export interface ContextGate {
   ): ContextValues;
   /** The offer with the pins and settings that this context gives. */
   fill(offer: Offer, context: ContextValues): Offer;
-  /** The values that are credentials, by their names or by where the execution sends them. */
-  secretsIn(execution: Execution, context: ContextValues): string[];
+  /** The values that are credentials, by their names or by where some tool sends them. */
+  secretsIn(context: ContextValues): string[];
+  /** Of the arguments that steps have made. */
+  origins: WeakMap<Arguments, readonly Origin[]>;
+  /** Follows the context into a call's arguments: has its credentials redacted, guards the address, and gives their origins. */
+  follow(
+    offer: Offer,
+    args: Arguments,
+    context: ContextValues,
+    call: { secrets: Secrets; origins?: readonly Origin[] | undefined },
+  ): readonly Origin[] | undefined;
   /** What a call would have to bring. */
   explain(offer: Offer, known: ContextValues): Reason[];
   needsOf(offer: Offer, used: readonly Offer[]): readonly string[];

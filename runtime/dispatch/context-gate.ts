@@ -4,24 +4,25 @@ import { checkArguments } from "../arguments/check.js";
 import { CONTEXT_PREFIX, type Problem } from "../arguments/problems.js";
 import type { SchemaValidator } from "../arguments/schema-validator.js";
 import type { Offer } from "../catalog/offer.js";
-import type { Execution } from "../catalog/tool.js";
 import type { ContextGate, Host } from "../context/host.js";
 import { addContext, NO_CONTEXT } from "../context/values.js";
-import type { Arguments, ContextValues, ParametersSchema } from "../core/api.js";
-import { hasSecretName, spellsOutSecret } from "../core/environment.js";
+import type { Arguments, ContextValues, JsonSchema, ParametersSchema } from "../core/api.js";
 import { ToolFailure } from "../core/failure.js";
 import { withPlainNumbers } from "../core/json/exact-numbers.js";
 import { type Fields, getOwn, isRecord, setOwn } from "../core/json/value.js";
 import { suggest } from "../core/names.js";
 import { contextUseOf } from "../plan/context-use.js";
 import type { ContextDeclaration } from "../plan/project.js";
-import { requestOf } from "../plan/uses.js";
 import { renderValue } from "../templates/value-tree.js";
+import { ContextCredentials } from "./context-credentials.js";
+import { checkContextInAddress } from "./context-in-address.js";
 
 const NOT_THE_MODELS = "Only the program can set it, with the option context or --context.";
 
-const refusal = (tool: string, cause: string) =>
-  new ToolFailure("unavailable", `${tool} is not available. ${cause} ${NOT_THE_MODELS}`);
+const refusal = (tool: string, cause: string, advice = NOT_THE_MODELS) =>
+  new ToolFailure("unavailable", `${tool} is not available. ${cause} ${advice}`);
+
+const quoted = (names: readonly string[]) => names.map((name) => `"${name}"`).join(" and ");
 
 /** An argument's slips are repaired. A program's are not, as "042" and 42 may be two users. */
 function wasRepaired(given: unknown, checked: unknown): boolean {
@@ -31,14 +32,10 @@ function wasRepaired(given: unknown, checked: unknown): boolean {
   return Object.entries(given).some(([key, field]) => wasRepaired(field, getOwn(checked as Fields, key)));
 }
 
-const CREDENTIAL_KEY =
-  /^(?:token|password|value|secretKey|sessionToken|clientSecret|refreshToken|authorization|x-api-key)$/;
-
-function sentAsCredentials(execution: Execution): Set<string> {
-  const { auth = {}, headers = [] } = requestOf(execution) ?? {};
-  const sent = [...Object.entries(auth), ...headers].filter(([key]) => CREDENTIAL_KEY.test(key));
-  const given = execution.type === "mcp" && execution.variables?.filter(([name]) => hasSecretName(name));
-  return contextUseOf([sent, given]).names;
+/** It names the rule only, as its values, and the one that broke it, are not for the model. */
+function ruleBroken({ type }: JsonSchema, problem: Problem | undefined): string {
+  if (problem?.keyword && problem.keyword !== "type") return `: it breaks the rule "${problem.keyword}"`;
+  return type && (problem?.path.length ?? 1) === 1 ? ` (type ${[type].flat().join(" or ")})` : "";
 }
 
 export function openContextGate(host: Host): ContextGate {
@@ -50,6 +47,13 @@ export function openContextGate(host: Host): ContextGate {
     Object.fromEntries(Object.entries(properties).map(([name, property]) => [name, property.default])),
   );
 
+  function whoSets(names: readonly string[]): string {
+    const claims = names.flatMap((name) => declared[name]?.claim ?? []);
+    if (claims.length === 0) return NOT_THE_MODELS;
+    const needed = `the claim${claims.length > 1 ? "s" : ""} ${quoted(claims)}`;
+    return `In a protected server, the caller's token must have ${needed}. Other values come from the option context or --context.`;
+  }
+
   function checkValues(tool: string, given: ContextValues, validator: SchemaValidator): ContextValues {
     const { args, problems, hasBigints } = checkArguments(given, schema, validator);
     for (const name of Object.keys(given)) {
@@ -59,9 +63,11 @@ export function openContextGate(host: Host): ContextGate {
         throw refusal(tool, `The context has "${name}", which toolsets.yaml does not declare. ${advice}`);
       }
       const isDigits = property.format === "int64" && given[name] === String(args[name]);
-      if (problems.some(({ path }) => path[0] === name) || (!isDigits && wasRepaired(given[name], args[name]))) {
-        const type = property.type ? ` (type ${[property.type].flat().join(" or ")})` : "";
-        throw refusal(tool, `The context's "${name}" does not fit its declaration${type}.`);
+      const problem = problems.find(({ path }) => path[0] === name);
+      const isRepaired = !isDigits && wasRepaired(given[name], args[name]);
+      if (problem || isRepaired) {
+        const rule = ruleBroken(property, isRepaired && typeof given[name] !== typeof args[name] ? undefined : problem);
+        throw refusal(tool, `The context's "${name}" does not fit its declaration${rule}.`, whoSets([name]));
       }
     }
     for (const value of Object.values(args)) if (typeof value === "object") deepFreeze(value);
@@ -69,8 +75,7 @@ export function openContextGate(host: Host): ContextGate {
     return Object.freeze(args);
   }
 
-  const namedSecrets = Object.keys(declared).filter((name) => spellsOutSecret(name.toUpperCase()));
-  const secretNames = new WeakMap<Execution, string[]>();
+  const credentials = new ContextCredentials(declared);
   const plainForms = new WeakMap<ContextValues, ContextValues>();
   const checkedForms = new WeakMap<ContextValues, ContextValues>();
 
@@ -83,7 +88,7 @@ export function openContextGate(host: Host): ContextGate {
       if (isShared) checkedForms.set(given, context);
       const missing = needsContext.filter((name) => !Object.hasOwn(context, name));
       if (missing.length === 0) return context;
-      throw refusal(tool.name, `The call's context lacks ${missing.map((name) => `"${name}"`).join(" and ")}.`);
+      throw refusal(tool.name, `The call's context lacks ${quoted(missing)}.`, whoSets(missing));
     },
     fill(offer, context) {
       const filled = { ...offer, pins: { ...offer.pins }, config: { ...offer.config } };
@@ -95,15 +100,21 @@ export function openContextGate(host: Host): ContextGate {
       refuseProblems(offer, input.problems);
       return filled;
     },
-    secretsIn(execution, context) {
-      const names = secretNames.get(execution) ?? [...namedSecrets, ...sentAsCredentials(execution)];
-      secretNames.set(execution, names);
-      return names.map((name) => context[name]).filter((value) => typeof value === "string");
+    secretsIn: (context) => credentials.declaredIn(context),
+    origins: new WeakMap(),
+    follow({ execution, templates }, args, context, { secrets, origins: passed }) {
+      for (const secret of credentials.declaredIn(context)) secrets.add(secret);
+      const input = { args: {}, env: {}, problems: [], context };
+      const origins = templates ? [{ plan: { map: Object.entries(templates) }, input }, ...(passed ?? [])] : passed;
+      if (execution.type !== "http") return origins;
+      for (const secret of credentials.amongArguments(execution, args, context)) secrets.add(secret);
+      if (origins) checkContextInAddress(execution.url, { ...input, args, origins });
+      return origins;
     },
     explain({ tool, needsContext = [] }, known) {
       const missing = needsContext.filter((name) => !Object.hasOwn(known, name) && !Object.hasOwn(defaults, name));
       const message = `A call of ${tool.name} must bring the context's ${missing.join(" and ")}.`;
-      return missing.length > 0 ? [{ code: "needs_context", message, hint: NOT_THE_MODELS }] : [];
+      return missing.length > 0 ? [{ code: "needs_context", message, hint: whoSets(missing) }] : [];
     },
     needsOf({ execution, templates }, used) {
       const own = ("needsContext" in execution && execution.needsContext) || [];

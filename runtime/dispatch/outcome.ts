@@ -12,6 +12,7 @@ import { shownOf } from "../jsonata/masked.js";
 import { fitError, fitResult } from "../result/budget.js";
 import { cleanMessage } from "../result/error-message.js";
 import { fitPage } from "../result/paged-budget.js";
+import type { Origin } from "../templates/template.js";
 
 export type CallApprover = Approver & {
   /** One that cannot answer while a script waits is asked this, about a script that may need it. */
@@ -26,6 +27,8 @@ export interface Invocation {
   args: Arguments | Unreadable;
   /** As it was given, unchecked and without defaults. */
   context: ContextValues;
+  /** How the tool that made this call came by the arguments. */
+  origins?: readonly Origin[] | undefined;
   signal: AbortSignal | undefined;
   approve: CallApprover | undefined;
   secrets: Secrets;

@@ -106,7 +106,7 @@ async function carryOut(
   const given = invocation.indirect ? withoutRestatedPins(args, offer.pins) : args;
   const checked = checkArguments(given, offer.parameters, validator, offer.pins);
   tool.loadExecutions?.();
-  if (host.contextGate) for (const secret of host.contextGate.secretsIn(offer.execution, values)) secrets.add(secret);
+  const origins = host.contextGate?.follow(offer, checked.args, values, invocation);
   const kind = host.kindOf(offer.execution);
   const executor = executors.get(kind) ?? (await loadExecutor(kind));
 
@@ -115,14 +115,18 @@ async function carryOut(
     args: checked.args,
     hasBigints: checked.hasBigints,
     context: values,
+    origins,
     config: offer.config,
     notes: invocation.notes,
     script: offer.scriptTools && scriptAccess(scope, invocation, control, writes, offer.scriptTools),
     isRefused: checked.problems.length > 0,
     isForStep: invocation.isForStep,
     writes,
-    callTool: (target, targetArgs, isForStep, oversight) =>
-      callFromTool(scope, { ...invocation, name: target, args: targetArgs, isForStep }, control, writes, oversight),
+    callTool(target, targetArgs, isForStep, oversight) {
+      const passed = offer.execution.type === "alias" ? origins : host.contextGate?.origins.get(targetArgs);
+      const call = { ...invocation, name: target, args: targetArgs, isForStep, origins: passed };
+      return callFromTool(scope, call, control, writes, oversight);
+    },
     canAsk: Boolean(invocation.approve),
     variables: resolving instanceof Promise ? undefined : variables,
   });
@@ -133,6 +137,7 @@ async function carryOut(
   if (context.isRefused || context.problems.length > 0) refuseArguments(offer, given, checked, context);
 
   if (invocation.dryRun && prepared.preview) return prepared.preview();
+  if (prepared.checkAhead) await prepared.checkAhead(offer);
   const beforeRun = invocation.approve?.beforeRun;
   if (beforeRun && !control.failure) invocation.approve = await control.offTheClock(() => beforeRun(offer, context));
   const beforeScript = offer.scriptTools && offer.confirm ? invocation.approve?.beforeScript : undefined;
@@ -238,6 +243,7 @@ function scriptAccess(
         ...outer,
         name,
         args: parseArguments(text),
+        origins: undefined,
         signal: AbortSignal.any([ended, caller.signal]),
         indirect: false,
         isForStep: false,

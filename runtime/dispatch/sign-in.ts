@@ -1,4 +1,5 @@
 // The part for services that users sign in to: the registry's three methods, a call's token, and what `doctor` says.
+
 import type { Tool } from "../catalog/tool.js";
 import { type CallContext, createContext } from "../context/call-context.js";
 import type { Attempt, Fault } from "../context/kind.js";
@@ -13,6 +14,7 @@ import { describeDuration } from "../core/quantities.js";
 import { Exchange } from "../kinds/http/exchange.js";
 import type { HttpCall } from "../kinds/http/layers/layer.js";
 import { Account } from "../kinds/http/sign-in/account.js";
+import { TOKEN_STAND_IN } from "../kinds/http/stand-ins.js";
 import type { Scope } from "../offers/scope.js";
 import { variablesOf } from "../plan/by-variables.js";
 import { contextUseOf, readsContext } from "../plan/context-use.js";
@@ -25,6 +27,13 @@ import { VALIDATORS } from "./pipeline.js";
 const loadFlows = () => import("../kinds/http/sign-in/flows.js");
 
 export const accountOf = (call: HttpCall) => new Account(call);
+
+export async function requireSignIn(plan: HttpPlan, context: CallContext): Promise<void> {
+  // A request to another origin, or with a header of its own, may go without the token.
+  const mayDoWithout = plan.confinement?.auth || plan.headers?.some(([name]) => name === "authorization");
+  if (mayDoWithout || context.host.resource(TOKEN_STAND_IN)) return;
+  await new Account(new Exchange(plan, context, context)).require();
+}
 
 /** The tools that sign in to the service with this name, or else the tool with it. */
 export function signInsNamed({ host }: Scope, name: string): { tool: Tool; plan: HttpPlan }[] {

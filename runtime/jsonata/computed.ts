@@ -15,6 +15,7 @@ export function withComputed<Result>(
     env: context.env,
     problems: context.problems,
     context: context.context,
+    origins: context.origins,
     computed,
   });
   if (!expressions || context.isRefused) return render(inputWith());

@@ -11,13 +11,13 @@ const limited = (message: string) => new ToolFailure("rate_limited", message, { 
 
 export function allBusy(concurrency: number): ToolFailure {
   return limited(
-    `The limit of ${counted(concurrency, "request")} at a time was not free before the timeout. Try again when other calls have finished.`,
+    `The limit of ${counted(concurrency, "request")} at a time was not free before the timeout. Other calls were still under way.`,
   );
 }
 
 export function usedUp(requests: number, windowMs: number, waitMs: number): ToolFailure {
   const rule = `${counted(requests, "request")} in ${describeDuration(windowMs)}`;
-  return limited(`The limit of ${rule} is used up. Try again in ${Math.ceil(waitMs / 1000)} s.`);
+  return limited(`The limit of ${rule} is used up, and has room again in ${Math.ceil(waitMs / 1000)} s.`);
 }
 
 export interface Limiter {

@@ -1,8 +1,8 @@
 import { isAbsolute, relative, resolve, sep } from "node:path";
-import { CONTEXT_PREFIX, type Path } from "../arguments/problems.js";
 import { ToolFailure } from "../core/failure.js";
-import type { PlaceholderPart, ValuePlan } from "../plan/project.js";
-import { placeholderText, type RenderInput, walkTemplate } from "../templates/template.js";
+import type { ValuePlan } from "../plan/project.js";
+import { isOneName, piecesOf } from "../templates/pieces.js";
+import type { RenderInput } from "../templates/template.js";
 
 const folderOf = (start: string) => start.replace(/[^/\\]*$/, "");
 
@@ -16,31 +16,18 @@ function leadsOut(path: string, folder: string): boolean {
  * undo what the context adds before it, as in `notes/{{@context.user}}/{{name}}.md`.
  */
 export function checkStaysInFolder(path: string, plan: ValuePlan, input: RenderInput): void {
-  if (!("text" in plan)) return;
   /** The text before the first placeholder, and that before the first argument. */
   let authors: string | undefined;
   let start = "";
   let hasArgument = false;
-  const add = (text: string) => {
+  for (const { text, from, name } of piecesOf(plan, input)) {
+    if (from !== "author") authors ??= start;
+    // Only what starts the path may be one itself.
+    if (from === "context" && !isOneName(text) && (start !== "" || hasArgument || text === ""))
+      throw new ToolFailure("unavailable", `The context's "${name}" must be one name, as it is part of a path.`);
+    hasArgument ||= from === "argument";
     if (!hasArgument) start += text;
-  };
-  const argument = (value: unknown, part: PlaceholderPart, [source]: Path) => {
-    authors ??= start;
-    if (!String(source).startsWith(CONTEXT_PREFIX)) {
-      hasArgument = true;
-      return;
-    }
-    const text = placeholderText(value, part);
-    // Only what starts the path may be one itself. Else "a/b" would lie in the folder of "a", and "" around all.
-    const isName = !/^\.{0,2}$|[/\\]/.test(text);
-    if (!isName && (start !== "" || hasArgument || text === ""))
-      throw new ToolFailure(
-        "unavailable",
-        `The context's "${String(source).slice(CONTEXT_PREFIX.length)}" must be one name, as it is part of a path.`,
-      );
-    add(text);
-  };
-  walkTemplate(plan.text, { ...input, problems: [] }, { literal: add, variable: add, argument });
+  }
   if (authors === undefined) return;
   const folder = folderOf(authors);
   if (hasArgument && start !== authors) {

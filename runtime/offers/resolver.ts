@@ -91,6 +91,7 @@ export class Resolver {
     if ("code" in offer) return [offer];
     const { host } = this.#scope;
     const asked = used.some((other) => (other as Offer).confirm) ? { ...offer, confirm: true } : offer;
+    if (used.length > 0) asked.used = used as Offer[];
     if (host.contextGate) asked.needsContext = host.contextGate.needsOf(asked, used as Offer[]);
     const adjusted = host.kindOf(execution).adjustOffer?.(asked, execution, host, () => this.#scriptOffers(tool, may));
     return adjusted && "code" in adjusted ? [adjusted] : (adjusted ?? asked);

@@ -15,6 +15,8 @@ export interface SignInPlan {
   service: string;
   authorizationUrl?: Template;
   deviceUrl?: Template;
+  /** What the callback's `iss` must be. */
+  issuer?: Template;
   /** Whose token it is. Without it, all calls share one sign-in. */
   user?: Template;
 }

@@ -119,6 +119,8 @@ export interface StepPlan {
   /** A template in `args` tests what earlier steps gave. */
   readsSteps?: boolean;
   when?: ExpressionPlan;
+  /** Its `when` reads no step's result. */
+  isKnownAhead?: boolean;
   expressions?: ExpressionPlan[];
   until?: ExpressionPlan;
   everyMs?: number;
@@ -223,6 +225,8 @@ export interface ContextDeclaration {
   claim?: string;
   /** True: even a template that tests for it needs it. False: it is left out when absent, as an argument is. */
   required?: boolean;
+  /** The paths within it that some tool sends as a credential. An empty one is the whole value. */
+  credentials?: string[][];
 }
 
 /** What `toolsets.yaml` says, with aliases resolved. */

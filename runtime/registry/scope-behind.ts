@@ -36,3 +36,6 @@ export function markAsOver<View extends Source>(view: View, registry: Source): V
 export function scopeUnder({ invoke }: Source): Scope | undefined {
   return (invoke as Marked)[SCOPE] ?? (invoke as { [UNDER]?: Scope })[UNDER];
 }
+
+/** Whether it is a view that offers other tools than those that it runs. */
+export const isOver = ({ invoke }: Source) => UNDER in invoke;

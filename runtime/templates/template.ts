@@ -5,12 +5,20 @@ import { type Fields, isRecord } from "../core/json/value.js";
 import type { Operand, PlaceholderPart, Template, ValuePlan, VariablePart } from "../plan/project.js";
 import { escapeWithin, HELPERS, isTruthy, toText } from "./helpers.js";
 
+/** A map of arguments as pins or a step wrote it, and what it was rendered from. */
+export interface Origin {
+  plan: ValuePlan;
+  input: RenderInput;
+}
+
 /** What templates read, and where they report the arguments that they refuse. */
 export interface RenderInput {
   args: Arguments;
   env: Environment;
   problems: Problem[];
   context?: ContextValues;
+  /** Of the arguments, in a project that declares context. */
+  origins?: readonly Origin[] | undefined;
   /** The values of the execution's `$expr`s. */
   computed?: readonly unknown[];
   /** Reads a `$file` by its path, under the policy. */
@@ -39,7 +47,7 @@ export function variablesOnly(env: Environment): RenderInput {
   return { args: {}, env, problems: [] };
 }
 
-function follow(root: unknown, path: readonly string[]): unknown {
+export function follow(root: unknown, path: readonly string[]): unknown {
   let current = root;
   for (const key of path) {
     if (current === undefined || current === null || !Object.hasOwn(current as object, key)) return undefined;

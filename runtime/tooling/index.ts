@@ -19,6 +19,7 @@ import type {
 import type { Clock } from "../core/clock.js";
 import { asFailure } from "../core/failure.js";
 import { previewCall } from "../dispatch/entry-points.js";
+import { VALIDATORS } from "../dispatch/pipeline.js";
 import { FILE_STAND_IN } from "../kinds/file/stand-in.js";
 import type { HttpReply } from "../kinds/http/message.js";
 import { HOST_LOOKUP, REPLY_OBSERVER, TOKEN_STAND_IN } from "../kinds/http/stand-ins.js";
@@ -30,6 +31,7 @@ import { SQL_OBSERVER, SQL_STAND_IN, type SqlStandIn } from "../kinds/sql/stand-
 import { ENV_FILES } from "../local/settings.js";
 import { listOffers } from "../offers/listing.js";
 import { faultsOf } from "../offers/probes.js";
+import { resolve } from "../offers/resolver.js";
 import type { Scope } from "../offers/scope.js";
 import type { Selection } from "../offers/selection/selection.js";
 import { type SignInPlan, signInOf } from "../plan/http.js";
@@ -41,6 +43,7 @@ import { COMMAND_OBSERVER, COMMAND_STAND_IN } from "../processes/stand-in.js";
 import { openScope, registryOver } from "../registry/registry.js";
 import { type InspectOptions, inspectMcp } from "./inspect-mcp.js";
 import { inspectSql } from "./inspect-sql.js";
+import { TrustingValidators } from "./trusting-validators.js";
 
 export { contextValueOf } from "../context/from-text.js";
 export { readSelection } from "../offers/selection/request.js";
@@ -80,6 +83,8 @@ export interface StandIns {
   observeReply?(reply: HttpReply): void;
   observeCommand?(finished: Finished): void;
   watchOutput?: OutputWatcher;
+  /** A text that was redacted passes the rules of a schema, as the real one did. */
+  trustsRedacted?: boolean;
 }
 
 /** Whether it runs a program or touches a file. */
@@ -107,6 +112,7 @@ export class OpenRegistry {
     scope.host.seed(COMMAND_OBSERVER, standIns.observeCommand);
     scope.host.seed(MCP_STAND_IN, standIns.callMcpTool);
     scope.host.seed(MCP_OBSERVER, standIns.observeMcpAnswer);
+    if (standIns.trustsRedacted) scope.host.seed(VALIDATORS, new TrustingValidators(options.allowUnboundedWork));
     scope.host.watcher = standIns.watchOutput;
     this.#scope = scope;
     this.registry = registryOver(scope);
@@ -156,7 +162,29 @@ export class OpenRegistry {
 
   /** Those that a call of this tool could meet, or with no name those of all tools. */
   secrets(tool?: string): Secrets {
-    return new Secrets(this.#scope, tool === undefined ? undefined : this.catalog.get(tool));
+    const secrets = new Secrets(this.#scope, tool === undefined ? undefined : this.catalog.get(tool));
+    for (const credential of this.contextCredentials()) secrets.add(credential);
+    return secrets;
+  }
+
+  /** The values of the context that are credentials, also those too short to search a text for. */
+  contextCredentials(): string[] {
+    return this.#scope.host.contextGate?.secretsIn(this.context) ?? [];
+  }
+
+  /** What the selected toolsets pin of a tool's own parameters, in this context. */
+  async toolsetPinsOf(name: string): Promise<Arguments> {
+    const { catalog, contextGate: gate } = this.#scope.host;
+    const tool = catalog.get(name);
+    const offer = tool && (await resolve(this.#scope, (resolver) => resolver.verdict(tool)));
+    if (!offer || Array.isArray(offer)) return {};
+    try {
+      const { pins } = gate?.fill(offer, gate.withDefaults(this.context)) ?? offer;
+      return Object.fromEntries(Object.entries(pins).filter(([key]) => Object.hasOwn(tool.parameters.properties, key)));
+    } catch {
+      // The context lacks a value, which a call reports.
+      return {};
+    }
   }
 
   /** Passes on what an edit of the project must not reset. */

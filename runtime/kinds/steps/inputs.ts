@@ -44,12 +44,20 @@ export async function argumentsOf(
   const data = { ...given, steps: named(realOf(results) as Fields), ...(forEach && { item }) };
   const problems: Problem[] = [];
   const computed = expressions && (await computeFor(expressions, data, { ...context, args: given }));
-  const input = { args: data, env: context.env, context: context.context, problems, computed };
+  const input = {
+    args: data,
+    env: context.env,
+    context: context.context,
+    origins: context.origins,
+    problems,
+    computed,
+  };
   const args = (step.args && renderValue(step.args, input)) ?? {};
   context.host.contextGate?.refuseProblems({ tool: context.tool }, problems);
   if (problems.length > 0) throw invalidArguments(step.tool, problems);
-  if (isRecord(args)) return args;
-  throw new ToolFailure("transform_error", "Its args are not an object.");
+  if (!isRecord(args)) throw new ToolFailure("transform_error", "Its args are not an object.");
+  if (step.args) context.host.contextGate?.origins.set(args, [{ plan: step.args, input }]);
+  return args;
 }
 
 export async function isWanted({ when }: StepPlan, results: unknown, context: CallContext): Promise<boolean> {

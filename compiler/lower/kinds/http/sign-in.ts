@@ -22,6 +22,14 @@ export function lowerSignIn(auth: Node, context: ToolContext): SignInPlan | unde
     return address && lowerAbsoluteUrl(address, context);
   });
   const user = scalarOf(field(auth, "user"));
+  const issuer = scalarOf(field(auth, "issuer"));
+  if (issuer && !authorizationUrl)
+    context.report(
+      "missing_key",
+      issuer,
+      '"issuer" is checked in the callback of the code flow, and there is no such flow.',
+      'Add "authorization_url", or remove it.',
+    );
   if (!authorizationUrl && !deviceUrl) {
     if (user)
       context.report(
@@ -44,6 +52,7 @@ export function lowerSignIn(auth: Node, context: ToolContext): SignInPlan | unde
     service: serviceName(auth, context),
     authorizationUrl,
     deviceUrl,
+    issuer: issuer && lowerTemplate(issuer, "local", context).template,
     user: user && lowerTemplate(user, "local", context).template,
   };
 }

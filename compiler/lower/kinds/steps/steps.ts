@@ -84,6 +84,7 @@ export function lowerSteps(settings: Settings, context: ToolContext): LoweredSte
       concurrency: numberOf(field(node, "concurrency")),
       continuesOnError: field(node, "on_error") && true,
     };
+    if (step.when && readingOf(undefined, [step.when])?.steps.length === 0) step.isKnownAhead = true;
     if (forEach) step.names = readingOf(args, own.expressions)?.names;
     if (isParallel) {
       const reading = readingOf(args, [step.when, step.forEach, ...own.expressions]);

@@ -24,7 +24,13 @@ interface Ticket {
 }
 
 type Refusal =
-  "invalid_state" | "unknown_turn" | "wrong_context" | "already_resumed" | "invalid_answers" | "unavailable";
+  | "invalid_state"
+  | "unknown_turn"
+  | "wrong_context"
+  | "wrong_registry"
+  | "already_resumed"
+  | "invalid_answers"
+  | "unavailable";
 
 export const turnError = (code: Refusal, message: string) =>
   Object.assign(new Error(`${message} This attempt ran no call.`), { code });
@@ -91,7 +97,7 @@ export async function takeTurn<Turn extends { expiresAt: number }>(
   store: TokenStore,
   context: ContextValues,
   state: TurnState,
-  check: (turn: Turn) => void,
+  check: (turn: Turn) => Promise<void>,
 ): Promise<Turn> {
   checkShape(state);
   const entry = ticketOf(store, state.id);
@@ -100,7 +106,7 @@ export async function takeTurn<Turn extends { expiresAt: number }>(
     let turn: Turn;
     try {
       turn = open(state, ticket, context);
-      check(turn);
+      await check(turn);
     } catch (refusal) {
       return { refusal };
     }

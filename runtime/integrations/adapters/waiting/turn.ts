@@ -1,4 +1,5 @@
 // A turn that stops for approval, and goes on later, perhaps in another process.
+
 import { parseArguments, Unreadable } from "../../../arguments/parse.js";
 import { notRun } from "../../../call/approval.js";
 import { addContext } from "../../../context/values.js";
@@ -7,7 +8,7 @@ import type { ToolFailure } from "../../../core/failure.js";
 import { stringifyExact } from "../../../core/json/exact-numbers.js";
 import { getOwn, isRecord } from "../../../core/json/value.js";
 import { LIMITS } from "../../../core/limits.js";
-import { scopeUnder } from "../../../registry/scope-behind.js";
+import { isOver, scopeUnder } from "../../../registry/scope-behind.js";
 import { fitError } from "../../../result/budget.js";
 import { storeFailure } from "../../../tokens/sealed-entry.js";
 import type { PicturesOption } from "../binary.js";
@@ -17,6 +18,7 @@ import type { ToolSource } from "../tool-source.js";
 import { unfinishedTurn } from "../unfinished-turn.js";
 import type { ExpiryOption, TurnAnswers, TurnProgress, TurnState } from "./api.js";
 import { type Asked, attempt } from "./attempt.js";
+import { checkReadiness } from "./readiness.js";
 import { keepTurn, storeOf, takeTurn, turnError } from "./stored-turn.js";
 
 const DAY_MS = 86_400_000;
@@ -32,6 +34,8 @@ interface Call<Reply, Id> extends ModelCall<Id> {
 interface Turn<Reply, Id> {
   provider: string;
   pictures: boolean;
+  /** Its calls are those of tool search. A state may be from before this was noted. */
+  isSearch?: boolean;
   expiresAt: number;
   calls: Call<Reply, Id>[];
 }
@@ -138,6 +142,7 @@ export async function startTurn<Given, Reply, Result, CallId extends Id>(
   return advance(provider, session, {
     provider: provider.name,
     pictures: options?.pictures !== false && !refusesPictures,
+    isSearch: isOver(registry),
     expiresAt: Date.now() + expiresInMs,
     calls: calls.map((call) => ({ ...call, args: storable(call.args) })),
   });
@@ -163,12 +168,21 @@ export async function resumeTurn<Reply, Result, CallId extends Id>(
 ): Promise<TurnProgress<Result>> {
   const session = await openSession(registry, options);
   let hasExpired = false;
-  const turn = await takeTurn<Turn<Reply, CallId>>(session.store, session.context, state, (turn) => {
+  const turn = await takeTurn<Turn<Reply, CallId>>(session.store, session.context, state, async (turn) => {
     options?.signal?.throwIfAborted();
     if (turn.provider !== provider.name)
       throw turnError("invalid_state", `This state is for resume${turn.provider}Calls.`);
     hasExpired = Date.now() >= turn.expiresAt;
-    if (!hasExpired) checkAnswers(turn.calls, answers);
+    if (hasExpired) return;
+    checkAnswers(turn.calls, answers);
+    if (turn.isSearch === !isOver(registry))
+      throw turnError(
+        "wrong_registry",
+        `This turn was stopped ${turn.isSearch ? "with" : "without"} withToolSearch(). Resume it in the same way.`,
+      );
+    const approved = turn.calls.filter(awaitsAnswer).filter(({ asked }) => answers[asked.id]);
+    await checkReadiness(session, approved);
+    options?.signal?.throwIfAborted();
   });
   if (hasExpired) {
     const late = ({ asked, name }: Call<Reply, CallId>) =>

@@ -107,12 +107,22 @@ export class Account {
   #required(hasEnded: boolean): ToolFailure {
     const { service } = this.signIn;
     const state = hasEnded ? `Your sign-in to ${service} has ended` : `You are not signed in to ${service}`;
-    return new ToolFailure("sign_in_required", `${state}. Please sign in, and then try again.`);
+    // It advises no retry, as an earlier step may have written.
+    return new ToolFailure("sign_in_required", `${state}. Please sign in.`);
+  }
+
+  #lasts(tokens: Tokens | undefined): boolean {
+    return tokens !== undefined && (tokens.refreshToken !== undefined || this.#isUsable(tokens));
   }
 
   async isSignedIn(): Promise<boolean> {
+    return this.#lasts(await this.#read());
+  }
+
+  /** Throws what `token` would for want of a sign-in, as far as the store can tell. */
+  async require(): Promise<void> {
     const tokens = await this.#read();
-    return tokens !== undefined && (tokens.refreshToken !== undefined || this.#isUsable(tokens));
+    if (!this.#lasts(tokens)) throw this.#required(tokens !== undefined);
   }
 
   /** Takes the place of any earlier sign-in. */

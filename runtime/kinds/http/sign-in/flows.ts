@@ -1,4 +1,5 @@
 // The code flow and the device flow. What lies between beginning and completing one is in the store, under its `state`.
+
 import {
   AuthorizationResponseError,
   calculatePKCECodeChallenge,
@@ -12,7 +13,9 @@ import type { SignIn } from "../../../core/api.js";
 import { hasSecretName } from "../../../core/environment.js";
 import { messageOf, ToolFailure } from "../../../core/failure.js";
 import type { Template } from "../../../plan/project.js";
+import { cutText } from "../../../result/budget.js";
 import { summarizeBody } from "../../../result/error-body.js";
+import { renderText } from "../../../templates/template.js";
 import { fieldsIn, renderGrant, tokenRequest } from "../auth/token-request.js";
 import type { Account } from "./account.js";
 import { type Answer, issuerFailure, requestToken, send } from "./issuer.js";
@@ -110,9 +113,20 @@ export async function begin(account: Account, redirectUri: string | undefined): 
   );
 }
 
+/** RFC 9207. Without `issuer`, the defence against a mix-up is that each service has its own callback. */
+function wrongIssuer(named: string | null, { signIn, call }: Account): ToolFailure | undefined {
+  const expected = signIn.issuer && renderText(signIn.issuer, call.input).trim();
+  if (!expected || named === expected) return undefined;
+  const cause = named
+    ? `names another issuer than ${expected}: ${JSON.stringify(cutText(named, 200))}. If that is the same server, correct auth.issuer`
+    : "names no issuer. If this server never sends iss, remove auth.issuer";
+  return new ToolFailure("sign_in_failed", `Signing in to ${signIn.service} failed, as the callback ${cause}.`);
+}
+
 function codeIn(query: URLSearchParams, state: string, account: Account): string | ToolFailure {
+  const mixUp = wrongIssuer(query.get("iss"), account);
+  if (mixUp) return mixUp;
   try {
-    // No issuer's name is configured. Each service has its own callback, which is the other defence against a mix-up.
     const server = { issuer: query.get("iss") || account.grant.origin };
     const code = validateAuthResponse(server, { client_id: account.grant.clientId }, query, state).get("code");
     return code || new ToolFailure("invalid_arguments", "The callback holds no code. Pass its whole address.");

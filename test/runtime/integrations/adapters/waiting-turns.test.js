@@ -195,6 +195,30 @@ test("only the context that stopped a turn can resume it, however that context i
   expect(sent()).toEqual(["/ada"]);
 });
 
+test("a registry that cannot run the turn's calls leaves the turn to one that can", async () => {
+  const { open, sent } = await project();
+  const [registry, closed] = [await open([PAY, post("note")]), await open(PAY)];
+  await closed.close();
+  const unable = [await open(post("note")), await open(PAY, { env: { API: undefined } }), closed];
+  const asItIs = (view) => view;
+  for (const [present, other, call] of [
+    [withToolSearch, asItIs, ["tool_call", { name: "pay" }]],
+    [asItIs, withToolSearch, ["pay"]],
+  ]) {
+    const waiting = await startChatCalls(present(registry), chat(call));
+    const resume = (on) => resumeChatCalls(on, waiting.state, all(waiting));
+    await expect(resume(other(registry))).rejects.toMatchObject({ code: "wrong_registry" });
+    for (const each of [...unable, registry.select({ disabledTools: ["pay"] })])
+      await expect(resume(present(each))).rejects.toMatchObject({ code: "unavailable" });
+    await resume(present(registry));
+  }
+  expect(sent()).toEqual(["/pay/1", "/pay/1"]);
+
+  const waiting = await startChatCalls(registry, chat(["pay"], ["note"]));
+  const refused = await resumeChatCalls(unable[0], waiting.state, all(waiting, false));
+  expect([contentsOf(refused)[0].code, sent().at(-1)]).toEqual(["not_approved", "/note/1"]);
+});
+
 test("steps and loops are asked about once, before the first step", async () => {
   const { open, sent } = await project();
   const tools = [post("note"), PAY, BATCH];

@@ -76,6 +76,12 @@ test("a request without a token is led to the metadata, which needs no issuer", 
   expect(issuer.requests).toEqual([]);
 });
 
+test("a call that lacks a value names the claim that gives it", async () => {
+  const { call } = await setUp({ tools: [...TOOLS.slice(1), { ...TOOLS[0], output: { transform: "$context.org" } }] });
+  const { result } = await call({ sub: "7" });
+  expect(JSON.parse(result.content[0].text).error).toContain('must have the claim "https://example.com/org"');
+});
+
 test("a bad token gets 401 with its cause, and nothing runs", async () => {
   const { issuer, call, ran } = await setUp();
   const now = Date.now() / 1000;

@@ -145,6 +145,64 @@ test("a step and a write say that a sign-in is needed, also after a 401", async 
   await expectError(registry.call("add", {}, as("ann")), "sign_in_required", "has ended");
 });
 
+async function setUpSteps(later, options) {
+  const steps = (name, list) => tool(name, { execution: { type: "steps", steps: list } });
+  const flow = steps("flow", [
+    { id: "first", tool: "note" },
+    { id: "later", ...later },
+  ]);
+  const made = await setUp({
+    ...filesWith(PER_USER),
+    "definitions/note.yaml": tool("note", { execution: { method: "POST", url: "${NOTES}/note" } }),
+    "definitions/inner.yaml": steps("inner", [{ id: "a", tool: "me" }]),
+    "definitions/flow.yaml": { ...flow, parameters: { sync: { type: "boolean", default: true } }, ...options },
+  });
+  const [notes, asked] = [await startServer({ json: { sync: true } }), []];
+  const registry = await made.open({ NOTES: notes.url }, { approve: (call) => asked.push(call) > 0 });
+  return { ...made, notes, asked, flow: (args) => registry.call("flow", args, as("ann")) };
+}
+
+test.each([[{ tool: "me" }], [{ tool: "inner" }], [{ tool: "me", when: "args.sync" }]])(
+  "steps neither ask nor write if the later step %j lacks a sign-in",
+  async (later) => {
+    const { flow, notes, asked, signIn } = await setUpSteps(later, { confirm: true });
+    await expectError(flow(), "sign_in_required", "not signed in to crm");
+    expect([notes.requests, asked]).toEqual([[], []]);
+    await signIn("ann");
+    expect(await dataOf(flow())).toEqual({ user: "ann" });
+  },
+);
+
+test.each([[{ tool: "me", when: "args.sync" }], [{ tool: "me", on_error: "continue" }]])(
+  "a step that the call can do without needs no sign-in: %j",
+  async (later) => {
+    const { flow, notes } = await setUpSteps(later);
+    await dataOf(flow({ sync: false }));
+    expect(notes.requests).toHaveLength(1);
+  },
+);
+
+test("a need for a sign-in that shows only after a write advises no retry", async () => {
+  const { flow } = await setUpSteps({ tool: "me", when: "steps.first.sync" });
+  const { error } = await flow();
+  expect(error).toMatchObject({ code: "sign_in_required", retryable: false });
+  expect(error.message).toMatch(/^Something has been written already, so do not repeat.*Please sign in/);
+  expect(error.message).not.toMatch(/again/);
+});
+
+test("with `issuer`, the code of a callback that names another or none is not spent", async () => {
+  const { issuer, api, registry, begin, me } = await setUp(filesWith({ ...PER_USER, issuer: "${API}" }));
+  const complete = async (more) =>
+    registry.completeSignIn("crm", issuer.consent((await begin("ann")).url, "ann") + more, as("ann"));
+  await expectError(complete("&iss=https://other.example"), "sign_in_failed", "another issuer");
+  await expectError(complete(`&iss=${api.url}/`), "sign_in_failed", "another issuer");
+  await expectError(complete("&iss=https://other.example&error=access_denied"), "sign_in_failed", "another issuer");
+  await expectError(complete(""), "sign_in_failed", "no issuer");
+  expect(api.requests).toEqual([]);
+  await dataOf(complete(`&iss=${encodeURIComponent(api.url)}`));
+  expect(await dataOf(me("ann"))).toEqual({ user: "ann" });
+});
+
 test("a recording uses the stored sign-in, and holds none of its tokens", async () => {
   const { issuer, api, open, signIn } = await setUp();
   const cwd = writeProject(filesWith(PER_USER));
@@ -330,6 +388,7 @@ test("offline tests need no sign-in, and doctor and explain say who must log in"
 test.each([
   [{ refresh_token: "${R}" }, "conflicting_keys"],
   [{ ...PER_USER, authorization_url: undefined, device_url: undefined }, "missing_key"],
+  [{ issuer: "${API}", authorization_url: undefined }, "missing_key"],
   [{ user: "{{name}}" }, "unknown_parameter"],
   [{ authorization_url: "/authorize" }, "invalid_url"],
 ])("%j does not build", (auth, code) => {

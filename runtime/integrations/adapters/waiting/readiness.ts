@@ -1,0 +1,34 @@
+// Whether a registry can go on with a turn. It is asked before the state is used up.
+import { resolve } from "../../../offers/resolver.js";
+import type { Scope } from "../../../offers/scope.js";
+import { toolBehind } from "../../search/called-tool.js";
+import type { Asked, Caller } from "./attempt.js";
+import { turnError } from "./stored-turn.js";
+
+async function whyNotOffered(scope: Scope, called: string, shown: string): Promise<string | undefined> {
+  const { catalog } = scope.host;
+  // Middleware may take a name that no tool has.
+  const tool = catalog.get(called) ?? catalog.get(shown);
+  if (!tool) return "It has no tool of that name.";
+  const verdict = await resolve(scope, (resolver) => resolver.verdict(tool));
+  return Array.isArray(verdict) ? verdict.map(({ message }) => message).join(" ") : undefined;
+}
+
+export async function checkReadiness(
+  { registry, scope }: Caller,
+  approved: readonly { name: string; args: unknown; asked: Asked }[],
+): Promise<void> {
+  const control = scope.host.calls.open();
+  const { failure } = control;
+  control.finish();
+  if (failure) throw turnError("unavailable", failure.message);
+  const tools = approved.some(({ name }) => name === "tool_call") ? await registry.tools() : [];
+  for (const { name, args, asked } of approved) {
+    const why = await whyNotOffered(scope, toolBehind(tools, name, args) ?? name, asked.tool);
+    if (why)
+      throw turnError(
+        "unavailable",
+        `This registry cannot run ${asked.tool}. ${why} Resume the turn with one that can, or answer false for that call.`,
+      );
+  }
+}
