@@ -20,7 +20,8 @@ async function heapAfter(users) {
     while (next < users) {
       const view = registry.select({ context: { user: `many-${next++}` } });
       const { data } = await view.beginSignIn("crm", { redirectUri: "https://app.example/callback" });
-      assert.ifError((await view.completeSignIn("crm", `?code=${randomUUID()}&state=${data.state}`)).error);
+      const callback = `?code=${randomUUID()}&state=${data.state}&iss=${process.env.ISSUER}`;
+      assert.ifError((await view.completeSignIn("crm", callback)).error);
       assert.ifError((await view.call("me")).error);
     }
   };
