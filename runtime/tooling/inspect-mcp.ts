@@ -51,7 +51,7 @@ export async function inspectMcp(
   const control = calls.open(signal);
   try {
     const context = contextGate?.withDefaults(scope.context) ?? scope.context;
-    for (const secret of contextGate?.secretsIn(plan, context) ?? []) secrets.add(secret);
+    for (const secret of contextGate?.secretsIn(context) ?? []) secrets.add(secret);
     refuseMissing(plan, scope, context);
     const { inspect } = await import("../kinds/mcp/inspect.js");
     const late = `The MCP server gave no listing in ${describeDuration(timeoutMs)}.`;
