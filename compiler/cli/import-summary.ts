@@ -8,7 +8,7 @@ import { oneLine } from "../importing/prose.js";
 import { some } from "./import-warnings.js";
 import { shownPath } from "./show-diagnostics.js";
 import { table } from "./terminal.js";
-import { estimateTokens } from "./token-cost.js";
+import { estimateTokens } from "../emit/token-cost.js";
 
 interface Context {
   directory: string;

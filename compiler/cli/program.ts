@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { suggest } from "../../runtime/core/names.js";
+import { GROUPS } from "../diff/basis/finding.js";
 import { isTarget, TARGETS } from "../link/targets/names.js";
 import { packageFile } from "../package-files.js";
 
@@ -22,6 +23,13 @@ function targets(value: string, earlier: string[] = []): string[] {
   const unknown = given.length === 0 ? value : given.find((name) => !isTarget(name));
   if (unknown === undefined) return [...earlier, ...given];
   throw new InvalidArgumentError(`Unknown target "${unknown}". ${suggest(unknown, TARGETS, "targets")}`);
+}
+
+function groups(value: string, earlier: string[] = []): string[] {
+  const given = names(value);
+  const unknown = given.length === 0 ? value : given.find((name) => !GROUPS.some((group) => group === name));
+  if (unknown === undefined) return [...earlier, ...given];
+  throw new InvalidArgumentError(`Unknown group "${unknown}". ${suggest(unknown, GROUPS, "groups")}`);
 }
 
 function withDiagnosticFlags(command: Command): Command {
@@ -116,6 +124,17 @@ export async function runCommandLine(argv: string[]): Promise<number> {
       new Option("--update", "with --live, write the columns' types into output.schema").implies({ live: true }),
     )
     .addOption(envFileOption());
+  command(
+    "diff [ref]",
+    "say what changed for callers and for the model since a Git revision (default: HEAD)",
+    async () => (await import("./commands/diff.js")).diff,
+  )
+    .addOption(
+      new Option("--format <format>", "how to print the changes")
+        .choices(["text", "json", "markdown", "github"])
+        .default("text"),
+    )
+    .option("--fail-on <groups>", `exit with 1 if there is a change in one of these: ${GROUPS.join(", ")}`, groups);
   command(
     "init",
     "start a small working project; overwrites nothing",

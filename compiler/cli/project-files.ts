@@ -8,8 +8,8 @@ import { type Analysis, analyze, type FileCache, isDefinitionPath, TOOLSET_FILES
 import { SOURCE_LIMITS } from "../source/limits.js";
 import { causeOf } from "./file-errors.js";
 
-export interface ProjectFiles {
-  sources: Record<string, Uint8Array>;
+export interface ProjectFiles<Content = Uint8Array> {
+  sources: Record<string, Content>;
   /** The folders that were searched, for watching. */
   folders: string[];
   problems: Diagnostic[];
@@ -26,8 +26,33 @@ function readCapped(path: string): Uint8Array {
   }
 }
 
-export function readProjectFiles(directory: string): ProjectFiles {
-  const files: ProjectFiles = { sources: {}, folders: [], problems: [] };
+/** Where a project's files are: on disk, or in a commit. Paths are absolute, and links are followed. */
+export interface FileTree<Content> {
+  exists(path: string): boolean;
+  realPath(folder: string): string;
+  /** A link that leads nowhere counts as a file, which cannot be read. */
+  list(folder: string): { name: string; kind(): "folder" | "file" | "other" }[];
+  read(path: string): Content;
+}
+
+export const DISK: FileTree<Uint8Array> = {
+  exists: existsSync,
+  realPath: (folder) => realpathSync(folder),
+  list: (folder) =>
+    readdirSync(folder, { withFileTypes: true }).map((entry) => ({
+      name: entry.name,
+      kind() {
+        const target = entry.isSymbolicLink() ? statSync(join(folder, entry.name), { throwIfNoEntry: false }) : entry;
+        return target?.isDirectory() ? "folder" : !target || target.isFile() ? "file" : "other";
+      },
+    })),
+  read: readCapped,
+};
+
+export const readProjectFiles = (directory: string): ProjectFiles => findProjectFiles(directory, DISK);
+
+export function findProjectFiles<Content>(directory: string, tree: FileTree<Content>): ProjectFiles<Content> {
+  const files: ProjectFiles<Content> = { sources: {}, folders: [], problems: [] };
   const visited = new Set<string>();
   const attempt = (path: string, action: (absolute: string) => void) => {
     try {
@@ -43,24 +68,24 @@ export function readProjectFiles(directory: string): ProjectFiles {
       );
     }
   };
-  const read = (path: string) => attempt(path, (absolute) => (files.sources[path] = readCapped(absolute)));
+  const read = (path: string) => attempt(path, (absolute) => (files.sources[path] = tree.read(absolute)));
   const search = (folder: string) =>
     attempt(folder, (absolute) => {
       // Links may lead in a circle.
-      const real = realpathSync(absolute);
+      const real = tree.realPath(absolute);
       if (visited.has(real)) return;
       visited.add(real);
       files.folders.push(absolute);
       // Hidden files are editors' and archivers' leftovers, such as ._tool.yaml.
-      for (const entry of readdirSync(absolute, { withFileTypes: true }).filter(({ name }) => !name.startsWith("."))) {
+      for (const entry of tree.list(absolute).filter(({ name }) => !name.startsWith("."))) {
         const path = `${folder}/${entry.name}`;
-        const target = entry.isSymbolicLink() ? statSync(join(directory, path), { throwIfNoEntry: false }) : entry;
-        if (target?.isDirectory()) search(path);
-        else if (isDefinitionPath(path) && (!target || target.isFile())) read(path);
+        const kind = entry.kind();
+        if (kind === "folder") search(path);
+        else if (kind === "file" && isDefinitionPath(path)) read(path);
       }
     });
 
-  if (existsSync(join(directory, "definitions"))) search("definitions");
+  if (tree.exists(join(directory, "definitions"))) search("definitions");
   else
     files.problems.push(
       diagnose(
@@ -70,7 +95,7 @@ export function readProjectFiles(directory: string): ProjectFiles {
         'Run "hermes-compile init" to start a project, or name the project\'s folder with -C.',
       ),
     );
-  for (const path of TOOLSET_FILES) if (existsSync(join(directory, path))) read(path);
+  for (const path of TOOLSET_FILES) if (tree.exists(join(directory, path))) read(path);
   return files;
 }
 

@@ -26,6 +26,8 @@ export interface Analysis {
   /** Absent if there are errors. */
   project?: ProjectPlan;
   tools?: ReadonlyMap<string, LoweredTool>;
+  /** `toolsets.yaml`, with its places. */
+  layoutSource?: Mapping;
   diagnostics: Diagnostic[];
   /** With errors: what was lowered all the same, broken tools included. */
   partial?: Required<Pick<Analysis, "project" | "tools">>;
@@ -81,5 +83,5 @@ export function analyze(sources: Sources, cache?: FileCache, targets: readonly T
 
   const diagnostics = arrange([...files.flatMap((file) => file.diagnostics), ...reporter.diagnostics]);
   const compiled = { project: { tools: plans, layout: withContextCredentials(layout, plans) }, tools };
-  return hasErrors(diagnostics) ? { diagnostics, partial: compiled } : { ...compiled, diagnostics };
+  return hasErrors(diagnostics) ? { diagnostics, partial: compiled } : { ...compiled, layoutSource: root, diagnostics };
 }

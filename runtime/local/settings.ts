@@ -25,7 +25,7 @@ export interface LocalSettings {
   network: boolean;
 }
 
-function localSettings(
+export function localSettings(
   { filesystem, sandbox, sandbox_type, sandbox_image, code_execution }: Policy,
   cwd: string,
 ): LocalSettings {

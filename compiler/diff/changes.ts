@@ -1,0 +1,59 @@
+// Findings as sentences: one for each, or one for all that differ only in their tool or toolset.
+import { counted } from "../../runtime/core/quantities.js";
+import type { Finding, Group } from "./basis/finding.js";
+import { obtain } from "./basis/sets.js";
+import { listed, quote } from "./basis/wording.js";
+
+export interface Change {
+  group: Group;
+  message: string;
+  tool?: string;
+  toolset?: string;
+  /** Relative to the project, with forward slashes. */
+  file?: string;
+  line?: number;
+}
+
+/** So few are clearer one by one, each at its own line. */
+const MOST_APART = 3;
+const SLOTS = { tool: "\0tool", toolset: "\0toolset", toolCount: 1 };
+
+function changeOf(findings: readonly Finding[]): Change {
+  const { group, say, tool, toolset, place } = findings[0] as Finding;
+  const namesOf = (noun: "tool" | "toolset") => [...new Set(findings.flatMap((finding) => finding[noun] ?? []))];
+  const subject = (noun: "tool" | "toolset", names = namesOf(noun)) =>
+    names.length > 1 ? `each of ${counted(names.length, noun)}` : `${noun} ${quote(names[0] ?? "")}`;
+  const sentence = say({ tool: subject("tool"), toolset: subject("toolset"), toolCount: namesOf("tool").length });
+  const lists = (["toolset", "tool"] as const).map((noun) =>
+    namesOf(noun).length > 1 ? ` The ${noun}s are ${listed(namesOf(noun).map(quote))}.` : "",
+  );
+  return {
+    group,
+    message: `${sentence.charAt(0).toUpperCase()}${sentence.slice(1)}.${lists.join("")}`,
+    tool: namesOf("tool").length > 1 ? undefined : tool,
+    toolset: namesOf("toolset").length > 1 ? undefined : toolset,
+    file: place?.file.path,
+    line: place?.file.lineAt(place.start).line,
+  };
+}
+
+export const eachChange = (findings: readonly Finding[]) => findings.map((finding) => changeOf([finding]));
+
+function gathered<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[][] {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) obtain(groups, keyOf(item), () => []).push(item);
+  return [...groups.values()];
+}
+
+/** The place of several is that of the first. */
+export function foldedChanges(findings: readonly Finding[]): Change[] {
+  const placeOf = ({ place }: Finding) => `${place?.file.path}:${place?.start}`;
+  return gathered(findings, ({ group, say }) => `${group} ${say(SLOTS)}`).flatMap((alike) => {
+    const byToolset = gathered(alike, ({ toolset = "" }) => toolset);
+    const withSameTools = gathered(byToolset, (ones) => ones.map(({ tool }) => tool).join());
+    return withSameTools
+      .map((lists) => lists.flat())
+      .flatMap((ones) => (ones.length > MOST_APART ? [ones] : gathered(ones, placeOf)))
+      .map(changeOf);
+  });
+}

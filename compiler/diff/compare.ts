@@ -1,0 +1,24 @@
+import { type Finding, GROUPS } from "./basis/finding.js";
+import { type Compiled, Side } from "./basis/side.js";
+import { Powers, secretsOf } from "./reach/powers.js";
+import type { Comparison } from "./rules/comparison.js";
+import { compareLayout } from "./rules/layout.js";
+import { compareTools } from "./rules/tools.js";
+
+export const EMPTY_PROJECT: Compiled = { project: { tools: [], layout: {} }, tools: new Map() };
+
+/** Every change from one compiled project to another, by group. It reads nothing but their plans and places. */
+export function compareProjects(earlier: Compiled, later: Compiled): Finding[] {
+  const [before, after] = [new Side(earlier), new Side(later)];
+  const secrets = secretsOf([before, after]);
+  const findings: Finding[] = [];
+  const comparison: Comparison = {
+    before,
+    after,
+    powers: { before: new Powers(before, secrets), after: new Powers(after, secrets) },
+    add: (finding) => findings.push(finding),
+  };
+  compareLayout(comparison);
+  compareTools(comparison);
+  return GROUPS.flatMap((name) => findings.filter(({ group }) => group === name));
+}

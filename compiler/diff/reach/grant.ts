@@ -1,0 +1,93 @@
+// What an execution is allowed to do, in terms that are the same for every kind.
+import { isRecord } from "../../../runtime/core/json/value.js";
+import type { ExecutionPlan, ToolPlan } from "../../../runtime/plan/project.js";
+import { theNamed } from "../basis/wording.js";
+
+/** A host, a database, a program or a server. */
+export interface Destination {
+  id: string;
+  text: string;
+  /** The protection that it goes without, as in `without TLS`. Gaining one grants nothing new. */
+  lacking?: string;
+}
+
+export interface Grant {
+  /** It follows "can now", and the destination follows it. */
+  action: string;
+  to?: Destination;
+  /** The YAML keys that state it. */
+  keys: readonly string[];
+  /** What else defines it and is never printed, and the words that say that this is new. */
+  detail?: { id: string; text: string };
+  /** It changes something. */
+  writes?: boolean;
+  /** Whether it changes something cannot be told from the plan. */
+  isOpaque?: boolean;
+  /** It is news only of a tool that was there before. */
+  isMinor?: boolean;
+}
+
+export interface Reach {
+  grants: Grant[];
+  /** Protections whose loss matters: what is said then, and the keys that state each. */
+  guards?: [loss: string, keys: readonly string[]][];
+  /** The parts of the plan that choose what is reached. A parameter that they read grants more when it widens. */
+  steering?: unknown;
+}
+
+export interface Surroundings {
+  tool: ToolPlan;
+  isSecret(variable: string): boolean;
+  sandboxesAll: boolean;
+}
+
+/** A YAML key, or several that may each give the setting. Values are printed only with `show`, as they may be secret. */
+export type Setting =
+  | string
+  | {
+      keys: readonly string[];
+      show?(value: never): string;
+      /** What is compared in its place. */
+      comparable?(value: never, plan: never): unknown;
+      /** It bounds what a call may change, so raising or removing it grants more. */
+      isCeiling?: boolean;
+    }
+  /** It follows from other fields, or has a rule of its own. */
+  | null;
+
+export type CommonField = "type" | "requires" | "needsContext" | "timeoutMs" | "output" | "expressions" | "needs";
+
+export interface KindRules<Plan extends ExecutionPlan> {
+  reach(plan: Plan, surroundings: Surroundings): Reach;
+  /** Every field of the plan, so that the type checker names one that was forgotten. */
+  settings: Record<Exclude<keyof Plan, CommonField>, Setting>;
+}
+
+/** The parts of a plan that `pick` takes, outside the author's own data. */
+function collect(part: unknown, pick: (record: Record<string, unknown>) => unknown): string[] {
+  if (Array.isArray(part)) return part.flatMap((item) => collect(item, pick));
+  if (!isRecord(part)) return [];
+  const picked = pick(part);
+  if (typeof picked === "string") return [picked];
+  return Object.entries(part).flatMap(([key, inner]) =>
+    /^(?:const|literal|lowered)$/.test(key) ? [] : collect(inner, pick),
+  );
+}
+
+export const variablesIn = (part: unknown) => collect(part, ({ env }) => env);
+export const argumentsIn = (part: unknown) => collect(part, ({ arg }) => Array.isArray(arg) && arg[0]);
+
+export function secretGrants(
+  part: unknown,
+  destinations: readonly Destination[],
+  keys: readonly string[],
+  { isSecret }: Surroundings,
+): Grant[] {
+  const secrets = [...new Set(variablesIn(part))].filter(isSecret);
+  return destinations.flatMap((to) =>
+    secrets
+      // A secret address, such as a webhook's, goes nowhere but to itself.
+      .filter((name) => !to.id.includes(`\${${name}}`))
+      .map((name) => ({ action: `send ${theNamed("secret", [name])} to`, to, keys })),
+  );
+}

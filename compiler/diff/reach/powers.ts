@@ -1,0 +1,152 @@
+// What each tool of a project may do, itself and through the tools that it uses.
+import { contextUseOf } from "../../../runtime/plan/context-use.js";
+import type { ExecutionPlan, ToolPlan } from "../../../runtime/plan/project.js";
+import { toolsUsedBy } from "../../../runtime/plan/uses.js";
+import { obtain } from "../basis/sets.js";
+import type { Side } from "../basis/side.js";
+import { quote } from "../basis/wording.js";
+import { argumentsIn, type Grant, variablesIn } from "./grant.js";
+import { rulesOf } from "./kinds.js";
+
+export interface HeldGrant extends Grant {
+  /** How a tool comes by a grant that is not its own, as in `through "login"`. */
+  route?: string;
+}
+
+interface OwnPowers {
+  grants: HeldGrant[];
+  guards: Map<string, readonly string[]>;
+  steering: Set<string>;
+  /** `isLogin`: the call only gets a session, so it is no write of this tool's. */
+  uses: { tool: string; isLogin: boolean }[];
+}
+
+const idOf = ({ action, to }: Grant) => `${action}\n${to?.id}`;
+
+/** Grants, as something to ask whether another is among them. */
+export class GrantSet {
+  readonly #ids = new Set<string>();
+
+  constructor(grants: Iterable<Grant>) {
+    for (const grant of grants)
+      for (const lacking of [undefined, grant.to?.lacking])
+        this.#ids.add(`${idOf(grant)}\n${lacking}`).add(`${idOf(grant)}\n${lacking}\n${grant.detail?.id}`);
+  }
+
+  /** Whether the action at that destination is there, whatever its protection and detail. */
+  knows = (grant: Grant) => this.#ids.has(`${idOf(grant)}\n${undefined}`);
+  allows = (grant: Grant) => this.#ids.has(`${idOf(grant)}\n${grant.to?.lacking}`);
+  allowsExactly = (grant: Grant) =>
+    grant.detail ? this.#ids.has(`${idOf(grant)}\n${grant.to?.lacking}\n${grant.detail.id}`) : this.allows(grant);
+}
+
+const requestsOf = ({ checks = [] }: ToolPlan) => checks.flatMap((check) => ("request" in check ? check.request : []));
+
+/** A variable that is a secret for one tool, or a database's address, is one wherever else it is sent. */
+export function secretsOf(sides: readonly Side[]): Set<string> {
+  const plans = sides.flatMap((side) => [...side.plans.values()]);
+  const addresses = ({ executions }: ToolPlan) =>
+    executions.flatMap((execution) =>
+      "database" in execution && execution.database.length === 1 ? variablesIn(execution.database) : [],
+    );
+  return new Set(plans.flatMap((plan) => [...(plan.secrets ?? []), ...addresses(plan)]));
+}
+
+export class Powers {
+  readonly #own = new Map<string, OwnPowers>();
+  readonly #all = new Map<string, HeldGrant[]>();
+  #everything?: GrantSet;
+
+  constructor(
+    readonly side: Side,
+    readonly secrets: ReadonlySet<string>,
+  ) {}
+
+  own(name: string): OwnPowers {
+    return obtain(this.#own, name, () => {
+      const own: OwnPowers = { grants: [], guards: new Map(), steering: new Set(), uses: [] };
+      const tool = this.side.plans.get(name);
+      if (!tool) return { ...own, grants: [{ action: `run the code of ${quote(name)}`, keys: [], writes: true }] };
+      const surroundings = {
+        tool,
+        isSecret: (variable: string) => this.secrets.has(variable),
+        sandboxesAll: this.side.layout.policy?.sandbox === true,
+      };
+      const noteUses = (execution: ExecutionPlan) => {
+        const { needs, may } = toolsUsedBy(execution);
+        const login = "login" in execution ? execution.login : undefined;
+        own.uses.push(...[...needs, ...may].map((used) => ({ tool: used, isLogin: used === login })));
+      };
+      for (const execution of tool.executions) {
+        const { grants, guards = [], steering } = rulesOf(execution).reach(execution, surroundings);
+        own.grants.push(...grants);
+        for (const [loss, keys] of guards) own.guards.set(loss, keys);
+        for (const parameter of argumentsIn(steering)) own.steering.add(parameter);
+        noteUses(execution);
+      }
+      for (const request of requestsOf(tool)) {
+        const { grants } = rulesOf(request).reach(request, surroundings);
+        own.grants.push(
+          ...grants.map((grant) => ({ ...grant, keys: ["check", ...grant.keys], route: "in its check" })),
+        );
+        noteUses(request);
+      }
+      return own;
+    });
+  }
+
+  /** Its own come first. Scripts may name each other, so this is a search and not a recursion. */
+  grants(name: string): HeldGrant[] {
+    return obtain(this.#all, name, () => {
+      const grants = [...this.own(name).grants];
+      const queue = this.own(name).uses.map((use) => ({ ...use, first: use.tool }));
+      const seen = new Set([`${name} false`]);
+      for (const { tool, isLogin, first } of queue) {
+        if (seen.has(`${tool} ${isLogin}`)) continue;
+        seen.add(`${tool} ${isLogin}`);
+        const { grants: theirs, uses } = this.own(tool);
+        for (const grant of theirs)
+          if (!(isLogin && grant.writes))
+            grants.push({ ...grant, keys: ["steps", "tools", "auth"], route: `through ${quote(first)}` });
+        for (const use of uses) queue.push({ tool: use.tool, isLogin: isLogin || use.isLogin, first });
+      }
+      return grants;
+    });
+  }
+
+  /** What any tool of the project may do. */
+  get everything(): GrantSet {
+    this.#everything ??= new GrantSet([...this.side.plans.keys()].flatMap((name) => this.own(name).grants));
+    return this.#everything;
+  }
+
+  /** By what it does, whatever its hints say. */
+  actsAsWrite = (name: string) => this.grants(name).some(({ writes }) => writes);
+
+  /** A GraphQL query is a read although it has no hint; any other tool that the hints call a write is taken for one. */
+  writes(name: string): boolean {
+    const isStatedWrite = (used: string) => {
+      const { readOnly, destructive } = this.side.compiled.tools.get(used)?.statedHints ?? {};
+      return readOnly === false || destructive === true;
+    };
+    return (
+      this.actsAsWrite(name) || (!this.side.plans.get(name)?.readOnly && this.side.withNeeded(name).some(isStatedWrite))
+    );
+  }
+
+  /** Whether only a hint says that it does not write. */
+  restsOnHint = (name: string) => this.grants(name).some(({ isOpaque }) => isOpaque);
+
+  asksApproval = (name: string) => this.side.withNeeded(name).some((used) => this.side.plans.get(used)?.confirm);
+
+  /** The names of the context that it reads, and those without which it refuses a call. */
+  context(name: string): { read: string[]; needed: string[] } {
+    const plans = this.side.withNeeded(name).flatMap((used) => this.side.plans.get(used) ?? []);
+    const executions = plans.flatMap((plan) => plan.executions);
+    const pins = [...contextUseOf(plans.map(({ pinned }) => Object.values(pinned?.templates ?? {}))).names];
+    return {
+      read: [...contextUseOf(executions).names, ...pins],
+      needed: [...executions.flatMap(({ needsContext = [] }) => needsContext), ...pins],
+    };
+  }
+}

@@ -1,0 +1,96 @@
+import type { ToolPlan } from "../../../runtime/plan/project.js";
+import type { Place } from "../../diagnostics/source-file.js";
+import type { LoweredTool } from "../../lower/tool.js";
+import { alternativesOf } from "../../lower/tool-source.js";
+import { field, type Node, textOf } from "../../source/nodes.js";
+import type { TellOfTool } from "../basis/finding.js";
+import { trace } from "../basis/places.js";
+import { obtain, union } from "../basis/sets.js";
+import type { Side } from "../basis/side.js";
+import { compareAuthority, tellNewTool } from "./authority.js";
+import type { Comparison } from "./comparison.js";
+import { compareInterface } from "./interface.js";
+import { compareSettings } from "./settings.js";
+
+/** Finds the line for some keys. `origin` is whichever of `url` and `base_url` names the host. */
+function placeFinder(before: LoweredTool | undefined, after: LoweredTool): (keys: readonly string[]) => Place {
+  const [olds, news] = [before ? alternativesOf(before.source) : [], alternativesOf(after.source)];
+  const pairs: [Node | undefined, Node][] = news.map((settings, index) => [olds[index], settings]);
+  const isAbsolute = news.some((settings) =>
+    /^(?:\w+:\/\/|\$\{|\{\{[^/]*$)/.test(textOf(field(settings, "url")) ?? ""),
+  );
+  pairs.push([before?.source.node, after.source.node]);
+  return (keys) => {
+    const paths = keys.flatMap((key) =>
+      key === "*"
+        ? news.flatMap(({ entries }) => [...entries.keys()].map((name) => [name]))
+        : [key === "origin" ? [isAbsolute ? "url" : "base_url"] : key.split(".")],
+    );
+    const { changed, removed, stated } = trace(pairs, paths);
+    // A line that is gone from the tool's own file cannot be shown, but a service can still be named.
+    const elsewhere = removed?.file.path === before?.place.file.path ? undefined : removed;
+    return changed ?? elsewhere ?? (removed ? undefined : stated) ?? after.place;
+  };
+}
+
+const limitKeysOf = ({ executions }: ToolPlan) =>
+  executions.map((one) => ("rateLimit" in one ? one.rateLimit?.key : undefined));
+
+/** The tools that share a rate limit with other tools than before. */
+function regrouped(before: Side, after: Side): string[] {
+  const pairs = [...after.plans.values()].flatMap((plan) => {
+    const earlier = before.plans.get(plan.name);
+    const olds = earlier ? limitKeysOf(earlier) : [];
+    return limitKeysOf(plan).flatMap((is, index) =>
+      is && olds[index] ? { name: plan.name, was: olds[index], is } : [],
+    );
+  });
+  const [successors, predecessors] = [new Map<string, Set<string>>(), new Map<string, Set<string>>()];
+  for (const { was, is } of pairs) {
+    obtain(successors, was, () => new Set()).add(is);
+    obtain(predecessors, is, () => new Set()).add(was);
+  }
+  return pairs
+    .filter(({ was, is }) => successors.get(was)?.size !== 1 || predecessors.get(is)?.size !== 1)
+    .map(({ name }) => name);
+}
+
+export function compareTools(comparison: Comparison): void {
+  const { before, after, powers, add } = comparison;
+  const sharesAnew = new Set(regrouped(before, after));
+  for (const name of union(before.graph.toolNames, after.graph.toolNames)) {
+    const [was, is] = [before.plans.get(name), after.plans.get(name)];
+    const [oldSource, source] = [before.compiled.tools.get(name), after.compiled.tools.get(name)];
+    let find: ReturnType<typeof placeFinder> | undefined;
+    const tell: TellOfTool = (group, predicate, keys = []) => {
+      if (source) find ??= placeFinder(oldSource, source);
+      const listing = () =>
+        field((after.graph.toolNames.has(name) ? after : before).compiled.layoutSource, "external_tools");
+      add({
+        group,
+        tool: name,
+        say: ({ tool }) => `${tool} ${predicate}`,
+        place: find?.(keys) ?? oldSource?.place ?? listing(),
+      });
+    };
+    const [wasOffered, isOffered] = [before.canOffer(name), after.canOffer(name)];
+    if (!after.graph.toolNames.has(name)) tell(wasOffered ? "breaking" : "other", "is gone");
+    else if (!is && (was || !before.graph.toolNames.has(name)))
+      tell("authority", "is now expected from code, so what it does is not known");
+    else if (is && !was) tellNewTool(is, comparison, tell);
+    else {
+      const keys = ["internal", "overrides"];
+      if (wasOffered && !isOffered) tell("breaking", "can no longer be offered to a model", keys);
+      if (isOffered && !wasOffered)
+        tell(powers.after.writes(name) ? "authority" : "other", "can now be offered to a model", keys);
+    }
+    if (!was || !is) continue;
+    // No model calls an internal tool, and the build checks the steps that do.
+    const tellCallers: TellOfTool = (group, ...rest) =>
+      tell(group === "breaking" && was.internal ? "other" : group, ...rest);
+    compareInterface(was, is, comparison, tellCallers);
+    compareAuthority(was, is, comparison, tell);
+    compareSettings(was, is, tell);
+    if (sharesAnew.has(name)) tell("other", "shares its rate limit with other tools than before", ["rate_limit"]);
+  }
+}
