@@ -1,6 +1,6 @@
 // What an execution is allowed to do, in terms that are the same for every kind.
 import { isRecord } from "../../../runtime/core/json/value.js";
-import type { ExecutionPlan, ToolPlan } from "../../../runtime/plan/project.js";
+import type { ExecutionPlan, ToolPlan, ValuePlan } from "../../../runtime/plan/project.js";
 import { theNamed } from "../basis/wording.js";
 
 /** A host, a database, a program or a server. */
@@ -27,12 +27,19 @@ export interface Grant {
   isMinor?: boolean;
 }
 
+/** A call of another tool, with the arguments that the model has no say in. They work as pins do. */
+export interface Call {
+  tool: string;
+  fixed: string[];
+}
+
 export interface Reach {
   grants: Grant[];
   /** Protections whose loss matters: what is said then, and the keys that state each. */
   guards?: [loss: string, keys: readonly string[]][];
   /** The parts of the plan that choose what is reached. A parameter that they read grants more when it widens. */
   steering?: unknown;
+  calls?: Call[];
 }
 
 export interface Surroundings {
@@ -52,6 +59,8 @@ export type Setting =
       /** It bounds what a call may change, so raising or removing it grants more. */
       isCeiling?: boolean;
     }
+  /** A plan within the plan. */
+  | { fields: Record<string, Setting> }
   /** It follows from other fields, or has a rule of its own. */
   | null;
 
@@ -76,6 +85,14 @@ function collect(part: unknown, pick: (record: Record<string, unknown>) => unkno
 
 export const variablesIn = (part: unknown) => collect(part, ({ env }) => env);
 export const argumentsIn = (part: unknown) => collect(part, ({ arg }) => Array.isArray(arg) && arg[0]);
+
+export function callOf(tool: string, args: ValuePlan | undefined): Call {
+  const isFixed = (value: ValuePlan) => collect(value, (part) => ("arg" in part || "expr" in part) && "").length === 0;
+  return {
+    tool,
+    fixed: args && "map" in args ? args.map.flatMap(([name, value]) => (isFixed(value) ? name : [])) : [],
+  };
+}
 
 export function secretGrants(
   part: unknown,

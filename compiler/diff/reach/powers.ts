@@ -17,6 +17,8 @@ interface OwnPowers {
   grants: HeldGrant[];
   guards: Map<string, readonly string[]>;
   steering: Set<string>;
+  /** For each tool that it calls, the arguments that all those calls fix. */
+  fixed: Map<string, string[]>;
   /** `isLogin`: the call only gets a session, so it is no write of this tool's. */
   uses: { tool: string; isLogin: boolean }[];
 }
@@ -64,7 +66,7 @@ export class Powers {
 
   own(name: string): OwnPowers {
     return obtain(this.#own, name, () => {
-      const own: OwnPowers = { grants: [], guards: new Map(), steering: new Set(), uses: [] };
+      const own: OwnPowers = { grants: [], guards: new Map(), steering: new Set(), fixed: new Map(), uses: [] };
       const tool = this.side.plans.get(name);
       if (!tool) return { ...own, grants: [{ action: `run the code of ${quote(name)}`, keys: [], writes: true }] };
       const surroundings = {
@@ -78,10 +80,12 @@ export class Powers {
         own.uses.push(...[...needs, ...may].map((used) => ({ tool: used, isLogin: used === login })));
       };
       for (const execution of tool.executions) {
-        const { grants, guards = [], steering } = rulesOf(execution).reach(execution, surroundings);
+        const { grants, guards = [], steering, calls = [] } = rulesOf(execution).reach(execution, surroundings);
         own.grants.push(...grants);
         for (const [loss, keys] of guards) own.guards.set(loss, keys);
         for (const parameter of argumentsIn(steering)) own.steering.add(parameter);
+        for (const call of calls)
+          own.fixed.set(call.tool, own.fixed.get(call.tool)?.filter((key) => call.fixed.includes(key)) ?? call.fixed);
         noteUses(execution);
       }
       for (const request of requestsOf(tool)) {

@@ -117,6 +117,14 @@ export function compareAuthority(before: ToolPlan, after: ToolPlan, comparison: 
   tellGrants(powers.after.grants(name), new GrantSet(powers.before.grants(name)), tell);
   for (const [loss, keys] of powers.before.own(name).guards)
     if (!powers.after.own(name).guards.has(loss)) tell("authority", loss, keys);
+  for (const [callee, fixed] of powers.after.own(name).fixed) {
+    const freed = without(powers.before.own(name).fixed.get(callee), fixed);
+    if (freed.length > 0)
+      tell("authority", `no longer fixes ${theNamed("argument", freed)} when it calls ${quote(callee)}`, [
+        "steps",
+        "args",
+      ]);
+  }
   comparePins(before, after, tell);
   compareSecrets(before, after, tell);
   const [was, is] = [powers.before.context(name), powers.after.context(name)];

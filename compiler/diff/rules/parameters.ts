@@ -103,13 +103,13 @@ class Walk {
     const name = this.#name(path);
     const shown = (values: unknown[]) => listed(values.map((value) => showValue(value, path.at(-1))));
     if (!is) {
-this.#note(false, path, `no longer limits ${name} to a list of values`);
-return;
-}
+      this.#note(false, path, `no longer limits ${name} to a list of values`);
+      return;
+    }
     if (!was) {
-this.#note(true, path, `now limits ${name} to ${shown(is)}`);
-return;
-}
+      this.#note(true, path, `now limits ${name} to ${shown(is)}`);
+      return;
+    }
     const lacking = (values: unknown[], others: unknown[]) => {
       const known = new Set(others.map(canonicalJson));
       return values.filter((value) => !known.has(canonicalJson(value)));
@@ -146,9 +146,9 @@ return;
   value(before: JsonSchema, after: JsonSchema, path: string[]): void {
     if (canonicalSchema(before) === canonicalSchema(after)) return;
     if (before.anyOf || after.anyOf) {
-this.#forms(before, after, path);
-return;
-}
+      this.#forms(before, after, path);
+      return;
+    }
     const name = this.#name(path);
     this.#values(before, after, path);
     this.properties(before, after, path);

@@ -70,8 +70,16 @@ function compareFields(table: Record<string, Setting>, before: Holder, after: Ho
   for (const field of keysOf(before.fields, after.fields)) {
     const setting = getOwn(table, field);
     if (setting === null) continue;
-    const { keys, show, comparable, isCeiling } =
-      typeof setting === "object" ? setting : ({ keys: [setting ?? field] } as Exclude<Setting, string | null>);
+    const rule = typeof setting === "object" ? setting : { keys: [setting ?? field] };
+    if ("fields" in rule) {
+      const inner = (holder: Holder) => ({
+        ...holder,
+        fields: (holder.fields as Fields | undefined)?.[field] as object | undefined,
+      });
+      compareFields(rule.fields, inner(before), inner(after), tell);
+      continue;
+    }
+    const { keys, show, comparable, isCeiling } = rule;
     const [was, is] = [before, after].map(({ fields, expressions }) => {
       const stated = (fields as Fields | undefined)?.[field];
       const value = stated !== undefined && comparable ? comparable(stated as never, fields as never) : stated;
@@ -103,10 +111,9 @@ export function compareSettings(before: ToolPlan, after: ToolPlan, tell: TellOfT
     before.description !== after.description ||
     canonicalPlan(before.descriptionTemplate) !== canonicalPlan(after.descriptionTemplate)
   ) {
-    // A variable's fallback may be a secret.
     const [was, is] = [before, after].map(({ description, descriptionTemplate: parts }) =>
       parts
-        ? parts.map((part) => (typeof part === "string" ? part : "env" in part ? `\${${part.env}}` : "")).join("")
+        ? parts.map((part) => (typeof part === "string" ? part : "env" in part ? `\${${[part.env, part.fallback ?? []].flat().join(":-")}}` : "")).join("")
         : description,
     );
     tell("other", describeText("its description", was, is), ["description"]);

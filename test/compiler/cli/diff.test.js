@@ -4,13 +4,18 @@ import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { cli, writeProject } from "../../support/project.js";
 
-const tool = (name, method = "GET") => `name: ${name}\ndescription: A tool.\nexecution:\n  method: ${method}\n  url: \${API_URL}/x\n`;
+const tool = (name, method = "GET") =>
+  `name: ${name}\ndescription: A tool.\nexecution:\n  method: ${method}\n  url: \${API_URL}/x\n`;
 const git = (cwd, ...args) =>
-  execFileSync("git", ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "protocol.file.allow=always", ...args], {
-    cwd,
-    env: { PATH: process.env.PATH },
-    stdio: "pipe",
-  });
+  execFileSync(
+    "git",
+    ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "protocol.file.allow=always", ...args],
+    {
+      cwd,
+      env: { PATH: process.env.PATH },
+      stdio: "pipe",
+    },
+  );
 
 function commit(top) {
   git(top, "add", "-A");
@@ -24,11 +29,17 @@ function repository(files) {
   return top;
 }
 
-const diff = (cwd, args = [], env = {}) => cli(["diff", ...args], { cwd, env: { GIT_CEILING_DIRECTORIES: dirname(cwd), ...env } });
+const diff = (cwd, args = [], env = {}) =>
+  cli(["diff", ...args], { cwd, env: { GIT_CEILING_DIRECTORIES: dirname(cwd), ...env } });
 
 describe.concurrent("diff", () => {
   test("reads a project in a subfolder through links and a submodule, and leaves the index alone", async () => {
-    const top = repository({ "my äpp/definitions/größe.yaml": tool("a"), "my äpp/definitions/.a.yaml": "[", "shared/b.yaml": tool("b"), "c.txt": tool("c") });
+    const top = repository({
+      "my äpp/definitions/größe.yaml": tool("a"),
+      "my äpp/definitions/.a.yaml": "[",
+      "shared/b.yaml": tool("b"),
+      "c.txt": tool("c"),
+    });
     const definitions = join(top, "my äpp/definitions");
     symlinkSync("../../shared", join(definitions, "shared"));
     symlinkSync(join(top, "c.txt"), join(definitions, "c.yaml"));
@@ -38,10 +49,20 @@ describe.concurrent("diff", () => {
     writeFileSync(join(top, "shared/b.yaml"), tool("b", "POST"));
     const index = readFileSync(join(top, ".git/index"));
     // As in a hook.
-    const { status, stdout, stderr } = await diff(top, ["-C", "my äpp", "--format", "json", "--fail-on", "breaking,authority"], { GIT_DIR: ".git" });
+    const { status, stdout, stderr } = await diff(
+      top,
+      ["-C", "my äpp", "--format", "json", "--fail-on", "breaking,authority"],
+      { GIT_DIR: ".git" },
+    );
     expect([status, stderr]).toEqual([1, ""]);
     const { changes } = JSON.parse(stdout);
-    expect(changes[0]).toEqual({ group: "authority", message: 'Tool "b" was a read, and now writes.', tool: "b", file: "definitions/shared/b.yaml", line: 4 });
+    expect(changes[0]).toEqual({
+      group: "authority",
+      message: 'Tool "b" was a read, and now writes.',
+      tool: "b",
+      file: "definitions/shared/b.yaml",
+      line: 4,
+    });
     expect(new Set(changes.map((change) => change.tool))).toEqual(new Set(["b"]));
     expect(readFileSync(join(top, ".git/index")).equals(index)).toBe(true);
   });
@@ -60,7 +81,10 @@ describe.concurrent("diff", () => {
     ["The repository has no commit yet", (top) => top],
     ["The project did not exist at HEAD", (top) => git(top, "commit", "--allow-empty", "-m", "Start") && top],
   ])("%s, so everything is new", async (note, prepare) => {
-    const { status, stdout, stderr } = await diff(prepare(repository({ "definitions/a.yaml": tool("a") })), ["--format", "markdown"]);
+    const { status, stdout, stderr } = await diff(prepare(repository({ "definitions/a.yaml": tool("a") })), [
+      "--format",
+      "markdown",
+    ]);
     expect([status, stderr]).toEqual([0, `${note}, so everything is new.\n`]);
     expect(stdout).toContain("- Tool `a` is new, and only reads. (`definitions/a.yaml:1`)");
   });

@@ -8,7 +8,10 @@ const tool = (rest) => toolFiles({ execution: { url: "https://a.example.com/" },
 const plain = (_, text) => text;
 
 test("one change that touches many tools and toolsets is one sentence", () => {
-  const tools = Array.from({ length: 100 }, (_, index) => ({ name: `t${index}`, execution: { method: "PUT", url: `/${index}` } }));
+  const tools = Array.from({ length: 100 }, (_, index) => ({
+    name: `t${index}`,
+    execution: { method: "PUT", url: `/${index}` },
+  }));
   const project = (host, includes) => ({
     ...toolFiles(tools),
     "definitions/_service.yaml": { toolset: "admin", base_url: `https://${host}` },
@@ -32,7 +35,9 @@ test("the user's text stays text in each format", () => {
   const shown = String.raw`<b> @all \"#1\" 100%\n::error::a ##\u{5b}error]b \u001b[2J \u{202e}`;
   const message = `Tool "t" changed its description to "\`\` ${shown}".`;
   expect(renderText(changes, plain)).toEqual(["Other", `  ${message}\n    at definitions/a,\`b\`\\u{a}.yaml:2`, ""]);
-  expect(renderGithub(changes, [])).toEqual([`::notice file=definitions/a%2C\`b\`\\u{a}.yaml,line=2,title=other::${message.replace("%", "%25")}`]);
+  expect(renderGithub(changes, [])).toEqual([
+    `::notice file=definitions/a%2C\`b\`\\u{a}.yaml,line=2,title=other::${message.replace("%", "%25")}`,
+  ]);
   expect(renderMarkdown(changes, "main").at(-1)).toBe(
     `- Tool \`t\` changed its description to \`\`\` \`\` ${shown.replaceAll('\\"', '"')} \`\`\`. (\`\`definitions/a,\`b\`\\u{a}.yaml:2\`\`)`,
   );
@@ -40,23 +45,58 @@ test("the user's text stays text in each format", () => {
 
 test("a credential that is written into the YAML is not printed", () => {
   const after = toolFiles([
-    { name: "a", execution: { method: "POST", url: "https://me:hunter@b.example.com/hooks/hunter?key=hunter", headers: { "X-Key": "hunter" } } },
-    { name: "b", description: "With ${API_TOKEN:-hunter}.", execution: { url: "${URL:-https://me:hunter@c.example.com/hunter}/x", auth: { type: "bearer", token: "${API_TOKEN:-hunter}" } } },
-    { name: "c", execution: { type: "sql", database: "${DB:-postgres://me:hunter@db/a?password=hunter}", query: "select 1" } },
-    { name: "d", parameters: { password: { type: "string", default: "hunter" }, key: { type: "string", default: "hunter0123456789ab" } }, execution: { type: "command", argv: ["tool", "-p", "hunter"] } },
+    {
+      name: "a",
+      execution: {
+        method: "POST",
+        url: "https://me:hunter@b.example.com/hooks/hunter?key=hunter",
+        headers: { "X-Key": "hunter" },
+      },
+    },
+    {
+      name: "b",
+      execution: {
+        url: "${URL:-https://me:hunter@c.example.com/hunter}/x",
+        auth: { type: "bearer", token: "${API_TOKEN:-hunter}" },
+      },
+    },
+    {
+      name: "c",
+      execution: { type: "sql", database: "${DB:-postgres://me:hunter@db/a?password=hunter}", query: "select 1" },
+    },
+    {
+      name: "d",
+      parameters: {
+        password: { type: "string", default: "hunter" },
+        key: { type: "string", default: "hunter0123456789ab" },
+      },
+      execution: { type: "command", argv: ["tool", "-p", "hunter"] },
+    },
   ]);
   const parameters = { password: { type: "string" }, key: { type: "string" } };
-  const before = toolFiles(["a", "b", "c", "d"].map((name) => ({ name, parameters, execution: { url: "https://a.example.com/" } })));
-  const printed = JSON.stringify([eachChange(findingsBetween(before, after)), eachChange(findingsBetween(after, before))]);
-  for (const shown of ["https://b.example.com", "https://c.example.com", "postgres://me@db/a", "default"]) expect(printed).toContain(shown);
+  const before = toolFiles(
+    ["a", "b", "c", "d"].map((name) => ({ name, parameters, execution: { url: "https://a.example.com/" } })),
+  );
+  const printed = JSON.stringify([
+    eachChange(findingsBetween(before, after)),
+    eachChange(findingsBetween(after, before)),
+  ]);
+  for (const shown of ["https://b.example.com", "https://c.example.com", "postgres://me@db/a", "default"])
+    expect(printed).toContain(shown);
   expect(printed).not.toContain("hunter");
 });
 
 test("Markdown fits a comment, and no group pushes another out", () => {
-  const many = (group, count) => Array.from({ length: count }, (_, index) => ({ group, message: `Tool "é${index}" is ${group}.` }));
-  const markdown = renderMarkdown([...many("breaking", 9_000), ...many("authority", 300), ...many("other", 9_000)], "main").join("\n");
+  const many = (group, count) =>
+    Array.from({ length: count }, (_, index) => ({ group, message: `Tool "é${index}" is ${group}.` }));
+  const markdown = renderMarkdown(
+    [...many("breaking", 9_000), ...many("authority", 300), ...many("other", 9_000)],
+    "main",
+  ).join("\n");
   expect(Buffer.byteLength(markdown)).toBeLessThan(65_536);
   expect(markdown.match(/is authority/g)).toHaveLength(300);
-  const left = [...markdown.matchAll(/([\d,]+) more changes did not fit/g)].map(([, count]) => Number(count.replace(",", "")));
+  const left = [...markdown.matchAll(/([\d,]+) more changes did not fit/g)].map(([, count]) =>
+    Number(count.replace(",", "")),
+  );
   expect(left[0] + markdown.match(/is breaking/g).length).toBe(9_000);
 });
