@@ -113,7 +113,15 @@ export function compareSettings(before: ToolPlan, after: ToolPlan, tell: TellOfT
   ) {
     const [was, is] = [before, after].map(({ description, descriptionTemplate: parts }) =>
       parts
-        ? parts.map((part) => (typeof part === "string" ? part : "env" in part ? `\${${[part.env, part.fallback ?? []].flat().join(":-")}}` : "")).join("")
+        ? parts
+            .map((part) =>
+              typeof part === "string"
+                ? part
+                : "env" in part
+                  ? `\${${[part.env, part.fallback ?? []].flat().join(":-")}}`
+                  : "",
+            )
+            .join("")
         : description,
     );
     tell("other", describeText("its description", was, is), ["description"]);
