@@ -2,8 +2,8 @@ import { type Finding, GROUPS } from "./basis/finding.js";
 import { type Compiled, Side } from "./basis/side.js";
 import { Powers, secretsOf } from "./reach/powers.js";
 import type { Comparison } from "./rules/comparison.js";
-import { compareLayout } from "./rules/layout.js";
-import { compareTools } from "./rules/tools.js";
+import { compareTools } from "./rules/tools/tools.js";
+import { compareLayout } from "./rules/toolsets/layout.js";
 
 export const EMPTY_PROJECT: Compiled = { project: { tools: [], layout: {} }, tools: new Map() };
 

@@ -28,13 +28,18 @@ export class Side {
   readonly #offered = new Map<string, ReadonlySet<string>>();
   readonly #own = new Map<string, ReadonlySet<string>>();
   readonly #needed = new Map<string, string[]>();
+  readonly #faces = new Map<string, string[]>();
 
   constructor(readonly compiled: Compiled) {
     const { tools, layout } = compiled.project;
     this.plans = new Map(tools.map((tool) => [tool.name, tool]));
     this.layout = layout;
     this.graph = graphOf(layout, tools);
+    for (const { name, bases = [] } of tools) for (const base of bases) obtain(this.#faces, base, () => []).push(name);
   }
+
+  /** The tools that extend it, at any depth. */
+  facesOf = (base: string): readonly string[] => this.#faces.get(base) ?? [];
 
   #isDisabled(tool: string): boolean {
     const { graph, layout } = this;

@@ -50,7 +50,7 @@ function startsOf(template: Template, from: string[], withFallbacks: boolean): s
 }
 
 function hostNamed(start: string): Destination {
-  const written = start.replace(/\/$/, "").replace(/(^|\/\/).*@/, "$1");
+  const written = start.replace(/\/$/, "").replace(/^(\w+:\/\/)?.*(?<!\{\{)@/, "$1");
   const origin = !written.includes("{") && URL.canParse(written) ? new URL(written).origin : written;
   const lacking = /^http:/i.test(origin) ? "without TLS" : undefined;
   return { id: `host ${origin.replace(/^https?:\/\//i, "")}`, text: quote(origin), lacking };

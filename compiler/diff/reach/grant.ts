@@ -19,6 +19,8 @@ export interface Grant {
   keys: readonly string[];
   /** What else defines it and is never printed, and the words that say that this is new. */
   detail?: { id: string; text: string };
+  /** Even of a new destination, it says what protection that lacks. */
+  tellsLack?: boolean;
   /** It changes something. */
   writes?: boolean;
   /** Whether it changes something cannot be told from the plan. */

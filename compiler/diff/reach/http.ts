@@ -63,6 +63,7 @@ function reach(plan: HttpPlan, surroundings: Surroundings): Reach {
   const grants: Grant[] = [
     ...[...new Set([...targets, ...sockets])].map((to) => ({
       action: "reach",
+      tellsLack: true,
       to,
       keys: sockets.includes(to) ? ["socket"] : URL_KEYS,
     })),

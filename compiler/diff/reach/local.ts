@@ -26,7 +26,10 @@ export function launchGrants(
     id: canonicalPlan(launch, "", expressions),
     text: "with other arguments, input, variables or folder",
   };
-  return [{ action: "run", to, keys, detail, isOpaque: true }, ...secretGrants(launch, [to], keys, surroundings)];
+  return [
+    { action: "run", to, keys, detail, isOpaque: true, tellsLack: true },
+    ...secretGrants(launch, [to], keys, surroundings),
+  ];
 }
 
 export const command: KindRules<CommandPlan> = {
@@ -46,7 +49,11 @@ export const command: KindRules<CommandPlan> = {
               writes: true,
             },
           ]),
-      ...(plan.tools ?? []).map((name) => ({ action: `let its script call ${quote(name)}`, keys: ["tools"] })),
+      ...(plan.tools ?? []).map((name) => ({
+        action: `let its script call ${quote(name)}`,
+        keys: ["tools"],
+        isMinor: true,
+      })),
     ];
     return { grants, steering: [plan.argv, plan.stdin, plan.cwd] };
   },

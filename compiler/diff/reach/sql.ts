@@ -41,7 +41,8 @@ function reach(plan: SqlPlan, surroundings: Surroundings): Reach {
   const helpers = canonicalPlan(unbound);
   const detail = { id: canonicalPlan(statements), text: "with other statements" };
   const grantsAt = (to: (typeof targets)[number]): Grant[] => [
-    { action: "reach", to, keys: ["database", "tls"] },
+    // An address in a variable may ask for TLS itself.
+    { action: "reach", to, keys: ["database", "tls"], tellsLack: typeof database[0] === "string" },
     ...(writes ? [{ action: "write to", to, keys: ["read_only", "query", "database"], detail, writes }] : []),
     ...(helpers.includes('"helper":"verbatim"')
       ? [{ action: "run SQL that a call writes on", to, keys: ["query"] }]

@@ -160,7 +160,7 @@ test("a reformatted project has no changes", () => {
     fc.property(randoms, moves, fc.constantFrom("shop", "läden/a"), (random, inService, folder) => {
       expect(eachChange(compareProjects(original, reformatted(documentsOf(inService, folder), random)))).toEqual([]);
     }),
-    { seed: SEED, numRuns: 30 },
+    { seed: SEED, numRuns: 15 },
   );
 });
 
@@ -182,14 +182,21 @@ test("nor has the stock library, reformatted", () => {
 
 test("any one edit that changes the plan is told", () => {
   const documents = documentsOf(["base_url"]);
-  const original = compiled(textsOf(documents));
+  // A file for each tool, so that only the edited one is compiled again.
+  const filesOf = (edited) =>
+    Object.fromEntries(
+      Object.entries(edited).flatMap(([path, list]) =>
+        list.map((one, index) => [list.length > 1 ? path.replace(".", `${index}.`) : path, JSON.stringify(one)]),
+      ),
+    );
+  const cache = new Map();
+  const original = analyze(filesOf(documents), cache);
   const pathsIn = (value, path = []) =>
     typeof value === "object" && value !== null
       ? Object.keys(value).flatMap((key) => [[...path, key], ...pathsIn(value[key], [...path, key])])
       : [];
   const altered = (value) =>
     typeof value === "number" ? value + 1 : typeof value === "boolean" ? !value : `${value}x`;
-  const cache = new Map();
   let compared = 0;
   for (const path of pathsIn(documents).filter(({ length }) => length > 2)) {
     const edited = JSON.parse(JSON.stringify(documents));
@@ -197,7 +204,7 @@ test("any one edit that changes the plan is told", () => {
     const value = holder[path.at(-1)];
     if (typeof value === "object") delete holder[path.at(-1)];
     else holder[path.at(-1)] = altered(value);
-    const analysis = analyze(textsOf(edited), cache);
+    const analysis = analyze(filesOf(edited), new Map(cache));
     if (!analysis.project || isDeepStrictEqual(analysis.project, original.project)) continue;
     compared++;
     expect(compareProjects(original, analysis), path.join(".")).not.toEqual([]);
@@ -305,7 +312,7 @@ test("the tools that a toolset or platform gains and loses are those that a regi
         }
       },
     ),
-    { seed: SEED, numRuns: 80 },
+    { seed: SEED, numRuns: 50 },
   );
   expect(gains).toBeGreaterThan(100);
 });

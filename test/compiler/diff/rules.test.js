@@ -131,6 +131,16 @@ const passing = (value) => [
 
 const AUTHORITY = [
   [
+    '"https://{{@context.user}}.example.com".',
+    context(get()),
+    context(get({ url: "https://{{@context.user}}.example.com/" })),
+  ],
+  ['"http://api.example.com" without TLS', get(), get({ url: "http://me:${PASSWORD}@api.example.com/x" })],
+  [
+    'gained tool "w", which may write, although marked read-only',
+    ...[["r"], ["*"]].map((tools) => sets({ a: { tools } }, {}, [reader, { ...writer, read_only: true }])),
+  ],
+  [
     'run the MCP server "npx mcp-server-memory" outside the sandbox',
     upstream({ ...memory, sandbox: true }),
     upstream(memory),

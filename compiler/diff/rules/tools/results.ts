@@ -7,13 +7,13 @@ import {
   isRequired,
   propertiesOf,
   typesOf,
-} from "../../../runtime/arguments/schema-shape.js";
-import type { JsonSchema } from "../../../runtime/core/api.js";
-import { canonicalJson, getOwn } from "../../../runtime/core/json/value.js";
-import type { ToolPlan } from "../../../runtime/plan/project.js";
-import { resultSchema } from "../../emit/result-type.js";
-import { keysOf, obtain, union, without } from "../basis/sets.js";
-import { listed, quote } from "../basis/wording.js";
+} from "../../../../runtime/arguments/schema-shape.js";
+import type { JsonSchema } from "../../../../runtime/core/api.js";
+import { canonicalJson, getOwn } from "../../../../runtime/core/json/value.js";
+import type { ToolPlan } from "../../../../runtime/plan/project.js";
+import { resultSchema } from "../../../emit/result-type.js";
+import { keysOf, obtain, union, without } from "../../basis/sets.js";
+import { listed, quote } from "../../basis/wording.js";
 
 /** The alternatives that schemas stand for, with references followed and `allOf` joined. */
 function optionsOf(schemas: JsonSchema[], root: JsonSchema, seen = new Set<JsonSchema>()): JsonSchema[] {

@@ -1,12 +1,12 @@
 import { posix } from "node:path";
-import type { Policy } from "../../../runtime/core/api.js";
-import { canonicalDomain, isUnderDomain } from "../../../runtime/core/domains.js";
-import { type Fields, sameJson } from "../../../runtime/core/json/value.js";
-import { describeBytes, describeDuration, parseBytes, parseMilliseconds } from "../../../runtime/core/quantities.js";
-import { type LocalSettings, localSettings } from "../../../runtime/local/settings.js";
-import type { Group } from "../basis/finding.js";
-import { union, without } from "../basis/sets.js";
-import { describeChange, quote, showValue } from "../basis/wording.js";
+import type { Policy } from "../../../../runtime/core/api.js";
+import { canonicalDomain, isUnderDomain } from "../../../../runtime/core/domains.js";
+import { type Fields, sameJson } from "../../../../runtime/core/json/value.js";
+import { describeBytes, describeDuration, parseBytes, parseMilliseconds } from "../../../../runtime/core/quantities.js";
+import { type LocalSettings, localSettings } from "../../../../runtime/local/settings.js";
+import type { Group } from "../../basis/finding.js";
+import { union, without } from "../../basis/sets.js";
+import { describeChange, quote, showValue } from "../../basis/wording.js";
 
 type Section = "web" | "filesystem" | "code_execution";
 type PolicyKey =

@@ -1,15 +1,15 @@
 // What those who call a tool, or deploy it, have to change.
-import { patchParameters } from "../../../runtime/catalog/offer.js";
-import { getOwn } from "../../../runtime/core/json/value.js";
-import type { OverridePlan, ToolPlan } from "../../../runtime/plan/project.js";
-import { toolsUsedBy } from "../../../runtime/plan/uses.js";
-import { canonicalPlan, canonicalSchema } from "../basis/canonical.js";
-import type { TellOfTool } from "../basis/finding.js";
-import { keysOf, union, without } from "../basis/sets.js";
-import type { Side } from "../basis/side.js";
-import { quote, theNamed } from "../basis/wording.js";
-import type { Comparison } from "./comparison.js";
-import { parameterChanges, valueChanges } from "./parameters.js";
+import { patchParameters } from "../../../../runtime/catalog/offer.js";
+import { getOwn } from "../../../../runtime/core/json/value.js";
+import type { OverridePlan, ToolPlan } from "../../../../runtime/plan/project.js";
+import { toolsUsedBy } from "../../../../runtime/plan/uses.js";
+import { canonicalPlan, canonicalSchema } from "../../basis/canonical.js";
+import type { TellOfTool } from "../../basis/finding.js";
+import { keysOf, union, without } from "../../basis/sets.js";
+import type { Side } from "../../basis/side.js";
+import { quote, theNamed } from "../../basis/wording.js";
+import type { Comparison } from "../comparison.js";
+import { parameterChanges, valueChanges } from "../schemas.js";
 import { resultBreaks } from "./results.js";
 
 const conditionOf = ({ env, notEnv, tools, notTools }: OverridePlan) => canonicalPlan({ env, notEnv, tools, notTools });

@@ -1,14 +1,14 @@
-import type { ToolPlan } from "../../../runtime/plan/project.js";
-import type { Place } from "../../diagnostics/source-file.js";
-import type { LoweredTool } from "../../lower/tool.js";
-import { alternativesOf } from "../../lower/tool-source.js";
-import { field, type Node, textOf } from "../../source/nodes.js";
-import type { TellOfTool } from "../basis/finding.js";
-import { trace } from "../basis/places.js";
-import { obtain, union } from "../basis/sets.js";
-import type { Side } from "../basis/side.js";
+import type { ToolPlan } from "../../../../runtime/plan/project.js";
+import type { Place } from "../../../diagnostics/source-file.js";
+import type { LoweredTool } from "../../../lower/tool.js";
+import { alternativesOf } from "../../../lower/tool-source.js";
+import { field, type Node, textOf } from "../../../source/nodes.js";
+import type { TellOfTool } from "../../basis/finding.js";
+import { trace } from "../../basis/places.js";
+import { obtain, union } from "../../basis/sets.js";
+import type { Side } from "../../basis/side.js";
+import type { Comparison } from "../comparison.js";
 import { compareAuthority, tellNewTool } from "./authority.js";
-import type { Comparison } from "./comparison.js";
 import { compareInterface } from "./interface.js";
 import { compareSettings } from "./settings.js";
 

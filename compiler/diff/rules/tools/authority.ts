@@ -1,13 +1,13 @@
 // What a tool may do now and could not before, and the protections that it lost.
-import { hasSecretName } from "../../../runtime/core/environment.js";
-import { getOwn, sameJson } from "../../../runtime/core/json/value.js";
-import type { ToolPlan } from "../../../runtime/plan/project.js";
-import type { TellOfTool } from "../basis/finding.js";
-import { keysOf, without } from "../basis/sets.js";
-import { quote, showValue, theNamed } from "../basis/wording.js";
-import { variablesIn } from "../reach/grant.js";
-import { GrantSet, type HeldGrant } from "../reach/powers.js";
-import type { Comparison } from "./comparison.js";
+import { hasSecretName } from "../../../../runtime/core/environment.js";
+import { getOwn, sameJson } from "../../../../runtime/core/json/value.js";
+import type { ToolPlan } from "../../../../runtime/plan/project.js";
+import type { TellOfTool } from "../../basis/finding.js";
+import { keysOf, without } from "../../basis/sets.js";
+import { quote, showValue, theNamed } from "../../basis/wording.js";
+import { variablesIn } from "../../reach/grant.js";
+import { GrantSet, type HeldGrant } from "../../reach/powers.js";
+import type { Comparison } from "../comparison.js";
 
 function tellGrants(grants: readonly HeldGrant[], known: GrantSet, tell: TellOfTool): void {
   const told = new Set<string>();
@@ -19,7 +19,7 @@ function tellGrants(grants: readonly HeldGrant[], known: GrantSet, tell: TellOfT
     // A lost protection is told once for a destination, and not again for all that is done there.
     if (isWeakened && weakened.has(to?.id ?? "")) continue;
     if (isWeakened) weakened.add(to?.id ?? "");
-    const manner = known.allows(grant) ? detail?.text : (isWeakened || /^(?:reach|run)$/.test(action)) && to?.lacking;
+    const manner = known.allows(grant) ? detail?.text : (isWeakened || grant.tellsLack) && to?.lacking;
     const words = ["can now", action, to?.text, manner].filter(Boolean).join(" ");
     if (!told.has(words)) tell("authority", route ? `${words}, ${route}` : words, keys);
     told.add(words);

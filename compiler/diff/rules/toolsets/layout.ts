@@ -1,15 +1,15 @@
 // The settings of toolsets.yaml, apart from the policy and from what each toolset offers.
-import { getOwn } from "../../../runtime/core/json/value.js";
-import type { LayoutPlan, ToolsetPlan } from "../../../runtime/plan/project.js";
-import type { Group } from "../basis/finding.js";
-import { trace } from "../basis/places.js";
-import { keysOf, obtain, union, without } from "../basis/sets.js";
-import type { Side } from "../basis/side.js";
-import { describeChange, describeText, quote, quoteAll, showValue, theNamed } from "../basis/wording.js";
-import type { Comparison } from "./comparison.js";
-import { valueChanges } from "./parameters.js";
+import { getOwn } from "../../../../runtime/core/json/value.js";
+import type { LayoutPlan, ToolsetPlan } from "../../../../runtime/plan/project.js";
+import type { Group } from "../../basis/finding.js";
+import { trace } from "../../basis/places.js";
+import { keysOf, obtain, union, without } from "../../basis/sets.js";
+import type { Side } from "../../basis/side.js";
+import { describeChange, describeText, quote, quoteAll, showValue, theNamed } from "../../basis/wording.js";
+import type { Comparison } from "../comparison.js";
+import { valueChanges } from "../schemas.js";
+import { compareMembers } from "./members.js";
 import { comparePolicy } from "./policy.js";
-import { compareMembers } from "./toolset-members.js";
 
 type Tell = (group: Group, predicate: string) => void;
 type Rule<Plan> = (before: Plan, after: Plan, tell: Tell) => void;

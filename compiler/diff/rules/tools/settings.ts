@@ -1,13 +1,13 @@
 // Every field of a tool's plan, compared one by one, so that no change goes untold for want of a rule.
-import { type Fields, getOwn } from "../../../runtime/core/json/value.js";
-import { describeDuration } from "../../../runtime/core/quantities.js";
-import type { ExecutionPlan, ExpressionPlan, OutputPlan, ToolPlan } from "../../../runtime/plan/project.js";
-import { canonicalPlan, canonicalSchema } from "../basis/canonical.js";
-import type { TellOfTool } from "../basis/finding.js";
-import { keysOf } from "../basis/sets.js";
-import { describeChange, describeText, quote, quoteAll, showValue } from "../basis/wording.js";
-import type { CommonField, Setting } from "../reach/grant.js";
-import { rulesOf } from "../reach/kinds.js";
+import { type Fields, getOwn } from "../../../../runtime/core/json/value.js";
+import { describeDuration } from "../../../../runtime/core/quantities.js";
+import type { ExecutionPlan, ExpressionPlan, OutputPlan, ToolPlan } from "../../../../runtime/plan/project.js";
+import { canonicalPlan, canonicalSchema } from "../../basis/canonical.js";
+import type { TellOfTool } from "../../basis/finding.js";
+import { keysOf } from "../../basis/sets.js";
+import { describeChange, describeText, quote, quoteAll, showValue } from "../../basis/wording.js";
+import type { CommonField, Setting } from "../../reach/grant.js";
+import { rulesOf } from "../../reach/kinds.js";
 
 const shown = (key: string): Setting => ({ keys: [key], show: (value) => showValue(value) });
 const names = (...keys: string[]): Setting => ({ keys, show: quoteAll });
