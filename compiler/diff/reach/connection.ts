@@ -15,5 +15,5 @@ export function tlsGrants(
   return destinations.map((to) => ({ action, to, keys: ["tls"], detail }));
 }
 
-export const tlsGuards = (tls: TlsPlan | undefined): Reach["guards"] =>
+export const tlsGuards = (tls: TlsPlan | undefined): NonNullable<Reach["guards"]> =>
   tls?.ca ? [['no longer checks certificates against its "tls.ca"', ["tls"]]] : [];

@@ -4,7 +4,7 @@ import type { Template } from "../../../runtime/plan/project.js";
 import { canonicalPlan } from "../basis/canonical.js";
 import { quote, quoteValue } from "../basis/wording.js";
 import { formsOf, hostsOf } from "./addresses.js";
-import { type Destination, type Grant, type Surroundings, secretGrants, variablesIn } from "./grant.js";
+import { type Destination, type Grant, inputsIn, type Surroundings, secretGrants } from "./grant.js";
 
 const keys = ["auth"];
 
@@ -38,7 +38,7 @@ function scopeGrants(scope: Template | undefined, issuers: readonly Destination[
 export function authGrants(auth: AuthPlan, targets: readonly Destination[], surroundings: Surroundings): Grant[] {
   const sending = (what: string) => targets.map((to) => ({ action: `send ${what} to`, to, keys }));
   const direct = (): Grant[] =>
-    variablesIn(auth).some(surroundings.isSecret)
+    inputsIn(auth).some(surroundings.isSecret)
       ? secretGrants(auth, targets, keys, surroundings)
       : sending('the credentials of its "auth"');
   switch (auth.type) {

@@ -46,7 +46,7 @@ export interface Reach {
 
 export interface Surroundings {
   tool: ToolPlan;
-  isSecret(variable: string): boolean;
+  isSecret(input: string): boolean;
   sandboxesAll: boolean;
 }
 
@@ -86,6 +86,9 @@ function collect(part: unknown, pick: (record: Record<string, unknown>) => unkno
 }
 
 export const variablesIn = (part: unknown) => collect(part, ({ env }) => env);
+/** Its variables, and its context values as `@context.NAME`. */
+export const inputsIn = (part: unknown) =>
+  collect(part, ({ env, context }) => (Array.isArray(context) ? `@context.${context[0]}` : env));
 export const argumentsIn = (part: unknown) => collect(part, ({ arg }) => Array.isArray(arg) && arg[0]);
 
 export function callOf(tool: string, args: ValuePlan | undefined): Call {
@@ -102,7 +105,7 @@ export function secretGrants(
   keys: readonly string[],
   { isSecret }: Surroundings,
 ): Grant[] {
-  const secrets = [...new Set(variablesIn(part))].filter(isSecret);
+  const secrets = [...new Set(inputsIn(part))].filter(isSecret);
   return destinations.flatMap((to) =>
     secrets
       // A secret address, such as a webhook's, goes nowhere but to itself.

@@ -1,5 +1,5 @@
 import { describeBytes } from "../../../runtime/core/quantities.js";
-import { type ConfinementPlan, type HttpPlan, isArgumentUrl } from "../../../runtime/plan/http.js";
+import { type ConfinementPlan, type HttpPlan, isArgumentUrl, signInOf } from "../../../runtime/plan/http.js";
 import type { ValuePlan } from "../../../runtime/plan/project.js";
 import { canonicalPlan } from "../basis/canonical.js";
 import { hostsOf, socketsOf } from "./addresses.js";
@@ -87,7 +87,9 @@ function reach(plan: HttpPlan, surroundings: Surroundings): Reach {
     ...fileGrants(plan, targets),
   ];
   const hostParts = url.filter((part) => typeof part === "object" && "put" in part && /host|whole/.test(part.at ?? ""));
-  return { grants, guards: tlsGuards(tls), steering: [hostParts, plan.download?.path] };
+  const guards = tlsGuards(tls);
+  if (signInOf(plan)?.issuer) guards.push(['no longer checks the "issuer" of a sign-in', ["auth.issuer"]]);
+  return { grants, guards, steering: [hostParts, plan.download?.path] };
 }
 
 function comparableBody(body: ValuePlan, plan: HttpPlan): unknown {

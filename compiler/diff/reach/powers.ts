@@ -1,4 +1,5 @@
 // What each tool of a project may do, itself and through the tools that it uses.
+import { hasSecretName } from "../../../runtime/core/environment.js";
 import { contextUseOf } from "../../../runtime/plan/context-use.js";
 import type { ExecutionPlan, ToolPlan } from "../../../runtime/plan/project.js";
 import { toolsUsedBy } from "../../../runtime/plan/uses.js";
@@ -44,14 +45,17 @@ export class GrantSet {
 
 const requestsOf = ({ checks = [] }: ToolPlan) => checks.flatMap((check) => ("request" in check ? check.request : []));
 
-/** A variable that is a secret for one tool, or a database's address, is one wherever else it is sent. */
+/** A value that is a secret for one tool, or a database's address, is one wherever else it is sent. */
 export function secretsOf(sides: readonly Side[]): Set<string> {
   const plans = sides.flatMap((side) => [...side.plans.values()]);
   const addresses = ({ executions }: ToolPlan) =>
     executions.flatMap((execution) =>
       "database" in execution && execution.database.length === 1 ? variablesIn(execution.database) : [],
     );
-  return new Set(plans.flatMap((plan) => [...(plan.secrets ?? []), ...addresses(plan)]));
+  const ofUsers = sides
+    .flatMap(({ layout }) => Object.entries(layout.context ?? {}))
+    .flatMap(([name, { credentials }]) => (credentials || hasSecretName(name) ? `@context.${name}` : []));
+  return new Set([...plans.flatMap((plan) => [...(plan.secrets ?? []), ...addresses(plan)]), ...ofUsers]);
 }
 
 export class Powers {

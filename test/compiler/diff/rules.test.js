@@ -129,7 +129,10 @@ const passing = (value) => [
   { parameters: { p: text }, execution: { type: "steps", steps: [{ id: "r", tool: "r", args: { p: value } }] } },
 ];
 
+const asUser = { auth: { type: "bearer", token: "{{@context.user}}" } };
+
 const AUTHORITY = [
+  ['send the secret "@context.user" to "https://api.example.com"', context(get()), context(get(asUser))],
   [
     '"https://{{@context.user}}.example.com".',
     context(get()),

@@ -132,7 +132,8 @@ function compareContext(comparison: Comparison): void {
     if (!is) tell("breaking", `no longer declares ${value}`);
     else if (!was) tell("other", `now declares ${value}`);
     else {
-      const { schema, claim, required, ...rest } = is;
+      // `credentials` follows from the tools that send it.
+      const { schema, claim, required, credentials: _, ...rest } = is;
       rest satisfies Record<string, never>;
       for (const { isNarrower, predicate } of valueChanges(was.schema, schema, [name], "context value"))
         tell(isNarrower ? "breaking" : "other", predicate);
