@@ -7,6 +7,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { root, run } from "./support/project.js";
 import { startServer } from "./support/server.js";
 import { typeCheck } from "./support/typescript.js";
+import { mcpTool, stdioServer } from "./support/upstream.js";
 
 const scratch = mkdtempSync(join(tmpdir(), "hermes-package-"));
 const [staging, project, elsewhere] = ["staging", "project", "elsewhere"].map((name) => join(scratch, name));
@@ -48,6 +49,15 @@ test("the installed command calls a server", async () => {
   const stdout = await hermes(["call", "get_repository", "owner=a", "repo=b"], { GITHUB_API_URL: api.url });
   expect(JSON.parse(stdout)).toEqual(RESULT);
   expect(api.requests).toMatchObject([{ path: "/repos/a/b" }]);
+});
+
+test("the installed command has the client for another MCP server", async () => {
+  const folder = join(project, "upstream");
+  mkdirSync(join(folder, "definitions"), { recursive: true });
+  const tool = mcpTool("echo", { description: "Echo.", execution: { mcp: stdioServer().mcp } });
+  writeFileSync(join(folder, "definitions/echo.yaml"), JSON.stringify(tool));
+  expect(JSON.parse(await hermes(["call", "echo", "a=1", "-C", folder]))).toEqual({ a: 1 });
+  rmSync(folder, { recursive: true });
 });
 
 test("every export leads to files that were packed", () => {

@@ -46,6 +46,8 @@ export interface Kind<Plan = Execution> {
   load(): Promise<Executor<Plan>>;
   /** It can come upon any secret of the machine, not only those that tools declare. */
   reachesMachine: boolean;
+  /** Its calls are quicker than a look through all of the machine's variables, so calls in a burst share one look. */
+  isBrief?: boolean;
   /** Whether it enters each of its writes in the call's record, or the whole of its work must count as one. */
   recordsWrites: boolean;
   /** False if it only hands the call to a tool that has a timeout of its own. */

@@ -20,10 +20,20 @@ const MOST_REMEMBERED_VALUES = 1_024;
 /** Of one environment. Older tokens are dead, and each one makes redaction slower. */
 const MOST_REMEMBERED_TOKENS = 16;
 
+/** Variables that a tool declares are read at every call. The others may be this old, for a kind that `isBrief`. */
+const LOOK_MS = 100;
+
+interface Look {
+  tool: Tool;
+  until: number;
+  found: [value: string, kind: ValueKind][];
+}
+
 /** What a registry's calls have worked out about their secrets. */
 class Redactors {
   /** Tokens obtained at run time, by the environment whose credentials got them. */
   readonly obtained = new WeakMap<Environment, string[]>();
+  readonly looks = new WeakMap<Environment, Look>();
   readonly #parts: Partial<Record<ValueKind, BoundedCache<string, SecretSpellings[]>>> = {};
   readonly #kindByName = new BoundedCache<string, ValueKind>(4_096);
   #last = new SecretSearch([]);
@@ -99,12 +109,26 @@ export class Secrets {
     for (const name of secrets) this.#add(read(name), files?.paths.includes(name) ? "setting" : "secret");
     for (const name of settings) this.#add(read(name), "setting");
     for (const token of redactors.obtained.get(env) ?? []) this.add(token);
-    if (!tool || !reachesMachine) return values;
-    for (const name of Object.keys(env)) {
-      if (secrets.has(name)) continue;
-      this.#add(readVariable(env, name), tool.public?.includes(name) ? "unusedSetting" : redactors.kindOf(name));
-    }
+    if (tool && reachesMachine)
+      for (const [value, kind] of this.#undeclared(env, tool, secrets)) this.#add(value, kind);
     return values;
+  }
+
+  /** The values of the other variables that may be secret or hold a password. */
+  #undeclared(env: Environment, tool: Tool, declared: ReadonlySet<string>): Look["found"] {
+    const { host } = this.#scope;
+    const redactors = this.#redactors;
+    const [last, now] = [redactors.looks.get(env), host.clock.now()];
+    if (last?.tool === tool && now < last.until) return last.found;
+    const found: Look["found"] = [];
+    for (const name of Object.keys(env)) {
+      const value = declared.has(name) ? undefined : readVariable(env, name);
+      const kind = tool.public?.includes(name) ? "unusedSetting" : redactors.kindOf(name);
+      if (value && (kind !== "unusedSetting" || mayHoldPassword(value))) found.push([value, kind]);
+    }
+    if (tool.executions.every((execution) => host.kindOf(execution).isBrief))
+      redactors.looks.set(env, { tool, until: now + LOOK_MS, found });
+    return found;
   }
 
   get isEmpty(): boolean {

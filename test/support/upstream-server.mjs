@@ -41,6 +41,15 @@ const TOOLS = {
     send({ id: "question", method, params: {} });
     return new Promise((answer) => questions.set("question", answer)).then(({ error }) => say(error.code));
   },
+  confirm: () => ({
+    resultType: "input_required",
+    inputRequests: {
+      sure: {
+        method: "elicitation/create",
+        params: { message: "Sure?", requestedSchema: { type: "object", properties: {} } },
+      },
+    },
+  }),
   breed({ command }) {
     const [program, ...args] = command.split(" ");
     for (const detached of [false, true]) spawn(program, args, { detached, stdio: "ignore" }).unref();

@@ -6,6 +6,7 @@ import { isSandboxed, sandboxConflict } from "../../processes/sandbox-policy.js"
 export const MCP: Kind<McpPlan> = {
   load: async () => (await import("./executor.js")).prepareMcp,
   reachesMachine: true,
+  isBrief: true,
   recordsWrites: true,
   isTimed: true,
 

@@ -39,6 +39,9 @@ class Server {
     const errand = { context: { ...context, control }, channel, maxBytes: LIMITS.responseBytes };
     this.ready = connect(endpoint, errand, false, (connection) => {
       this.connection = connection;
+    }).catch((failure: ToolFailure) => {
+      // Only the first call knows of a token that was obtained for the handshake.
+      throw failure.with({ message: context.secrets.redactText(failure.message) });
     });
     this.ready.then(
       () => {

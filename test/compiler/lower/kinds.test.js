@@ -20,6 +20,7 @@ const EXAMPLES = {
   command: ["argv: [ls]", { kind: "command", hasAuth: false }],
   file: ["op: delete, path: a", { kind: "file", destructive: true, hasAuth: false }],
   sql: ["database: 'sqlite:a.db', query: select 1", { kind: "sql", readOnly: true, hasAuth: false }],
+  mcp: ["mcp: { url: /mcp }, tool: a", { kind: "mcp", hasAuth: true }],
 };
 const schema = JSON.parse(readFileSync(new URL("../../../schemas/tool.schema.json", import.meta.url), "utf8"));
 

@@ -1,6 +1,9 @@
-import { describe, expect, test } from "vitest";
+import { once } from "node:events";
+import { createServer } from "node:https";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { makeAuthority } from "../../../support/certificates.js";
 import { listen } from "../../../support/mcp.js";
-import { registryOf } from "../../../support/project.js";
+import { registryOf, writeProject } from "../../../support/project.js";
 import { codeRegistry, codeTool, dataOf, expectError, offeredBy } from "../../../support/runtime.js";
 import { startServer } from "../../../support/server.js";
 import { arrival, oauth, openedWith, startIssuer } from "../../../support/services.js";
@@ -76,6 +79,21 @@ describe("a server on HTTP", () => {
     expect(api.connections).toBeLessThan(3);
     await registry.close();
     expect([...api.sessions]).toEqual([]);
+  });
+
+  test("is reached through a private CA, with a client certificate", async () => {
+    const authority = makeAuthority(writeProject(), "ca");
+    const [own, client] = [authority.issue("server"), authority.issue("client")];
+    const { server: plain } = await startOld();
+    const server = createServer({ ca: authority.ca, cert: own.cert, key: own.key, requestCert: true }, (...exchange) =>
+      plain.emit("request", ...exchange),
+    );
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => void server.close());
+    const at = { url: `https://127.0.0.1:${server.address().port}` };
+    await expectError((await registryOf(TOOLS, {}, serviceAt(at))).call("write"), "network_error");
+    const registry = await registryOf(TOOLS, {}, serviceAt(at, { tls: { ...authority.files, ...client.files } }));
+    expect(await dataOf(registry.call("write"))).toEqual({ session: "s1" });
   });
 
   test("gets an OAuth token, and a new one when it refuses the first", async () => {

@@ -11,7 +11,12 @@ const text = (words) => ({ type: "text", text: words });
 describe("a server on stdio", () => {
   test("starts on the first call, once, and gets only its own variables and the network's", async () => {
     const server = stdioServer([], { env: { OWN: "${GIVEN}" } });
-    const env = { GIVEN: "given", OTHER: "other", HTTPS_PROXY: "http://127.0.0.1:1", SSL_CERT_DIR: "/certs" };
+    const env = {
+      GIVEN: "given",
+      OTHER_TOKEN: "k9Zq7Lm2Xw4Rt8Vb",
+      HTTPS_PROXY: "http://127.0.0.1:1",
+      SSL_CERT_DIR: "/certs",
+    };
     const registry = await registryOf(TOOLS, { env }, server.files);
     expect(await offeredBy(registry)).toContain("about");
     expect(server.starts()).toBe(0);
@@ -20,6 +25,7 @@ describe("a server on stdio", () => {
     expect(first.env).toMatchObject({ OWN: "given", HTTPS_PROXY: env.HTTPS_PROXY, SSL_CERT_DIR: "/certs" });
     const others = Object.keys(first.env).filter((name) => !/proxy|cert|ca_bundle|^(?:PATH|HOME|LANG)$/i.test(name));
     expect(others.sort()).toEqual(["LOG", "OWN"]);
+    expect(await dataOf(registry.call("echo", { echo: env.OTHER_TOKEN }))).toEqual({ echo: "[redacted]" });
     expect(server.starts()).toBe(1);
     await registry.close();
     expect(isAlive(first.pid)).toBe(false);
@@ -130,6 +136,12 @@ describe("revisions", () => {
     const registry = await registryOf(TOOLS, {}, server.files);
     expect(await dataOf(registry.call("echo", { a: 1 }))).toEqual({ a: 1 });
     expect(server.starts()).toBe(starts);
+  });
+
+  test("a newer server that wants a person's answer has not made its write", async () => {
+    const { files } = stdioServer(["new-only"], { protocol: "2026-07-28" });
+    const registry = await registryOf(mcpTool("confirm", { read_only: false }), {}, files);
+    await expectError(registry.call("confirm"), "api_error", "a person or a model");
   });
 
   const inspect = (server, options) => {
