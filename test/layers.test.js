@@ -10,7 +10,7 @@ const LAYERS = {
     `core plan call platform catalog result arguments templates context jsonata readers local processes redis tls tokens limits kinds
     offers dispatch registry codegen tooling integrations index.ts`.split(/\s+/),
   compiler:
-    "package-files.ts diagnostics source validate lower link emit project diff importing live testing openapi samples curl postman cli index.ts".split(
+    "package-files.ts diagnostics source validate lower link emit project diff importing testing openapi samples curl postman upstream live cli index.ts".split(
       " ",
     ),
 };

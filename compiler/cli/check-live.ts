@@ -1,8 +1,12 @@
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Fields } from "../../runtime/core/json/value.js";
 import type { ProjectPlan } from "../../runtime/plan/project.js";
-import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import type { Remark } from "../diagnostics/diagnostic.js";
 import { Reporter } from "../diagnostics/reporter.js";
+import { ImportError } from "../importing/errors.js";
+import { RECORD_FILE, readRecord } from "../importing/record.js";
+import { checkMcpTools } from "../live/check-mcp.js";
 import { checkSqlTools } from "../live/check-sql.js";
 import { editsStating } from "../live/row-schema.js";
 import type { LoweredTool } from "../lower/tool.js";
@@ -44,15 +48,27 @@ function writeSchemas(schemas: Map<LoweredTool, Fields>, tools: Tools, sources: 
   for (const [path] of writes) tell(`Updated ${path}`);
 }
 
+function listedIn(directory: string, folder: string) {
+  const path = `${folder}/${RECORD_FILE}`;
+  try {
+    return readRecord(existsSync(join(directory, path)) ? readFileSync(join(directory, path)) : undefined, path).listed;
+  } catch (thrown) {
+    throw thrown instanceof ImportError ? new UserError(thrown.message) : thrown;
+  }
+}
+
 export async function checkLive(
   { project, tools, sources }: { project: ProjectPlan; tools: Tools; sources: Sources },
   options: EnvOptions & { update?: boolean },
-): Promise<{ checked: number; diagnostics: Diagnostic[] }> {
+): Promise<{ checked: number; diagnostics: Remark[] }> {
   const { diagnostics, report } = new Reporter();
   const opened = await openRegistry(project, options);
-  const { checked, schemas } = await checkSqlTools(tools.values(), opened, report, options.update === true).finally(
-    () => opened.registry.close(),
-  );
-  if (options.update) writeSchemas(schemas, tools, sources, options.directory);
-  return { checked, diagnostics };
+  try {
+    const sql = await checkSqlTools(tools.values(), opened, report, options.update === true);
+    const mcp = await checkMcpTools(tools.values(), opened, report, (folder) => listedIn(options.directory, folder));
+    if (options.update) writeSchemas(sql.schemas, tools, sources, options.directory);
+    return { checked: sql.checked + mcp.checked.size, diagnostics: [...diagnostics, ...mcp.notes] };
+  } finally {
+    await opened.registry.close();
+  }
 }

@@ -34,7 +34,11 @@ function needOf(variable: string, { tools }: ProjectUpdate): string {
   return length === 0 ? "optional" : length === tools.length ? "required" : `required by ${counted(length, "tool")}`;
 }
 
-function fileSections({ files, gone, toolsets }: ProjectUpdate, { directory, dryRun }: Context): string[] {
+function fileSections(
+  { files, gone, toolsets }: ProjectUpdate,
+  { directory, dryRun }: Context,
+  source: string,
+): string[] {
   const shown = (path: string) => shownPath(directory, path);
   const having = (outcome: string) => files.filter((file) => file.outcome === outcome).map(({ path }) => [shown(path)]);
   const entries = (outcome: string) =>
@@ -47,14 +51,14 @@ function fileSections({ files, gone, toolsets }: ProjectUpdate, { directory, dry
     .map(({ outcome, path }) => [dryRun ? `would ${outcome.slice(0, -1)}` : outcome, shown(path)]);
   return [
     ...section("Files", isFirst && !dryRun ? [] : written),
-    ...section("Conflicts: your version is kept. To take the document's, delete yours and import with --restore", [
+    ...section(`Conflicts: your version is kept. To take the ${source}'s, delete yours and import with --restore`, [
       ...having("conflict"),
       ...entries("conflict"),
     ]),
     ...section("Edited by you and kept, with no conflict", [...having("edited"), ...entries("edited")]),
     ...section("Deleted by you; --restore writes them again", having("deleted")),
     ...section(
-      "Gone from the document, but kept. Delete them and import again",
+      `Gone from the ${source}, but kept. Delete them and import again`,
       gone.map(({ path, key }) => [shown(path), key]),
     ),
   ];
@@ -72,7 +76,11 @@ function pagingSection({ tools }: ProjectUpdate): string[] {
   );
 }
 
-export function importSummary(update: ProjectUpdate, { variables, keys }: Definitions, context: Context): string {
+export function importSummary(
+  update: ProjectUpdate,
+  { variables, keys, terms }: Definitions,
+  context: Context,
+): string {
   const { tools, skipped, toolsets, files } = update;
   const counts = ["created", "updated", "unchanged"]
     .map((outcome) => [files.filter((file) => file.kind === "tool" && file.outcome === outcome).length, outcome])
@@ -81,7 +89,7 @@ export function importSummary(update: ProjectUpdate, { variables, keys }: Defini
   const filtered = keys.size - tools.length - skipped.length;
   if (skipped.length > 0) counts.push(`${skipped.length} skipped`);
   if (filtered > 0) counts.push(`${filtered} filtered out`);
-  const outcome = `${tools.length} of ${keys.size} operation${keys.size === 1 ? "" : "s"} into ${shownPath(context.directory, context.folder)}${counts.length > 0 ? ` (${counts.join(", ")})` : ""}`;
+  const outcome = `${tools.length} of ${keys.size} ${terms.part}${keys.size === 1 ? "" : "s"} into ${shownPath(context.directory, context.folder)}${counts.length > 0 ? ` (${counts.join(", ")})` : ""}`;
   return [
     ...section(
       "Toolsets",
@@ -99,7 +107,7 @@ export function importSummary(update: ProjectUpdate, { variables, keys }: Defini
       "Skipped",
       skipped.map(({ key, reason }) => [key, reason]),
     ),
-    ...fileSections(update, context),
+    ...fileSections(update, context, terms.source),
     ...pagingSection(update),
     context.dryRun ? `Would import ${outcome}. Nothing was written.` : `Imported ${outcome}.`,
   ].join("\n\n");

@@ -14,11 +14,15 @@ export const some = (names: string[]) =>
   names.slice(0, 3).join(", ") + (names.length > 3 ? ` and ${names.length - 3} more` : "");
 
 /** One line for each kind of note, with the tools that it is about. */
-export function toolWarnings({ tools, skipped, files }: ProjectUpdate, dangling: ReadonlySet<string>): string[] {
+export function toolWarnings(
+  { tools, skipped, files, record }: ProjectUpdate,
+  dangling: ReadonlySet<string>,
+): string[] {
   const byNote = new Map<string, string[]>();
   const written = new Set(files.filter(isWritten).map(({ path }) => posix.basename(path, ".yaml")));
   for (const { notes, plan, key } of tools) {
-    const isUndescribed = plan.description.replace(/^Deprecated\. /, "") === key && written.has(plan.name);
+    const isUndescribed =
+      !record.listed.has(key) && plan.description.replace(/^Deprecated\. /, "") === key && written.has(plan.name);
     for (const note of isUndescribed ? [...notes, UNDESCRIBED] : notes)
       byNote.set(note, [...(byNote.get(note) ?? []), plan.name]);
   }
@@ -29,13 +33,20 @@ export function toolWarnings({ tools, skipped, files }: ProjectUpdate, dangling:
   ].map(oneLine);
 }
 
+export function outerServiceWarning({ sources }: Project): string | undefined {
+  const outer = Object.keys(sources).find((path) => isServicePath(path) && posix.dirname(path) === "definitions");
+  return (
+    outer &&
+    `${outer} applies to the new tools too, with any credentials in it. Move it into a folder with the tools that it is for.`
+  );
+}
+
 /** Credentials that would reach the new tools though they were meant for others, or the lack of any. */
 export function credentialWarnings(
-  { sources, record }: Project,
+  project: Project,
   { variables, demo }: Definitions,
   { folder, env, isNamedByUser }: { folder: string; env: Environment; isNamedByUser: boolean },
 ): string[] {
-  const outer = Object.keys(sources).find((path) => isServicePath(path) && posix.dirname(path) === "definitions");
   const credentials = variables
     .filter(({ name, isSetting }) => !isSetting && !name.endsWith("_URL"))
     .map(({ name }) => name);
@@ -43,12 +54,11 @@ export function credentialWarnings(
   const unset = variables
     .filter(({ name, isSetting, required }) => isSetting && required && !readVariable(env, name))
     .map(({ name }) => name);
-  const isFirst = record.files.size === 0;
+  const isFirst = project.record.files.size === 0;
   // The document's title named these variables, and its servers get them.
   const alreadySet = isFirst && !isNamedByUser ? credentials.filter((name) => readVariable(env, name)) : [];
   return [
-    outer &&
-      `${outer} applies to the new tools too, with any credentials in it. Move it into a folder with the tools that it is for.`,
+    outerServiceWarning(project),
     demo &&
       credentials.length > 0 &&
       address &&

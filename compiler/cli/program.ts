@@ -119,10 +119,11 @@ export async function runCommandLine(argv: string[]): Promise<number> {
   withDiagnosticFlags(
     command("check", "report problems without building", async () => (await import("./commands/check.js")).check),
   )
-    .option("--live", "also have each database check its tools' queries, without running them")
+    .option("--live", "also ask each database and MCP server whether its tools still fit, without running them")
     .addOption(
       new Option("--update", "with --live, write the columns' types into output.schema").implies({ live: true }),
     )
+    .addOption(contextOption())
     .addOption(envFileOption());
   command(
     "diff [ref]",
@@ -249,16 +250,32 @@ export async function runCommandLine(argv: string[]): Promise<number> {
       ]),
     );
   command(
-    "import [file-or-url]",
-    "write tools from OpenAPI, a Postman collection or a curl command; never overwrites an edit",
+    "import [file-or-url] [command...]",
+    "write tools from OpenAPI, Postman, a curl command or an MCP server; never overwrites an edit",
     async () => (await import("./commands/import.js")).importDocument,
   )
     .addOption(envFileOption())
     .option("--curl <command>", "write one tool from this curl command; - reads it from stdin")
+    .addOption(
+      new Option(
+        "--mcp [url]",
+        "write the tools of the MCP server at this address, of the command after --, or else of --name's service",
+      ).conflicts("curl"),
+    )
+    .addOption(
+      new Option(
+        "--mcp-config <file>",
+        "write the tools of each server in an MCP client's settings; starts their programs",
+      ).conflicts(["curl", "mcp"]),
+    )
     .option(
       "--name <name>",
       "the folder and prefix of the tools (default: from the title); with --curl, the tool's name",
     )
+    .option("--env <NAME[=value]>", "with --mcp, a variable for the command (repeatable)", files)
+    .option("--header <header>", "with --mcp, a header such as 'Authorization: Bearer ${TOKEN}' (repeatable)", files)
+    .option("--server <names>", "with --mcp-config, only these servers", names)
+    .addOption(contextOption())
     .option("--tag <tags>", "only operations with these tags (repeatable, or comma-separated)", names)
     .option("--method <methods>", "only these HTTP methods", names)
     .option("--path <paths>", "only these paths and those below them; * matches any text", names)

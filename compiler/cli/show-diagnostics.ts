@@ -1,5 +1,5 @@
 import { isAbsolute, join, relative } from "node:path";
-import { type Diagnostic, hasErrors } from "../diagnostics/diagnostic.js";
+import { hasErrors, type Remark } from "../diagnostics/diagnostic.js";
 import { renderDiagnostic, renderGithub, renderJson } from "../diagnostics/render.js";
 import type { DiagnosticOptions } from "./options.js";
 import { painterFor, print, tell } from "./terminal.js";
@@ -11,7 +11,7 @@ export function shownPath(directory: string, path: string): string {
   return fromHere.startsWith("..") ? absolute : fromHere || ".";
 }
 
-export function showDiagnostics(diagnostics: readonly Diagnostic[], { directory, format }: DiagnosticOptions): void {
+export function showDiagnostics(diagnostics: readonly Remark[], { directory, format }: DiagnosticOptions): void {
   if (format === "json") print(renderJson(diagnostics));
   for (const diagnostic of format === "json" ? [] : diagnostics) {
     const path = shownPath(directory, diagnostic.file);
@@ -20,6 +20,6 @@ export function showDiagnostics(diagnostics: readonly Diagnostic[], { directory,
   }
 }
 
-export function fails(diagnostics: readonly Diagnostic[], { strict }: DiagnosticOptions): boolean {
-  return strict ? diagnostics.length > 0 : hasErrors(diagnostics);
+export function fails(diagnostics: readonly Remark[], { strict }: DiagnosticOptions): boolean {
+  return strict ? diagnostics.some(({ severity }) => severity !== "note") : hasErrors(diagnostics);
 }

@@ -1,6 +1,6 @@
 import type { Paint } from "../diagnostics/render.js";
 
-const COLOURS = { error: "1;31", warning: "1;33", frame: "1;34", strong: "1", good: "32", faint: "2" };
+const COLOURS = { error: "1;31", warning: "1;33", note: "1;36", frame: "1;34", strong: "1", good: "32", faint: "2" };
 
 /** A mistake of the user's, shown as a plain message. */
 export class UserError extends Error {

@@ -99,6 +99,10 @@ export const CATALOGUE = {
   not_checked_live: "warning",
   superuser_role: "warning",
   stale_schema: "warning",
+  server_unreachable: "error",
+  upstream_tool_gone: "error",
+  upstream_mismatch: "error",
+  stale_hint: "warning",
   // Toolsets
   unknown_tool: "error",
   unknown_toolset: "error",
@@ -115,3 +119,5 @@ export const CATALOGUE = {
 } as const satisfies Record<string, Severity>;
 
 export type Code = keyof typeof CATALOGUE;
+
+export type NoteCode = "upstream_changed" | "upstream_tool_added";

@@ -16,12 +16,15 @@ export interface Diagnostic {
   excerpt?: { text: string; start: number; end: number };
 }
 
-export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {
+/** A diagnostic, or a note of `check --live`: news that is nobody's mistake, and fails nothing. */
+export type Remark = Omit<Diagnostic, "severity"> & { severity: Severity | "note" };
+
+export function hasErrors(diagnostics: readonly Remark[]): boolean {
   return diagnostics.some(({ severity }) => severity === "error");
 }
 
 /** In reading order, and once each: an anchor or a service may be checked for many tools. */
-export function arrange(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+export function arrange<Found extends Remark>(diagnostics: readonly Found[]): Found[] {
   const unique = new Map(
     diagnostics.map((found) => [`${found.file}:${found.line}:${found.column}:${found.message}`, found]),
   );

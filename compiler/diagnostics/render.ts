@@ -1,8 +1,8 @@
 import { eastAsianWidth } from "get-east-asian-width";
 import { counted } from "../../runtime/core/quantities.js";
-import type { Diagnostic } from "./diagnostic.js";
+import type { Remark } from "./diagnostic.js";
 
-export type Paint = (style: "error" | "warning" | "frame" | "strong" | "good" | "faint", text: string) => string;
+export type Paint = (style: Remark["severity"] | "frame" | "strong" | "good" | "faint", text: string) => string;
 
 /** A file's text must not be able to steer the terminal. */
 export function printable(text: string): string {
@@ -15,7 +15,7 @@ function widthOf(text: string): number {
   return width;
 }
 
-export function renderDiagnostic(diagnostic: Diagnostic, shownPath: string, paint: Paint): string {
+export function renderDiagnostic(diagnostic: Remark, shownPath: string, paint: Paint): string {
   const { severity, code, message, hint, line, column, excerpt } = diagnostic;
   const gutter = " ".repeat(String(line).length);
   const lines = [
@@ -35,19 +35,20 @@ export function renderDiagnostic(diagnostic: Diagnostic, shownPath: string, pain
   return lines.join("\n");
 }
 
-export function summarize(diagnostics: readonly Diagnostic[]): string {
-  const errors = diagnostics.filter(({ severity }) => severity === "error").length;
-  const warnings = diagnostics.length - errors;
-  return [errors && counted(errors, "error"), warnings && counted(warnings, "warning")].filter(Boolean).join(", ");
+export function summarize(diagnostics: readonly Remark[]): string {
+  return ["error", "warning", "note"]
+    .map((kind) => [kind, diagnostics.filter(({ severity }) => severity === kind).length] as const)
+    .flatMap(([kind, count]) => (count > 0 ? counted(count, kind) : []))
+    .join(", ");
 }
 
-export function renderJson(diagnostics: readonly Diagnostic[]): string {
+export function renderJson(diagnostics: readonly Remark[]): string {
   return JSON.stringify({ diagnostics: diagnostics.map(({ excerpt: _, ...diagnostic }) => diagnostic) }, null, 2);
 }
 
 /** A workflow command, which GitHub shows as an annotation on that line. */
-export function renderGithub({ severity, code, message, hint, line, column }: Diagnostic, shownPath: string): string {
+export function renderGithub({ severity, code, message, hint, line, column }: Remark, shownPath: string): string {
   const file = shownPath.replace(/[%\r\n:,]/g, encodeURIComponent);
   const text = `${message}\n${hint}`.replace(/[%\r\n]/g, encodeURIComponent);
-  return `::${severity} file=${file},line=${line},col=${column},title=${code}::${text}`;
+  return `::${severity === "note" ? "notice" : severity} file=${file},line=${line},col=${column},title=${code}::${text}`;
 }

@@ -1,5 +1,5 @@
-import { CATALOGUE, type Code } from "./catalogue.js";
-import type { Diagnostic } from "./diagnostic.js";
+import { CATALOGUE, type Code, type NoteCode } from "./catalogue.js";
+import type { Diagnostic, Remark } from "./diagnostic.js";
 import type { Place } from "./source-file.js";
 
 const CONTEXT_CHARS = 80;
@@ -15,13 +15,12 @@ function masked(text: string): string {
   );
 }
 
-export function diagnose(code: Code, { file, start, end }: Place, message: string, hint: string): Diagnostic {
+function placed(code: string, { file, start, end }: Place, message: string, hint: string) {
   const { line, lineStart, lineEnd } = file.lineAt(start);
   const from = Math.max(lineStart, start - CONTEXT_CHARS);
   const to = Math.min(lineEnd, start + 2 * CONTEXT_CHARS);
   const excerpt = { text: masked(file.text.slice(from, to)), start: start - from, end: Math.min(end, to) - from };
   const diagnostic = {
-    severity: CATALOGUE[code],
     code,
     message,
     hint,
@@ -30,6 +29,14 @@ export function diagnose(code: Code, { file, start, end }: Place, message: strin
     column: start - lineStart + 1,
   };
   return file.text === "" || code === "literal_secret" ? diagnostic : { ...diagnostic, excerpt };
+}
+
+export function diagnose(code: Code, place: Place, message: string, hint: string): Diagnostic {
+  return { severity: CATALOGUE[code], ...placed(code, place, message, hint) };
+}
+
+export function noteAt(code: NoteCode, place: Place, message: string, hint: string): Remark {
+  return { severity: "note", ...placed(code, place, message, hint) };
 }
 
 export class Reporter {

@@ -5,6 +5,7 @@ import { compileFiles, type FileCache } from "../project/definition-tree.js";
 import { DanglingReference, ImportError, Unsupported } from "./errors.js";
 import type { Filters } from "./filter.js";
 import { printYaml } from "./print-yaml.js";
+import type { Listed } from "./record.js";
 import type { Route } from "./route.js";
 import type { Tags } from "./toolsets.js";
 import type { Variable } from "./variables.js";
@@ -47,10 +48,22 @@ export interface Skipped {
   reason: string;
 }
 
+/** What messages call the thing that is imported, and one of its parts. */
+export interface Terms {
+  source: string;
+  part: string;
+}
+
+export const DOCUMENT_TERMS: Terms = { source: "document", part: "operation" };
+
 export interface Definitions extends Tags {
+  terms: Terms;
+  /** What an MCP server said of each tool, by its name there. */
+  listed?: Map<string, Listed>;
   /** The key of every operation in the document. */
   keys: Set<string>;
-  serviceText: string;
+  /** Absent if the service that is there is to stay as it is. */
+  serviceText: string | undefined;
   /** The document's server, if it is a demo. */
   demo: string | undefined;
   tools: ImportedTool[];
@@ -66,7 +79,7 @@ function refusal(headline: string, skipped: Skipped[], advice = ""): ImportError
   return new ImportError([headline, ...lines, ...rest, `Nothing was written.${advice}`].join("\n"));
 }
 
-function variablesIn(text: string, all: Variable[]): Definitions["variables"] {
+export function variablesIn(text: string, all: Variable[]): Definitions["variables"] {
   const isRead = (ending: string) => text.includes(`\${${ending}`);
   return all
     .map((variable) => ({ ...variable, required: isRead(`${variable.name}}`) }))
@@ -104,6 +117,7 @@ export function importEach<Selected extends Route>(
   selected: Selected[],
   options: DefinitionOptions,
   importOne: (operation: Selected) => ImportedTool,
+  { part } = DOCUMENT_TERMS,
 ): Pick<Definitions, "tools" | "skipped"> {
   const [tools, skipped, dangling]: [ImportedTool[], Skipped[], Skipped[]] = [[], [], []];
   for (const [index, operation] of selected.entries()) {
@@ -121,7 +135,7 @@ export function importEach<Selected extends Route>(
       if (thrown instanceof DanglingReference) dangling.push(entry);
     }
   }
-  if (tools.length === 0) throw refusal("No operation can be imported:", skipped);
+  if (tools.length === 0) throw refusal(`No ${part} can be imported:`, skipped);
   if (dangling.length > 0 && !options.skipBroken)
     throw refusal(
       `A dangling reference breaks ${counted(dangling.length, "operation")}:`,

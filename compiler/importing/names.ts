@@ -14,6 +14,8 @@ const RESERVED = new Set(
 const FILLER =
   /^(?:|the|for|apis?|rest|restful|http|web|swagger|spec|specification|reference|docs|documentation|official|public)$/;
 
+export const isReserved = (name: string) => RESERVED.has(name);
+
 export const digest = (text: string, length: number) =>
   createHash("sha256").update(text).digest("hex").slice(0, length);
 

@@ -53,11 +53,13 @@ function parseYaml(text: string, label: string): unknown {
   return values[0];
 }
 
+/** A file that was copied from a page or a chat may still have its code fence. Line numbers stay as they are. */
+export const withoutFence = (text: string) => text.replace(/^(\s*)```\w*(\n.*\n)```\s*$/s, "$1$2");
+
 /** JSON or YAML, however an editor saved it. `label` names it in messages. */
 export function parseDocument(bytes: Uint8Array, label: string): unknown {
   if (bytes.length > MAX_DOCUMENT_BYTES) throw tooLarge(label);
-  // One that was copied from a page or a chat may still have its code fence. Line numbers stay as they are.
-  const text = decodeFile(bytes).text.replace(/^(\s*)```\w*(\n.*\n)```\s*$/s, "$1$2");
+  const text = withoutFence(decodeFile(bytes).text);
   if (text.trim() === "") throw new ImportError(`${label} is empty.`);
   if (/^\s*<(?:!doctype|html|\?xml)/i.test(text))
     throw new ImportError(`${label} is a web page or XML, not an OpenAPI document. Give the JSON or YAML file itself.`);

@@ -2,12 +2,24 @@
 import { unicodeEscape } from "../../runtime/core/escapes.js";
 import { SpelledNumber } from "../../runtime/core/json/exact-numbers.js";
 import { isRecord } from "../../runtime/core/json/value.js";
-import { oneLine } from "./prose.js";
+import { oneLine, UNSEEN } from "./prose.js";
 
 const WIDTH = 120;
 /** These stay blocks however short they are, as that is where people add lines. */
 const BLOCK_KEYS = new Set(["parameters", "execution", "output", "properties", "anyOf"]);
 const NOT_TEXT = /^(?:true|false|null|yes|no|on|off|y|n)$/i;
+
+/** Text from `visibleLines`, to be printed line for line. */
+export class Lines {
+  constructor(readonly text: string) {}
+}
+
+/** JSON text with escapes for what an editor or a reviewer would not see. */
+export function withEscapes(json: string): string {
+  return json
+    .replace(/[\x7f-\xa0\u2028\u2029\ufffe\uffff]/g, unicodeEscape)
+    .replace(UNSEEN, (unseen) => unseen.split("").map(unicodeEscape).join(""));
+}
 
 function scalar(value: unknown, inFlow: boolean): string {
   if (value instanceof SpelledNumber) return value.text;
@@ -15,10 +27,11 @@ function scalar(value: unknown, inFlow: boolean): string {
   const isPlain =
     /^[\p{L}_/$][\p{L}\p{N}\p{P}\p{S} ]*$/u.test(value) &&
     !NOT_TEXT.test(value) &&
+    value.search(UNSEEN) < 0 &&
     !/: | #|[: ]$/.test(value) &&
     !(inFlow && /[,[\]{}]/.test(value));
   if (isPlain) return value;
-  return JSON.stringify(value).replace(/[\x7f-\xa0\u2028\u2029\ufeff\ufffe\uffff]/g, unicodeEscape);
+  return withEscapes(JSON.stringify(value));
 }
 
 function flow(value: unknown): string {
@@ -40,6 +53,8 @@ function filled(items: unknown[], indent: string): string[] {
 }
 
 function entryLines(lead: string, value: unknown, indent: string, asBlock: boolean): string[] {
+  if (value instanceof Lines)
+    return [`${lead} |-`, ...value.text.split("\n").map((line) => line && `${indent}  ${line}`)];
   if (typeof value !== "object" || value === null || value instanceof SpelledNumber)
     return [`${lead} ${scalar(value, false)}`];
   const line = `${lead} ${flow(value)}`;

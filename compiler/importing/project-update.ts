@@ -68,11 +68,16 @@ export function updateProject(
 ): ProjectUpdate {
   if (!isNamedByUser && isOfAnotherApi(earlier, definitions))
     throw new ImportError(
-      `definitions/${name} holds an import with none of this document's operations, so nothing was written. Choose another folder with --name or, if it is the same API, state --name ${name}.`,
+      `definitions/${name} holds an import with none of this ${definitions.terms.source}'s ${definitions.terms.part}s, so nothing was written. Choose another folder with --name or, if it is the same API, state --name ${name}.`,
     );
   const prefix = prefixOf(name);
   const pathOf = (file: string) => `definitions/${name}/${file}`;
-  const record = { ...earlier, operations: new Map(earlier.operations), files: new Map(earlier.files) };
+  const record = {
+    ...earlier,
+    operations: new Map(earlier.operations),
+    files: new Map(earlier.files),
+    listed: new Map(definitions.listed),
+  };
   const isUntouched = (file: string) => fingerprint(sources[pathOf(file)] ?? "") === earlier.files.get(file);
   const files: FileUpdate[] = [];
 
@@ -90,7 +95,8 @@ export function updateProject(
     return outcome;
   }
 
-  if (place("_service.yaml", "service", definitions.serviceText, true) === "conflict" && earlier.files.size === 0) {
+  const { serviceText, terms } = definitions;
+  if (serviceText && place("_service.yaml", "service", serviceText, true) === "conflict" && earlier.files.size === 0) {
     // Without a record, files that match the document show that the folder is an earlier import all the same.
     const isOurs = definitions.tools.some(
       ({ plan, text }) => fingerprint(sources[pathOf(`${plan.name}.yaml`)] ?? "") === fingerprint(text),
@@ -127,18 +133,25 @@ export function updateProject(
     }
     const outcome = place(file, "tool", tool.text, restore && !isElsewhere);
     record.operations.set(tool.key, tool.plan.name);
+    // What the server has changed is not reviewed until the file has it.
+    const reviewed = outcome === "conflict" && earlier.listed.get(tool.key);
+    if (reviewed) record.listed.set(tool.key, reviewed);
     tools.push(tool);
     const plan = isWritten({ outcome }) || outcome === "unchanged" ? tool.plan : holder?.plan;
     if (plan) join(plan, tool.toolsets);
   }
   if (tools.length === 0)
-    throw new ImportError(`No operation can be imported: ${skipped.at(-1)?.reason}. Choose another name with --name.`);
+    throw new ImportError(
+      `No ${terms.part} can be imported: ${skipped.at(-1)?.reason}. Choose another name with --name.`,
+    );
 
   const gone: ProjectUpdate["gone"] = [];
   const imported = new Map(tools.map(({ key, plan }) => [plan.name, key]));
   for (const [key, tool] of earlier.operations) {
     if (imported.get(tool) === key) continue;
     const holder = imported.has(tool) ? undefined : holders.get(tool);
+    const reviewed = holder && earlier.listed.get(key);
+    if (reviewed) record.listed.set(key, reviewed);
     if (holder) join(holder.plan, []);
     else record.operations.delete(key);
     if (holder && !definitions.keys.has(key)) gone.push({ path: holder.place.file.path, key });

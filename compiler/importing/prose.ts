@@ -40,11 +40,26 @@ export function oneLine(text: string): string {
     .trim();
 }
 
+/** What shows as nothing, less the joiners and the selector that scripts and emoji need. */
+export const UNSEEN = /(?![\u200c\u200d]|\ufe0f)[\p{Cf}\p{Default_Ignorable_Code_Point}]/gu;
+
+/** Text as a reviewer will see it. It keeps its lines and their indentation. */
+export function visibleLines(text: string): string {
+  return text
+    .replace(UNSEEN, "")
+    .replace(/(\u200c|\u200d|\ufe0f)(?:\u200c|\u200d|\ufe0f){2,}/g, "$1")
+    .split(/\r\n?|[\n\u0085\u2028\u2029]/)
+    .map((line) => `${/^ {0,16}/.exec(line)?.[0]}${oneLine(line)}`.trimEnd())
+    .join("\n")
+    .replace(/\n{3,}/g, "\n\n")
+    .trim();
+}
+
 /** Ends at a sentence if one ends in the second half, and otherwise at a word. */
 export function shortened(text: string, limit: number): string {
   if (text.length <= limit) return text;
   const start = text.slice(0, limit).replace(/[\ud800-\udbff]$/, "");
-  const sentences = /^.*(?:(?<!\b(?:e\.g|i\.e))[.!?](?= )|。)/.exec(start)?.[0] ?? "";
+  const sentences = /^.*(?:(?<!\b(?:e\.g|i\.e))[.!?](?= )|。)/s.exec(start)?.[0] ?? "";
   return sentences.length >= limit / 2 ? sentences : `${start.replace(/[ ,;:]+\S{0,30}$/, "")}...`;
 }
 
@@ -55,6 +70,11 @@ export function plainProse(value: unknown, limit: number): string {
     asText(value).slice(0, LONGEST_READ),
   );
   return shortened(oneLine(bare.replace(/&(#\d+|#x[\da-f]+|[a-z]+);/gi, entity)), limit);
+}
+
+/** As `plainProse`, for text in which markup may be meant. */
+export function keptProse(value: unknown, limit: number): string {
+  return shortened(oneLine(visibleLines(asText(value).slice(0, 2 * LONGEST_READ))), limit);
 }
 
 export function joinSentences(...parts: (string | false | undefined)[]): string {

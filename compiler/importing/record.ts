@@ -1,14 +1,27 @@
 // What an import wrote, kept beside its files, so that the next can tell the user's edits from the document's changes.
-import { isRecord } from "../../runtime/core/json/value.js";
+import { compact, isRecord } from "../../runtime/core/json/value.js";
 import { TOOL_NAME } from "../../runtime/core/names.js";
 import { decodeFile } from "../source/decode.js";
 import { ImportError } from "./errors.js";
 import { digest } from "./names.js";
+import { withEscapes } from "./print-yaml.js";
 import { asList, asRecord, asText } from "./values.js";
 
 export const RECORD_FILE = ".import.json";
 /** The record to be. It is written before the files and removed after them, so it outlasts an import that is killed. */
 export const PENDING_FILE = ".import.pending.json";
+
+/** What an MCP server said of a tool, so that `check --live` can tell its changes from the user's. Empty if not imported. */
+export interface Listed {
+  /** A digest of each description. */
+  texts?: string[];
+  /** A digest of the schemas, without their descriptions. */
+  schemas?: string;
+  hints?: string;
+  arguments?: string[];
+  /** The paths in its result. */
+  fields?: string[];
+}
 
 export interface ImportRecord {
   /** The scheme that --auth chose. */
@@ -20,6 +33,8 @@ export interface ImportRecord {
   toolsets: Map<string, string>;
   /** The tools that could be paged and are not. It is kept here so that --restore writes them as they were. */
   unpaged: string[];
+  /** By the server's name for the tool. */
+  listed: Map<string, Listed>;
 }
 
 /** Neither an editor's encoding and line breaks nor the place of the schemas is an edit. */
@@ -30,6 +45,19 @@ export function fingerprint(content: string | Uint8Array): string {
       .trimEnd(),
     16,
   );
+}
+
+function listedFrom(stated: unknown): Listed {
+  const { texts, schemas, hints, arguments: names, fields } = asRecord(stated);
+  const list = (value: unknown) => (Array.isArray(value) ? value.map(asText) : undefined);
+  const text = (value: unknown) => asText(value) || undefined;
+  return compact({
+    texts: list(texts),
+    schemas: text(schemas),
+    hints: text(hints),
+    arguments: list(names),
+    fields: list(fields),
+  });
 }
 
 export function readRecord(content: Uint8Array | undefined, path: string): ImportRecord {
@@ -52,19 +80,21 @@ export function readRecord(content: Uint8Array | undefined, path: string): Impor
     files: section("files"),
     toolsets: section("toolsets"),
     unpaged: asList(stated.unpaged).map(asText),
+    listed: new Map(Object.entries(asRecord(stated.listed)).map(([name, entry]) => [name, listedFrom(entry)])),
   };
 }
 
-export function printRecord({ auth, operations, files, toolsets, unpaged }: ImportRecord): string {
-  const sorted = (map: Map<string, string>) => Object.fromEntries([...map].sort(([a], [b]) => (a < b ? -1 : 1)));
+export function printRecord({ auth, operations, files, toolsets, unpaged, listed }: ImportRecord): string {
+  const sorted = (map: Map<string, unknown>) => Object.fromEntries([...map].sort(([a], [b]) => (a < b ? -1 : 1)));
   const sections = {
     auth,
     operations: sorted(operations),
     files: sorted(files),
     toolsets: sorted(toolsets),
     unpaged: unpaged.length > 0 ? [...unpaged].sort() : undefined,
+    listed: listed.size > 0 ? sorted(listed) : undefined,
   };
-  return `${JSON.stringify(sections, null, 2)}\n`;
+  return `${withEscapes(JSON.stringify(sections, null, 2))}\n`;
 }
 
 /** Takes into the record those changes of an interrupted import that are `present`, by their fingerprints. */
@@ -80,6 +110,10 @@ export function withArrived(
   return {
     auth: pending.auth,
     unpaged: pending.unpaged,
+    listed: new Map([
+      ...record.listed,
+      ...[...pending.listed].filter(([key]) => files.has(`${pending.operations.get(key)}.yaml`)),
+    ]),
     operations: new Map([...record.operations, ...operations]),
     files: new Map([...record.files, ...files]),
     toolsets: new Map([...record.toolsets, ...arrived("toolsets")]),

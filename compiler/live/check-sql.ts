@@ -94,7 +94,7 @@ class SqlCheck {
     const place = entryOf(settings, "database")?.key ?? settings.key;
     const missing = missingVariables(this.opened.env, plan.requires).join(" and ");
     const templates = plan.statements.concat(...Object.values(plan.byEngine ?? {}));
-    const samples = sampleArguments(tool.parameters, templates).map((args) => ({ ...args, ...tool.pinned }));
+    const samples = sampleArguments(tool.parameters, templates).map((args) => ({ ...args, ...tool.pinned?.args }));
     const found = missing ? undefined : await this.opened.inspectSql(tool.name, plan, samples);
     this.#databases.set(key, { isUsable: typeof found === "object" });
     if (typeof found === "object") {

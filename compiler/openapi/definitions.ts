@@ -3,6 +3,7 @@
 import {
   type DefinitionOptions,
   type Definitions,
+  DOCUMENT_TERMS,
   type ImportedTool,
   importEach,
   planOf,
@@ -73,6 +74,7 @@ export function definitionsOf(document: ApiDocument, options: DefinitionOptions)
   const heading = `${title || options.name}, imported from its OpenAPI document.`;
   return {
     ...serviceFile(service.settings, heading, tools, service.variables.all()),
+    terms: DOCUMENT_TERMS,
     keys: new Set(all.map(({ key }) => key)),
     title,
     demo: service.demo,

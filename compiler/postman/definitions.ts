@@ -1,6 +1,13 @@
 // From a collection to the text of its definitions, in the form that an OpenAPI document's have.
 import { compact, type Fields, sameJson } from "../../runtime/core/json/value.js";
-import { type DefinitionOptions, type Definitions, importEach, planOf, serviceFile } from "../importing/definitions.js";
+import {
+  type DefinitionOptions,
+  type Definitions,
+  DOCUMENT_TERMS,
+  importEach,
+  planOf,
+  serviceFile,
+} from "../importing/definitions.js";
 import { ImportError, Unsupported } from "../importing/errors.js";
 import { applyFilters } from "../importing/filter.js";
 import { prefixOf, serviceNameFrom, snakeCase, toolNames } from "../importing/names.js";
@@ -160,6 +167,7 @@ export function collectionDefinitions(collection: Collection, options: Definitio
       ...addresses.all(),
       ...own,
     ]),
+    terms: DOCUMENT_TERMS,
     keys: new Set(all.map(({ key }) => key)),
     title,
     demo: isDemo(main) ? main : undefined,

@@ -1,5 +1,5 @@
 import { counted } from "../../../runtime/core/quantities.js";
-import { arrange } from "../../diagnostics/diagnostic.js";
+import { arrange, type Remark } from "../../diagnostics/diagnostic.js";
 import { summarize } from "../../diagnostics/render.js";
 import type { DiagnosticOptions, EnvOptions } from "../options.js";
 import { analyzeFiles, readProjectFiles } from "../project-files.js";
@@ -18,7 +18,7 @@ export async function check(options: CheckOptions): Promise<number> {
     options.live && project && tools
       ? await (await import("../check-live.js")).checkLive({ project, tools, sources: files.sources }, options)
       : undefined;
-  const diagnostics = live ? arrange([...compiled, ...live.diagnostics]) : compiled;
+  const diagnostics = live ? arrange<Remark>([...compiled, ...live.diagnostics]) : compiled;
   showDiagnostics(diagnostics, options);
   const failed = fails(diagnostics, options);
   const ofThem = live ? `, ${live.checked} of them live` : "";

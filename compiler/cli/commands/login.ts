@@ -1,8 +1,13 @@
 import type { CallResult, SignInRegistry } from "../../../runtime/core/api.js";
+import type { OpenRegistry } from "../../../runtime/tooling/index.js";
 import { printable } from "../../diagnostics/render.js";
+import { isServicePath } from "../../project/definition-tree.js";
+import { settingsIn } from "../../upstream/asking-project.js";
 import { listenForCallback } from "../loopback-callback.js";
 import { withProject } from "../open-project.js";
+import { withServer } from "../open-server.js";
 import type { RunOptions } from "../options.js";
+import { readProjectFiles } from "../project-files.js";
 import { print, UserError } from "../terminal.js";
 
 interface LoginOptions extends RunOptions {
@@ -33,8 +38,21 @@ async function byBrowser(registry: SignInRegistry, service: string, stated: stri
   }
 }
 
+/** An MCP server may list its tools only after a sign-in, so until then its folder has none. */
+async function withService(
+  flags: RunOptions,
+  name: string,
+  use: (opened: OpenRegistry) => Promise<number>,
+): Promise<number> {
+  const { sources } = readProjectFiles(flags.directory);
+  const folder = `definitions/${name}`;
+  const [only, another] = Object.keys(sources).filter((path) => path.startsWith(`${folder}/`));
+  const isBare = only && !another && isServicePath(only) && settingsIn(sources[only]).mcp;
+  return isBare ? withServer(sources, folder, flags, {}, use) : withProject(flags, {}, ({ opened }) => use(opened));
+}
+
 export function login(flags: LoginOptions, name: string): Promise<number> {
-  return withProject(flags, {}, async ({ opened }) => {
+  return withService(flags, name, async (opened) => {
     const { service, authorizationUrl, deviceUrl } = dataOf(await opened.signInNamed(name));
     if (!opened.keepsTokens)
       throw new UserError("The project's folder is read-only, so a sign-in would be lost. Set HERMES_REDIS_URL.");
@@ -47,7 +65,7 @@ export function login(flags: LoginOptions, name: string): Promise<number> {
 }
 
 export function logout(flags: RunOptions, service: string): Promise<number> {
-  return withProject(flags, {}, async ({ opened }) => {
+  return withService(flags, service, async (opened) => {
     const { wasSignedIn } = dataOf(await opened.registry.signOut(service));
     print(wasSignedIn ? `Signed out of ${service}.` : `You were not signed in to ${service}.`);
     return 0;

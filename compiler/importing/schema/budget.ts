@@ -1,14 +1,17 @@
 // Finds the most detail at which a tool's parameters are still affordable.
 import type { Fields } from "../../../runtime/core/json/value.js";
 import { Unsupported } from "../errors.js";
+import { keptProse, plainProse } from "../prose.js";
 import { type Detail, SchemaConverter, TooDetailed } from "./convert.js";
 import type { SchemaMerger } from "./merge.js";
 
 /** In characters: about 4,000 tokens. */
 const AFFORDABLE = 16_000;
 
+type Rung = Detail & { size: number };
+
 /** From the most detail to the least. The first whose parameters are within its `size` is taken. */
-const LADDER: (Detail & { size: number })[] = [
+const LADDER: Rung[] = [
   { fullDepth: 5, maxDepth: 7, prose: [300, 160], visits: 3_000, size: AFFORDABLE },
   { fullDepth: 5, maxDepth: 7, prose: [200, 60], visits: 3_000, size: AFFORDABLE },
   { fullDepth: 4, maxDepth: 7, prose: [200, 0], visits: 3_000, size: AFFORDABLE },
@@ -21,6 +24,9 @@ const LADDER: (Detail & { size: number })[] = [
   { fullDepth: 0, maxDepth: 0, prose: [60, 0], visits: 20_000, size: Infinity },
 ];
 
+/** Text that was written for a model is kept as it is, if there is room. */
+const FULL_PROSE = { fullDepth: 5, maxDepth: 7, prose: [2_000, 1_000], visits: 3_000, size: AFFORDABLE } satisfies Rung;
+
 const CUT_NOTES = {
   recursion: "a recursive schema is cut where it repeats",
   depth: "deep or large schemas are cut; what is left out is sent unchecked",
@@ -30,9 +36,11 @@ const CUT_NOTES = {
 export function withinBudget<Draft extends { parameters: Fields; notes: Set<string> }>(
   schemas: SchemaMerger,
   draft: (converter: SchemaConverter) => Draft,
+  prose: "for people" | "for a model" = "for people",
 ): Draft {
-  for (const detail of LADDER) {
-    const converter = new SchemaConverter(schemas, detail);
+  const isKept = prose === "for a model";
+  for (const detail of isKept ? [FULL_PROSE, ...LADDER] : LADDER) {
+    const converter = new SchemaConverter(schemas, detail, isKept ? keptProse : plainProse);
     try {
       const result = draft(converter);
       if (JSON.stringify(result.parameters).length > detail.size) continue;

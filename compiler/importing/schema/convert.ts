@@ -49,6 +49,7 @@ export class SchemaConverter {
   constructor(
     readonly schemas: SchemaMerger,
     readonly detail: Detail,
+    readonly readProse = plainProse,
   ) {}
 
   parameter(schema: unknown, { required, description, asJson }: Use): Fields {
@@ -80,7 +81,7 @@ export class SchemaConverter {
     const limit = this.detail.prose[depth === 0 ? 0 : 1];
     const isBase64 = keywords.format === "byte" || keywords.contentEncoding === "base64";
     if (limit === 0) return isBase64 ? "In base64." : "";
-    const prose = plainProse(keywords.description || (values?.length === 1 ? keywords.title : ""), limit);
+    const prose = this.readProse(keywords.description || (values?.length === 1 ? keywords.title : ""), limit);
     const fallback = keywords.default;
     const told =
       !required && typeof fallback !== "object" && !/default/i.test(prose) ? oneLine(String(fallback ?? "")) : "";

@@ -33,10 +33,14 @@ const COMMANDS = {
   stale_output: ["build", "--check"],
   not_checked_live: ["check", "--live"],
   database_unreachable: ["check", "--live"],
+  server_unreachable: ["check", "--live"],
 };
 
 /** The codes that only a database gives. e2e/sql/live.mjs covers them. */
 const FROM_A_DATABASE = ["query_refused", "stale_schema", "superuser_role"];
+
+/** Those that only an MCP server gives. ../upstream/drift.test.js covers them. */
+const FROM_A_SERVER = ["stale_hint", "upstream_mismatch", "upstream_tool_gone"];
 
 /** The codes that only a target gives. */
 const TARGETS = {
@@ -53,7 +57,7 @@ async function renderedFor(code, directory) {
 }
 
 test("every code has a fixture, and every fixture a code", () => {
-  expect([...codes, ...FROM_A_DATABASE].sort()).toEqual(Object.keys(CATALOGUE).sort());
+  expect([...codes, ...FROM_A_DATABASE, ...FROM_A_SERVER].sort()).toEqual(Object.keys(CATALOGUE).sort());
 });
 
 test.each(codes)("%s", async (code) => {
