@@ -39,7 +39,8 @@ export function showValue(value: unknown, name = ""): string {
 }
 
 export function listed(items: readonly string[], most = MOST_LISTED): string {
-  const shown = items.length > most ? [...items.slice(0, most), `${items.length - most} more`] : items;
+  const shown =
+    items.length > most ? [...items.slice(0, most), `${(items.length - most).toLocaleString("en-US")} more`] : items;
   return shown.length > 1 ? `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}` : (shown[0] ?? "");
 }
 

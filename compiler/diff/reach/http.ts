@@ -1,6 +1,6 @@
 import { describeBytes } from "../../../runtime/core/quantities.js";
 import { type ConfinementPlan, type HttpPlan, isArgumentUrl, signInOf } from "../../../runtime/plan/http.js";
-import type { ValuePlan } from "../../../runtime/plan/project.js";
+import type { TemplatePart, ValuePlan } from "../../../runtime/plan/project.js";
 import { canonicalPlan } from "../basis/canonical.js";
 import { hostsOf, socketsOf } from "./addresses.js";
 import { tlsGrants, tlsGuards } from "./connection.js";
@@ -17,6 +17,14 @@ function graphqlQueryOf({ graphql, body }: HttpPlan): string | undefined {
   return query && "const" in query ? String(query.const) : undefined;
 }
 
+/** What an argument is called, and how the host is given, make no other path. */
+function pathPart(part: TemplatePart): string {
+  if (typeof part === "string") return part;
+  return "put" in part || ("env" in part && part.at !== "path" && part.at !== "query")
+    ? "{}"
+    : `/${canonicalPlan(part)}`;
+}
+
 function writeGrants(plan: HttpPlan, targets: readonly Destination[]): Grant[] {
   const { method, url, headers = [], params = [] } = plan;
   const query = graphqlQueryOf(plan);
@@ -28,7 +36,7 @@ function writeGrants(plan: HttpPlan, targets: readonly Destination[]): Grant[] {
   if (!writes) return [];
   const action = `send ${query !== undefined ? "GraphQL mutations" : override.length > 0 ? "requests that override their method" : `${method} requests`} to`;
   const path = url
-    .map((part) => (typeof part === "string" ? part : "{}"))
+    .map(pathPart)
     .join("")
     .replace(/^[^/]*(?:\/\/[^/]*)?/, "");
   const detail = {

@@ -132,6 +132,12 @@ const passing = (value) => [
 const asUser = { auth: { type: "bearer", token: "{{@context.user}}" } };
 
 const AUTHORITY = [
+  [
+    "at another path",
+    ...["a", "b"].map((path) =>
+      get({ ...write, url: `${API}/x{{#if p}}/${path}{{/if}}` }, { parameters: { p: text } }),
+    ),
+  ],
   ['send the secret "@context.user" to "https://api.example.com"', context(get()), context(get(asUser))],
   [
     '"https://{{@context.user}}.example.com".',

@@ -87,7 +87,7 @@ function waysOf({ requires, executions }: ToolPlan, side: Side): string[][] {
   });
 }
 
-function compareNeeds(before: ToolPlan, after: ToolPlan, comparison: Comparison, tell: TellOfTool): void {
+export function compareNeeds(before: ToolPlan, after: ToolPlan, comparison: Comparison, tell: TellOfTool): void {
   const ways = waysOf(after, comparison.after);
   const lacking = waysOf(before, comparison.before).map(
     (old) => ways.map((way) => without(way, old)).sort((a, b) => a.length - b.length)[0],
@@ -106,5 +106,4 @@ function compareNeeds(before: ToolPlan, after: ToolPlan, comparison: Comparison,
 export function compareInterface(before: ToolPlan, after: ToolPlan, comparison: Comparison, tell: TellOfTool): void {
   compareParameters(before, after, comparison, tell);
   for (const predicate of resultBreaks(before, after)) tell("breaking", predicate, ["output", "pagination", "stream"]);
-  compareNeeds(before, after, comparison, tell);
 }

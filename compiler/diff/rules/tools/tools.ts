@@ -9,7 +9,7 @@ import { obtain, union } from "../../basis/sets.js";
 import type { Side } from "../../basis/side.js";
 import type { Comparison } from "../comparison.js";
 import { compareAuthority, tellNewTool } from "./authority.js";
-import { compareInterface } from "./interface.js";
+import { compareInterface, compareNeeds } from "./interface.js";
 import { compareSettings } from "./settings.js";
 
 /** Finds the line for some keys. `origin` is whichever of `url` and `base_url` names the host. */
@@ -88,9 +88,12 @@ export function compareTools(comparison: Comparison): void {
     // No model calls an internal tool, and the build checks the steps that do.
     const tellCallers: TellOfTool = (group, ...rest) =>
       tell(group === "breaking" && was.internal ? "other" : group, ...rest);
-    compareInterface(was, is, comparison, tellCallers);
+    // Even if its own plan is the same, the tools that it uses and the policy may not be.
+    const isEdited = JSON.stringify(was) !== JSON.stringify(is);
+    if (isEdited) compareInterface(was, is, comparison, tellCallers);
+    compareNeeds(was, is, comparison, tellCallers);
     compareAuthority(was, is, comparison, tell);
-    compareSettings(was, is, tell);
+    if (isEdited) compareSettings(was, is, tell);
     if (sharesAnew.has(name)) tell("other", "shares its rate limit with other tools than before", ["rate_limit"]);
   }
 }

@@ -75,12 +75,18 @@ class Members {
   }
 }
 
+/** One that toolsets.yaml does not describe exists only in its tools. */
+function placeOfToolset(side: Side, name: string) {
+  const [first = ""] = side.ownTools(name);
+  return layoutKey(side, "toolsets", name)?.key ?? side.compiled.tools.get(first)?.place;
+}
+
 export function compareMembers(comparison: Comparison): void {
   const { before, after, add } = comparison;
   const members = new Members(comparison);
   for (const name of union(before.graph.namesAndAliases(), after.graph.namesAndAliases())) {
     const [was, is] = [before.graph.canonical(name), after.graph.canonical(name)];
-    const place = is ? layoutKey(after, "toolsets", is)?.key : layoutKey(before, "toolsets", was as string)?.key;
+    const place = is ? placeOfToolset(after, is) : placeOfToolset(before, was as string);
     const addHere = (finding: Finding) => add({ ...finding, toolset: name, place: finding.place ?? place });
     const tell = (group: Group, predicate: string) =>
       addHere({ group, say: ({ toolset }) => `${toolset} ${predicate}` });
