@@ -52,10 +52,14 @@ export function signInsNamed({ host }: Scope, name: string): { tool: Tool; plan:
 /** The first whose variables are set, as for a call. */
 function chooseSignIn(scope: Scope, name: string): { tool: Tool; plan: HttpPlan } {
   const candidates = signInsNamed(scope, name);
-  const unset = ({ tool, plan }: (typeof candidates)[number]) =>
-    [...new Set(variablesOf(plan.auth))].filter(
-      (variable) => [tool.requires, plan.requires].flat().includes(variable) && !readVariable(scope.env, variable),
+  const unset = ({ tool, plan }: (typeof candidates)[number]) => {
+    // The request to an MCP server is only a part of the execution, which is what lists the variables.
+    const whole = tool.executions.find((execution) => requestOf(execution) === plan);
+    const needed = [tool.requires, whole?.type === "mcp" ? whole.requires : plan.requires].flat();
+    return [...new Set(variablesOf(plan.auth))].filter(
+      (variable) => needed.includes(variable) && !readVariable(scope.env, variable),
     );
+  };
   const ready = candidates.find((candidate) => unset(candidate).length === 0);
   if (ready) return ready;
   const names = listNames(candidates.slice(0, 1).flatMap(unset));

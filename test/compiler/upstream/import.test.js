@@ -227,3 +227,42 @@ test.each([
     stderr: expect.stringContaining(message),
   });
 });
+
+test("a sign-in with no registration names the client's variable, and one for another resource is not set up", async () => {
+  const server = createServer((request, response) => {
+    const [, resource] = /^\/\.well-known\/oauth-protected-resource\/(\w+)/.exec(request.url) ?? [];
+    const metadata = resource
+      ? {
+          resource: resource === "mcp" ? `${origin}/mcp` : "http://127.0.0.1:1/mcp",
+          authorization_servers: [origin],
+          scopes_supported: ["read", "${HOME}"],
+        }
+      : {
+          issuer: origin,
+          authorization_endpoint: `${origin}/in`,
+          token_endpoint: `${origin}/token`,
+          response_types_supported: ["code"],
+        };
+    response
+      .writeHead(request.method === "POST" ? 401 : 200, { "content-type": "application/json" })
+      .end(JSON.stringify(metadata));
+  }).listen(0, "127.0.0.1");
+  onTestFinished(() => server.close());
+  await once(server, "listening");
+  const origin = `http://127.0.0.1:${server.address().port}`;
+  const project = projectWith([]);
+  expect((await project.run("import", "--mcp", `${origin}/other`, "--name", "o")).all).toContain("does not say how");
+  expect((await project.run("import", "--mcp", `${origin}/mcp`, "--name", "s")).all).toMatch(
+    /set S_CLIENT_ID.*login s/s,
+  );
+  expect(project.files()).toEqual(["s/.import.json", "s/_service.yaml"]);
+  expect(parse(project.read("definitions/s/_service.yaml")).auth).toEqual({
+    type: "oauth2",
+    authorization_url: `${origin}/in`,
+    token_url: `${origin}/token`,
+    scopes: ["read"],
+    params: { resource: `${origin}/mcp` },
+    client_id: "${S_CLIENT_ID}",
+  });
+  expect((await project.run("login", "s")).all).toContain("S_CLIENT_ID");
+});
