@@ -10,8 +10,8 @@ import { describeEvent } from "../../testing/trace-text.js";
 import { type Trial, tryCall } from "../../testing/trial.js";
 import { askYes, canAsk } from "../ask.js";
 import { openRegistry } from "../open-project.js";
-import { type AuthoringOptions, projectToCall, recordCall } from "../record-call.js";
-import { HIDDEN_ONLY_HERE, tellNotes } from "../record-tests.js";
+import { type AuthoringOptions, projectToCall, recordCall } from "../recording/record-call.js";
+import { HIDDEN_ONLY_HERE, tellNotes } from "../recording/record-tests.js";
 import { painterFor, print, printJson, tell, UserError } from "../terminal.js";
 
 interface CallOptions extends AuthoringOptions {

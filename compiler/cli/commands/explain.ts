@@ -1,11 +1,11 @@
 import type { Explanation } from "../../../runtime/core/api.js";
 import { listNames, suggest } from "../../../runtime/core/names.js";
 import { printable } from "../../diagnostics/render.js";
+import { type Workings, workingsOf } from "../inspection/tool-workings.js";
+import { describeToolset, explainToolset } from "../inspection/toolset-explanation.js";
 import { withProject } from "../open-project.js";
 import type { RunOptions } from "../options.js";
 import { print, printJson, UserError } from "../terminal.js";
-import { type Workings, workingsOf } from "../tool-workings.js";
-import { describeToolset, explainToolset } from "../toolset-explanation.js";
 
 function describeTool({ name, offered, reasons, toolsets, alternative, expressions }: Explanation & Workings): string {
   return [

@@ -10,11 +10,11 @@ import { defaultServiceName } from "../../openapi/service.js";
 import { readCollection } from "../../postman/collection.js";
 import { collectionDefinitions, collectionName } from "../../postman/definitions.js";
 import { projectEnvironment } from "../env-file.js";
-import { FOLDER_NAME, readProject, writeImport } from "../import-files.js";
-import { importSummary } from "../import-summary.js";
-import { credentialWarnings, toolWarnings } from "../import-warnings.js";
+import { FOLDER_NAME, readProject, writeImport } from "../importing/files.js";
+import { addressOf, withReader } from "../importing/read-document.js";
+import { importSummary } from "../importing/summary.js";
+import { credentialWarnings, toolWarnings } from "../importing/warnings.js";
 import type { EnvOptions } from "../options.js";
-import { addressOf, withReader } from "../read-document.js";
 import { print, UserError, warn } from "../terminal.js";
 import type { McpOptions } from "./import-mcp.js";
 

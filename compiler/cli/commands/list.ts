@@ -1,7 +1,7 @@
 import { counted } from "../../../runtime/core/quantities.js";
 import { cutText } from "../../../runtime/result/budget.js";
 import { printable } from "../../diagnostics/render.js";
-import { toolRows, toolsetRows, totalTokens } from "../listing.js";
+import { toolRows, toolsetRows, totalTokens } from "../inspection/listing.js";
 import { withProject } from "../open-project.js";
 import type { RunOptions } from "../options.js";
 import { painterFor, print, printJson, table } from "../terminal.js";

@@ -10,10 +10,10 @@ import { type TestCase, testCasesOf } from "../../testing/test-case.js";
 import { assertsNothing } from "../../testing/update.js";
 import { compileInMemory, offlineOpener, openRegistry } from "../open-project.js";
 import type { RunOptions } from "../options.js";
-import { recordTests, tellNotes } from "../record-tests.js";
+import { recordTests, tellNotes } from "../recording/record-tests.js";
+import { updateTests } from "../recording/update-tests.js";
 import { shownPath } from "../show-diagnostics.js";
 import { painterFor, print, tell, UserError } from "../terminal.js";
-import { updateTests } from "../update-tests.js";
 import { watchProject } from "../watch.js";
 import { writeAtomically } from "../write-files.js";
 

@@ -7,7 +7,7 @@ import { printYaml } from "../../importing/print-yaml.js";
 import type { Project } from "../../importing/project-update.js";
 import { fingerprint } from "../../importing/record.js";
 import { asText } from "../../importing/values.js";
-import { writeImport } from "../import-files.js";
+import { writeImport } from "../importing/files.js";
 import { printService, type ServiceDraft } from "./service-draft.js";
 
 const TIMEOUT_MS = 15_000;

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { graphOf } from "../../lower/layout.js";
 import { projectEnvironment } from "../env-file.js";
-import { toolRows, toolsetRows } from "../listing.js";
+import { toolRows, toolsetRows } from "../inspection/listing.js";
 import { UserError } from "../terminal.js";
 import type { ListedFile, Overview, Selection } from "./protocol.js";
 import { fileOf, type UsableProject } from "./usable-project.js";

@@ -1,22 +1,22 @@
 // What `call --transform` and `call --record` do with the project's files.
 import { join } from "node:path";
-import { suggest } from "../../runtime/core/names.js";
-import { counted } from "../../runtime/core/quantities.js";
-import type { ProjectPlan } from "../../runtime/plan/project.js";
-import type { Sources } from "../project/definition-tree.js";
-import { diagnosticsIn } from "../testing/doubts.js";
-import { type EditedFile, withTransform } from "../testing/edit-project.js";
-import { type NewTest, testFromTrial, whyNotRecordable } from "../testing/new-test.js";
-import { testCasesOf } from "../testing/test-case.js";
-import type { Trial } from "../testing/trial.js";
-import { updateOf } from "../testing/update.js";
-import { compileInMemory, offlineOpener } from "./open-project.js";
-import type { RunOptions } from "./options.js";
-import { readProjectFiles } from "./project-files.js";
+import { suggest } from "../../../runtime/core/names.js";
+import { counted } from "../../../runtime/core/quantities.js";
+import type { ProjectPlan } from "../../../runtime/plan/project.js";
+import type { Sources } from "../../project/definition-tree.js";
+import { diagnosticsIn } from "../../testing/doubts.js";
+import { type EditedFile, withTransform } from "../../testing/edit-project.js";
+import { type NewTest, testFromTrial, whyNotRecordable } from "../../testing/new-test.js";
+import { testCasesOf } from "../../testing/test-case.js";
+import type { Trial } from "../../testing/trial.js";
+import { updateOf } from "../../testing/update.js";
+import { compileInMemory, offlineOpener } from "../open-project.js";
+import type { RunOptions } from "../options.js";
+import { readProjectFiles } from "../project-files.js";
+import { showDiagnostics, shownPath } from "../show-diagnostics.js";
+import { tell, UserError } from "../terminal.js";
+import { writeAtomically } from "../write-files.js";
 import { tellRecorded } from "./record-tests.js";
-import { showDiagnostics, shownPath } from "./show-diagnostics.js";
-import { tell, UserError } from "./terminal.js";
-import { writeAtomically } from "./write-files.js";
 
 export interface AuthoringOptions extends RunOptions {
   transform?: string;

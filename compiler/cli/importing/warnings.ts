@@ -1,11 +1,11 @@
 // What an import did that the user might not expect.
 import { posix } from "node:path";
-import type { Environment } from "../../runtime/core/api.js";
-import { readVariable } from "../../runtime/core/environment.js";
-import type { Definitions } from "../importing/definitions.js";
-import { isWritten, type Project, type ProjectUpdate } from "../importing/project-update.js";
-import { oneLine } from "../importing/prose.js";
-import { isServicePath } from "../project/definition-tree.js";
+import type { Environment } from "../../../runtime/core/api.js";
+import { readVariable } from "../../../runtime/core/environment.js";
+import type { Definitions } from "../../importing/definitions.js";
+import { isWritten, type Project, type ProjectUpdate } from "../../importing/project-update.js";
+import { oneLine } from "../../importing/prose.js";
+import { isServicePath } from "../../project/definition-tree.js";
 
 const UNDESCRIBED =
   "the document gives no description, so a model has only the method and path to choose by. Write one in each tool that you use";

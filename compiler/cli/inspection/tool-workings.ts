@@ -1,7 +1,7 @@
-import { missingVariables } from "../../runtime/core/environment.js";
-import type { OpenRegistry } from "../../runtime/tooling/index.js";
-import { expressionsOf } from "../lower/kinds/table.js";
-import { whyInterpreted } from "../lower/values/expression.js";
+import { missingVariables } from "../../../runtime/core/environment.js";
+import type { OpenRegistry } from "../../../runtime/tooling/index.js";
+import { expressionsOf } from "../../lower/kinds/table.js";
+import { whyInterpreted } from "../../lower/values/expression.js";
 
 /** How a tool runs, as opposed to whether it is offered. */
 export interface Workings {

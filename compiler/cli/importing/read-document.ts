@@ -4,11 +4,11 @@ import { createReadStream, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Dispatcher } from "undici";
-import { openTransport, type Transport } from "../../runtime/tooling/index.js";
-import { describeAddress, isRemote } from "../importing/address.js";
-import { ImportError } from "../importing/errors.js";
-import { MAX_DOCUMENT_BYTES, tooLarge } from "../importing/parse-document.js";
-import { causeOf } from "./file-errors.js";
+import { openTransport, type Transport } from "../../../runtime/tooling/index.js";
+import { describeAddress, isRemote } from "../../importing/address.js";
+import { ImportError } from "../../importing/errors.js";
+import { MAX_DOCUMENT_BYTES, tooLarge } from "../../importing/parse-document.js";
+import { causeOf } from "../file-errors.js";
 
 const TIMEOUT_SECONDS = 60;
 

@@ -1,21 +1,21 @@
 import { join } from "node:path";
-import { counted } from "../../runtime/core/quantities.js";
-import type { ProjectPlan } from "../../runtime/plan/project.js";
-import { printable } from "../diagnostics/render.js";
-import { withTestEntries } from "../testing/edit-project.js";
-import { isLocal } from "../testing/local-stand-ins.js";
-import { type Recorded, recordingOf, type SavedRecording, withRecording } from "../testing/new-test.js";
-import { recordReplies, timeToFix } from "../testing/recorder.js";
-import { type Opener, runTest } from "../testing/run-test.js";
-import { isPlainRead } from "../testing/stand-ins.js";
-import type { TestCase } from "../testing/test-case.js";
-import { askYes, canAsk } from "./ask.js";
-import { projectEnvironment } from "./env-file.js";
-import type { EnvOptions } from "./options.js";
-import { readProjectFiles } from "./project-files.js";
-import { showDiagnostics } from "./show-diagnostics.js";
-import { tell } from "./terminal.js";
-import { writeAtomically } from "./write-files.js";
+import { counted } from "../../../runtime/core/quantities.js";
+import type { ProjectPlan } from "../../../runtime/plan/project.js";
+import { printable } from "../../diagnostics/render.js";
+import { withTestEntries } from "../../testing/edit-project.js";
+import { isLocal } from "../../testing/local-stand-ins.js";
+import { type Recorded, recordingOf, type SavedRecording, withRecording } from "../../testing/new-test.js";
+import { recordReplies, timeToFix } from "../../testing/recorder.js";
+import { type Opener, runTest } from "../../testing/run-test.js";
+import { isPlainRead } from "../../testing/stand-ins.js";
+import type { TestCase } from "../../testing/test-case.js";
+import { askYes, canAsk } from "../ask.js";
+import { projectEnvironment } from "../env-file.js";
+import type { EnvOptions } from "../options.js";
+import { readProjectFiles } from "../project-files.js";
+import { showDiagnostics } from "../show-diagnostics.js";
+import { tell } from "../terminal.js";
+import { writeAtomically } from "../write-files.js";
 
 interface Recording extends EnvOptions {
   yes?: boolean;

@@ -1,14 +1,14 @@
-import type { Environment } from "../../runtime/core/api.js";
-import { readVariable } from "../../runtime/core/environment.js";
-import { counted } from "../../runtime/core/quantities.js";
-import type { ToolPlan } from "../../runtime/plan/project.js";
-import { estimateTokens } from "../emit/token-cost.js";
-import type { Definitions } from "../importing/definitions.js";
-import { isWritten, type ProjectUpdate } from "../importing/project-update.js";
-import { oneLine } from "../importing/prose.js";
-import { some } from "./import-warnings.js";
-import { shownPath } from "./show-diagnostics.js";
-import { table } from "./terminal.js";
+import type { Environment } from "../../../runtime/core/api.js";
+import { readVariable } from "../../../runtime/core/environment.js";
+import { counted } from "../../../runtime/core/quantities.js";
+import type { ToolPlan } from "../../../runtime/plan/project.js";
+import { estimateTokens } from "../../emit/token-cost.js";
+import type { Definitions } from "../../importing/definitions.js";
+import { isWritten, type ProjectUpdate } from "../../importing/project-update.js";
+import { oneLine } from "../../importing/prose.js";
+import { shownPath } from "../show-diagnostics.js";
+import { table } from "../terminal.js";
+import { some } from "./warnings.js";
 
 interface Context {
   directory: string;

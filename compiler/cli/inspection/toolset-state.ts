@@ -1,4 +1,4 @@
-import type { OpenRegistry } from "../../runtime/tooling/index.js";
+import type { OpenRegistry } from "../../../runtime/tooling/index.js";
 
 export function toolsetState(
   { selection, catalog }: OpenRegistry,

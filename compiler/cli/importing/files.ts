@@ -1,15 +1,15 @@
 // Reads and writes what an import keeps in a project.
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { afterInterruption, isWritten, type Project, type ProjectUpdate } from "../importing/project-update.js";
-import { PENDING_FILE, printRecord, RECORD_FILE, readRecord } from "../importing/record.js";
-import { TOOLSET_FILES } from "../project/analyze.js";
-import { encodeLike } from "../source/encode.js";
-import type { FileKind } from "../validate/meta-schemas.js";
-import { schemaComment } from "./editor-schemas.js";
-import { readProjectFiles } from "./project-files.js";
-import { UserError } from "./terminal.js";
-import { holds, removeLeftovers, writeAtomically } from "./write-files.js";
+import { afterInterruption, isWritten, type Project, type ProjectUpdate } from "../../importing/project-update.js";
+import { PENDING_FILE, printRecord, RECORD_FILE, readRecord } from "../../importing/record.js";
+import { TOOLSET_FILES } from "../../project/analyze.js";
+import { encodeLike } from "../../source/encode.js";
+import type { FileKind } from "../../validate/meta-schemas.js";
+import { schemaComment } from "../editor-schemas.js";
+import { readProjectFiles } from "../project-files.js";
+import { UserError } from "../terminal.js";
+import { holds, removeLeftovers, writeAtomically } from "../write-files.js";
 
 export const FOLDER_NAME = /^(?!all$)[A-Za-z0-9][\w-]{0,31}$/i;
 

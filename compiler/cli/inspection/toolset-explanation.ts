@@ -1,6 +1,6 @@
-import type { ToolsetGraph } from "../../runtime/catalog/toolset-graph.js";
-import { listNames } from "../../runtime/core/names.js";
-import type { OpenRegistry } from "../../runtime/tooling/index.js";
+import type { ToolsetGraph } from "../../../runtime/catalog/toolset-graph.js";
+import { listNames } from "../../../runtime/core/names.js";
+import type { OpenRegistry } from "../../../runtime/tooling/index.js";
 import { toolsetState } from "./toolset-state.js";
 
 export interface ToolsetExplanation {

@@ -1,7 +1,7 @@
 // The tools and toolsets of a registry, with their state and cost.
-import type { Reason, ToolSchema } from "../../runtime/core/api.js";
-import type { OpenRegistry } from "../../runtime/tooling/index.js";
-import { estimateTokens } from "../emit/token-cost.js";
+import type { Reason, ToolSchema } from "../../../runtime/core/api.js";
+import type { OpenRegistry } from "../../../runtime/tooling/index.js";
+import { estimateTokens } from "../../emit/token-cost.js";
 import { toolsetState } from "./toolset-state.js";
 
 export interface ToolRow {
