@@ -52,6 +52,8 @@ export type ErrorCode =
   | "http_error"
   | "api_error"
   | "database_error"
+  | "command_error"
+  | "file_error"
   | "network_error"
   | "timeout"
   | "cancelled"

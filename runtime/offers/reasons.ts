@@ -42,7 +42,7 @@ export function pinConflictReason(message: string): Reason {
 export function internalReason(tool: string): Reason {
   return {
     code: "internal",
-    message: `${tool} is internal: only the steps of other tools may call it.`,
+    message: `${tool} is internal: only other tools may call it.`,
     hint: 'To offer it, remove "internal" from its definition.',
   };
 }
