@@ -9,6 +9,8 @@ import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
 import { scratch } from "../scratch.mjs";
+import { IDENTITY_ROUTES } from "./identity.mjs";
+import { mcpRoutes } from "./mcp-server.mjs";
 
 const SECRET = "a-secret-of-the-client";
 const ROWS = [
@@ -86,6 +88,8 @@ const ROUTES = {
   "/page": () => typed("text/html", "<h1>Guide</h1><script>track()</script><p>Start <b>here</b>.</p>"),
   "/secure": () => json("reached"),
   "/guarded": () => json("reached"),
+  "/confirmed": () => json("reached"),
+  ...IDENTITY_ROUTES,
 };
 
 /** A name for loopback that only a look-up gives away. The hosts file answers it, so no DNS server is asked. */
@@ -109,9 +113,11 @@ const [TRUSTED, UNTRUSTED] = [selfSigned("trusted"), selfSigned("untrusted")];
 export async function startApi() {
   const counts = {};
   const servers = [];
+  const mcp = mcpRoutes(SECRET);
   const answer = async (request, response) => {
     const { pathname, searchParams: query } = new URL(request.url, "http://localhost");
     counts[pathname] = (counts[pathname] ?? 0) + 1;
+    if (mcp.routes[pathname]) return mcp.routes[pathname](request, response);
     const { headers, socket, url } = request;
     const route = ROUTES[pathname] ?? (() => ({ status: 404 }));
     const reply = await route({
@@ -142,8 +148,10 @@ export async function startApi() {
       UNTRUSTED_API: await listen("127.0.0.1", { tls: UNTRUSTED }),
       NODE_EXTRA_CA_CERTS: TRUSTED.file,
       SECRET,
+      HERMES_TOKEN_KEY: "a-key-of-more-than-thirty-two-characters",
     },
     counts,
+    mcpSessions: mcp.sessions,
     close() {
       for (const server of servers) server.close().closeAllConnections();
     },

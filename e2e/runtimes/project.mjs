@@ -1,4 +1,6 @@
 // The one project that every runtime loads.
+import { MCP_PROGRAM } from "./mcp-server.mjs";
+
 const tool = (name, execution, more) => [
   `definitions/${name}.yaml`,
   { name, description: "A tool.", execution, ...more },
@@ -11,7 +13,45 @@ const transforming = (name, transform) => http(name, "/rows", {}, { transform })
 const backtracks = (regex, length) => `$contains("${"a".repeat(length)}!", ${regex})`;
 const doubled = (times) => `$s := $reduce([1..${times}], function($s, $_) { $s & $s }, "a")`;
 
+const bearer = { auth: { type: "bearer", token: "${SECRET}" } };
+const MCP_SERVERS = {
+  program: { mcp: { argv: [process.execPath, MCP_PROGRAM] } },
+  remote: { mcp: { url: "${API}/mcp" }, ...bearer },
+  session: { mcp: { url: "${API}/mcp-sessions" }, headers: { "X-User": "{{@context.tenant}}" }, ...bearer },
+};
+const mcpTools = ([server, settings]) =>
+  ["echo", "state", "slow", "stall", "refuse", "family", "crash"].map((name) =>
+    tool(
+      `${server}_${name}`,
+      { type: "mcp", tool: name, ...settings },
+      { read_only: true, parameters: { note: { type: "string" } } },
+    ),
+  );
+const sql = (name, execution, more) => tool(name, { type: "sql", database: "${DATABASE}", ...execution }, more);
+
 export const PROJECT = Object.fromEntries([
+  ["toolsets.yaml", { context: { user: { type: "string" }, tenant: { type: "string", default: "main" } } }],
+  ...Object.entries(MCP_SERVERS).flatMap(mcpTools),
+  sql("create_notes", { query: "create table notes (id bigint, note text)" }, { read_only: false }),
+  sql(
+    "add_note",
+    { query: "insert into notes values (9007199254740993, {{note}})" },
+    { read_only: false, ...text("note") },
+  ),
+  sql("read_notes", { query: "select id, note from notes" }),
+  sql("query", { query: "{{verbatim query}}", timeout: "60s" }, text("query")),
+  http("placed", "/where?user={{@context.user}}", {}, { transform: "[$, $context.user]" }),
+  tool("confirmed", { method: "POST", url: "${API}/confirmed" }, { confirm: true }),
+  http("me", "/me", {
+    auth: {
+      type: "oauth2",
+      authorization_url: "${API}/authorize",
+      device_url: "${API}/device",
+      token_url: "${API}/user-token",
+      client_id: "app",
+      user: "{{@context.user}}",
+    },
+  }),
   transforming("lowered", 'rows[price > 1].{ "id": id, "name": $uppercase(name) }'),
   // `$formatNumber` and `#` are never lowered. `$split` and `$join` use built-ins that the worker replaces.
   transforming("interpreted", 'rows#$i.($i & $join($split(name, ""), "-") & $formatNumber(price, "0.00"))'),

@@ -26,6 +26,7 @@ const SHARED = {
   "a check": { tool: "checked" },
   "a slot": { tool: "capped", args: { path: "slow" } },
   "a turn": { tool: "paced" },
+  "an MCP handshake": { tool: "session_state" },
 };
 
 const survives =
@@ -51,6 +52,8 @@ export const WEB_CHECKS = {
     "the interpreter needs an opt-in": unsupported("interpreted", /allowUnboundedWork/),
     "an endless transform is stopped": async ({ call }) => fails(await call("endless"), "transform_error"),
     "a command is unavailable": unsupported("shout", /runs a program/),
+    "an MCP server on stdio is unavailable": unsupported("program_echo", /runs a program/),
+    "SQL is unavailable": unsupported("read_notes", /no driver/),
     "a file tool is unavailable": unsupported("save", /needs files/),
     "an upload from a path is unavailable": unsupported("upload", /needs files/),
     "a host name from an argument needs an opt-in": async ({ ask, api }) => {
@@ -96,6 +99,24 @@ export const WEB_CHECKS = {
       for (const tool of ["slow_private", "checked", "slow_private", "checked"])
         (await times(4, () => ask({ tool, label }))).forEach(succeeds);
       assert.deepEqual(count(), [before[0] + 1, before[1] + 1]);
+    },
+    "requests share one MCP session, and it outlives those that leave": async ({ ask }) => {
+      const request = { tool: "session_slow", label: randomUUID() };
+      const results = await times(4, () => ask(request));
+      for (const end of Object.values(ENDINGS)) {
+        const [, during] = await Promise.all([end(ask, request), ask(request)]);
+        results.push(during, await ask(request));
+      }
+      results.forEach(succeeds);
+      assert.equal(new Set(results.map(({ data }) => data.id)).size, 1);
+      assert.equal(await ask({ ...request, action: "close" }), "closed");
+    },
+    "a request that ends while it tells an MCP server of a stop holds up no later one": async ({ ask }) => {
+      const request = { tool: "session_stall", label: randomUUID(), cancelAfterMs: 100 };
+      succeeds(await ask({ tool: "session_state", label: request.label }));
+      await ask({ ...request, leaveAfterMs: 130 });
+      fails(await ask(request), "cancelled");
+      assert.equal(await ask({ ...request, action: "close" }), "closed");
     },
     "requests share a cap on concurrency": async ({ ask }) => {
       const spans = byStart(await times(3, () => ask(SHARED["a slot"])));

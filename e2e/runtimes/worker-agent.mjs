@@ -6,6 +6,7 @@ import { geminiTools, runGeminiCalls } from "hermes-compile/gemini";
 import { langChainTools } from "hermes-compile/langchain";
 import { chatTools, responsesTools, runChatCalls, runResponsesCalls } from "hermes-compile/openai";
 import { openAIAgentsTools } from "hermes-compile/openai-agents";
+import { SHARED_ACTIONS } from "./actions.mjs";
 import { createRegistry } from "./generated/registry.ts";
 
 /** Each lists the tools and runs one. The frameworks are not installed here, so their constructors are stand-ins. */
@@ -45,8 +46,22 @@ const ADAPTERS = {
   },
 };
 
-function open(options) {
-  const registry = createRegistry({ ...options, env: { ...VARIABLES, ...options?.env }, onToken() {} });
+const [entries, locked] = [new Map(), new Set()];
+
+/** As a Durable Object would be, for the registries that are asked for with `isStored`. */
+const STORE = {
+  get: (key) => entries.get(key),
+  set: (key, value) => entries.set(key, value),
+  async lock(key, work) {
+    while (locked.has(key)) await scheduler.wait(10);
+    locked.add(key);
+    return work().finally(() => locked.delete(key));
+  },
+};
+
+function open({ isStored, ...options } = {}) {
+  const tokenStore = isStored ? STORE : undefined;
+  const registry = createRegistry({ ...options, tokenStore, env: { ...VARIABLES, ...options.env }, onToken() {} });
   registry.register({
     name: "double",
     schema: {
@@ -72,12 +87,8 @@ function registryOf({ options, label }) {
 }
 
 const ACTIONS = {
-  call: (registry, { tool, args = {}, cancelAfterMs }) =>
-    registry.call(tool, args, { signal: cancelAfterMs && AbortSignal.timeout(cancelAfterMs) }),
-  explain: (registry, { tool }) => registry.explain(tool),
-  list: async (registry) => (await registry.tools()).map(({ name }) => name),
+  ...SHARED_ACTIONS,
   listedAtModuleScope: () => listedAtModuleScope.length,
-  close: (registry) => registry.close().then(() => "closed"),
   adapt: (registry, { adapter, tool }) => ADAPTERS[adapter](registry, tool),
   fileTokenStore: () => fileTokenStore("."),
 };

@@ -1,5 +1,6 @@
 // Bundles worker-agent.mjs as a Workers project would, and serves it with workerd. No compatibility flag is set.
 import assert from "node:assert/strict";
+import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -30,7 +31,6 @@ export async function inWorkerd(variables) {
     format: "esm",
     platform: "neutral",
     conditions: ["workerd"],
-    external: ["@opentelemetry/api"],
     define: { VARIABLES: JSON.stringify(variables) },
   });
   writeScratch({ "workerd.capnp": CONFIG });
@@ -44,8 +44,14 @@ export async function inWorkerd(variables) {
     assert.ok(response.ok, server.output.slice(-2000));
     return response.json();
   }
+  /** A registry of its own in the same Worker. */
+  function another(env) {
+    const own = { label: randomUUID(), options: { isStored: true, env } };
+    return { ask: (request) => ask({ ...request, ...own }), close: () => ask({ action: "close", ...own }) };
+  }
   return {
     ask,
+    another,
     call: (tool, args) => ask({ options: { allowUnboundedWork: true }, tool, args }),
     async close() {
       await server.kill();

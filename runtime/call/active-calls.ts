@@ -2,6 +2,7 @@ import type { Clock } from "../core/clock.js";
 import { ToolFailure } from "../core/failure.js";
 import { ifAbandoned } from "./abandonment.js";
 import { CallControl } from "./call-control.js";
+import { SharedWork } from "./shared-work.js";
 
 interface Watch {
   controls: Set<CallControl>;
@@ -22,7 +23,7 @@ export class ActiveCalls {
   readonly #running: Running[] = [];
   /** One listener a signal: Node warns of a leak when many calls each add their own. */
   readonly #watches = new Map<AbortSignal, Watch>();
-  readonly #holds = new Set<Promise<unknown>>();
+  readonly #holds = new Set<SharedWork<unknown>>();
   #closed = false;
 
   constructor(readonly clock: Clock) {}
@@ -69,12 +70,12 @@ export class ActiveCalls {
 
   /** For work that takes a moment to stop, such as a process tree. No stop is reported before it has. */
   holdUntil(stopped: Promise<unknown>): void {
-    const hold = stopped.finally(() => this.#holds.delete(hold));
+    const hold = new SharedWork(stopped, () => this.#holds.delete(hold));
     this.#holds.add(hold);
   }
 
   released(): Promise<unknown> {
-    return Promise.allSettled(this.#holds);
+    return Promise.allSettled([...this.#holds].map((hold) => hold.join()));
   }
 
   close(): void {

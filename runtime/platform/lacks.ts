@@ -8,7 +8,6 @@ const OPT_IN = "To accept that, create the registry with allowUnboundedWork: tru
 const LACKS = {
   programs: ["runs a program, which the web platform cannot do", ELSEWHERE],
   databases: ["queries a database, and the web platform has no driver for one", ELSEWHERE],
-  servers: ["calls an MCP server, and the web platform has no client for one", ELSEWHERE],
   files: ["needs files, which the web platform does not have", ELSEWHERE],
   connections: [
     "sets tls or socket, which cannot be applied on the web platform or with the fetch or dispatcher option",

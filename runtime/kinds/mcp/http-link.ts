@@ -47,7 +47,7 @@ function routingHeaders(message: JSONRPCMessage): Record<string, string> {
 }
 
 async function orSoon<Value>(work: Promise<Value>): Promise<Value | undefined> {
-  let timer: NodeJS.Timeout | undefined;
+  let timer: ReturnType<typeof setTimeout> | undefined;
   const late = new Promise<undefined>((done) => {
     timer = setTimeout(done, STREAM_END_MS, undefined);
   });
@@ -82,7 +82,8 @@ export class HttpLink extends Link {
   }
 
   /** Sends what has no answer, even if its call has been stopped. */
-  async #notify(request: Omit<ChannelRequest, "read">, { channel, context }: Errand, ms = NOTICE_MS): Promise<void> {
+  async #notify(request: Omit<ChannelRequest, "read">, errand: Errand, ms = NOTICE_MS): Promise<void> {
+    const { channel, context } = errand;
     const control = new CallControl(context.control.clock);
     control.startTimer(ms, () => new ToolFailure("timeout", "The MCP server did not take a notification in time."));
     const read: ChannelRequest["read"] = async (_, body) => {
@@ -90,6 +91,7 @@ export class HttpLink extends Link {
     };
     const sending = control.race((channel as HttpChannel).send({ ...request, read }, control));
     this.#notices.add(sending);
+    errand.notice = sending;
     try {
       const refusal = await sending;
       if (refusal) throw refusal.failure;

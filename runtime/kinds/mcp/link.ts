@@ -18,6 +18,8 @@ export interface Errand {
   failure?: ToolFailure | undefined;
   /** The server was gone, or had forgotten the session, and so did nothing. */
   wasNotTaken?: boolean;
+  /** The sending of its latest notification over HTTP. */
+  notice?: Promise<unknown>;
 }
 
 export const isRequest = (message: JSONRPCMessage) => "method" in message && "id" in message;

@@ -2,7 +2,7 @@ import type { Kind } from "../../context/kind.js";
 import { engineOf } from "../../core/sql-text.js";
 import type { SqlPlan } from "../../plan/sql.js";
 import { addressOf } from "./address.js";
-import { findDriver, installHint, PACKAGES } from "./engine/driver.js";
+import { findDriver, installHint, isUnfitRuntime, PACKAGES } from "./engine/driver.js";
 import { SQL_STAND_IN } from "./stand-ins.js";
 
 export const SQL: Kind<SqlPlan> = {
@@ -10,6 +10,12 @@ export const SQL: Kind<SqlPlan> = {
   reachesMachine: false,
   recordsWrites: true,
   isTimed: true,
+
+  obstacle({ database }, { tool, env }) {
+    if (!isUnfitRuntime("sqlite") || engineOf(addressOf(database, env)) !== "sqlite") return undefined;
+    const message = `${tool.name} queries SQLite, and Deno's driver can give part of the rows for a query that failed.`;
+    return { code: "unsupported_platform", message, hint: installHint("sqlite") };
+  },
 
   probes({ database }, { host, env }) {
     const engine = engineOf(addressOf(database, env));

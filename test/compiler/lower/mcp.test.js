@@ -101,11 +101,12 @@ describe("type: mcp", () => {
     expect(server.starts()).toBe(1);
   });
 
-  test("is unavailable on the web, and is bundled only with such a tool", async () => {
-    const registry = await webRegistryOf(toolOf({ mcp: { url: "https://a.example/mcp" } }));
-    expect((await registry.call("t")).error.message).toMatch(/calls an MCP server/);
-    expect(await bundleOf({ execution: { url: "${API}/x" } }, "node")).not.toMatch(
-      /modelcontextprotocol|mcp-session-id/,
-    );
+  test("on stdio is unavailable on the web, and the client is bundled only with such a tool", async () => {
+    const registry = await webRegistryOf(toolOf({ mcp: PROGRAM }));
+    expect((await registry.call("t")).error.message).toMatch(/runs a program/);
+    for (const platform of ["node", "web"])
+      expect(await bundleOf({ execution: { url: "${API}/x" } }, platform)).not.toMatch(
+        /modelcontextprotocol|mcp-session-id/,
+      );
   });
 });

@@ -22,8 +22,12 @@ function resolveFrom(place: string, name: string): string | undefined {
   }
 }
 
+/** Deno's `node:sqlite` ends the rows at an error without a word, and cuts text at a NUL. Both would be wrong answers. */
+export const isUnfitRuntime = (engine: EngineName) => engine === "sqlite" && "deno" in process.versions;
+
 /** Looks beside this package, and then in the registry's folder, where a command installed for all users must look. */
 export function findDriver(engine: EngineName, cwd: string): string | undefined {
+  if (isUnfitRuntime(engine)) return undefined;
   const name = PACKAGES[engine];
   const driver =
     found.get(engine) ??
@@ -35,4 +39,6 @@ export function findDriver(engine: EngineName, cwd: string): string | undefined 
 }
 
 export const installHint = (engine: EngineName) =>
-  `Run "npm install ${PACKAGES[engine]}${engine === "sqlite" ? '@12", or use Node 22.16 or later' : '"'}.`;
+  isUnfitRuntime(engine)
+    ? "Run it on Node or Bun, or use PostgreSQL or MySQL."
+    : `Run "npm install ${PACKAGES[engine]}${engine === "sqlite" ? '@12", or use Node 22.16 or later' : '"'}.`;

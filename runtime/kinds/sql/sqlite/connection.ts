@@ -42,7 +42,8 @@ class SqliteConnection implements Connection {
     readonly driver: string,
   ) {
     const { TZ, TMPDIR, SystemRoot, LD_LIBRARY_PATH } = process.env;
-    const env = { TZ, TMPDIR, SystemRoot, LD_LIBRARY_PATH, ELECTRON_RUN_AS_NODE: "1" };
+    // Without the last two, an app that has its runtime built in would start itself again.
+    const env = { TZ, TMPDIR, SystemRoot, LD_LIBRARY_PATH, ELECTRON_RUN_AS_NODE: "1", BUN_BE_BUN: "1" };
     this.#child = spawn(process.execPath, ["-e", workerSource], {
       env: { ...env, HERMES_SQLITE_DRIVER: driver, HERMES_SQLITE_PATH: path },
       stdio: ["ignore", "ignore", "ignore", "ipc"],
@@ -99,7 +100,8 @@ class SqliteConnection implements Connection {
 
   hold(isHeld: boolean): void {
     this.#child[isHeld ? "ref" : "unref"]();
-    this.#child.channel?.[isHeld ? "ref" : "unref"]();
+    // Bun's channel has neither, and follows its process.
+    this.#child.channel?.[isHeld ? "ref" : "unref"]?.();
   }
 
   async interrupt(): Promise<void> {

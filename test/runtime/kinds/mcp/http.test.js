@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:https";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { webRegistryOf } from "../../../support/bundle.js";
 import { makeAuthority } from "../../../support/certificates.js";
 import { listen } from "../../../support/mcp.js";
 import { registryOf, writeProject } from "../../../support/project.js";
@@ -58,6 +59,17 @@ describe("a server on HTTP", () => {
     await expectError(opened.registry.call("write"), "api_error");
     const found = await dataOf(opened.inspectMcp("read", opened.catalog.get("read").executions[0]));
     expect(found).toMatchObject({ protocol: "2026-07-28", tools: [{ name: "read" }] });
+  });
+
+  test("is called on the web, where calls share a session and a lost one is replaced", async () => {
+    const api = await startOld();
+    const registry = await webRegistryOf(mcpTool("read", { execution: { mcp: { url: `${api.url}/mcp` } } }));
+    const sessionOf = async () => (await dataOf(registry.call("read"))).session;
+    expect(await Promise.all([sessionOf(), sessionOf()])).toEqual(["s1", "s1"]);
+    api.sessions.clear();
+    expect(await sessionOf()).toBe("s2");
+    await registry.close();
+    expect(api.sessions.size).toBe(0);
   });
 
   test("has one session for each credential, which is opened again when lost and ended with the registry", async () => {
