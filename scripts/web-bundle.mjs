@@ -29,6 +29,8 @@ export async function bundleForWeb() {
     conditions: ["browser"],
     // Not the `browser` field: with it, turndown would want a DOM, which Workers does not have.
     mainFields: ["module", "main"],
+    // It is published as CommonJS, from which a bundler can drop nothing, along with its sources.
+    alias: { "@rgrove/parse-xml": "./node_modules/@rgrove/parse-xml/src/index.ts" },
     format: "esm",
     target: "es2023",
     // The program's own copy holds its tracer.

@@ -54,6 +54,7 @@ export const MCP_CHECKS = {
       gives(await agent.call("session_echo"), {});
       await agent.leave();
     },
+    ...leavesNothing("a sandboxed MCP server", async ({ call }) => gives(await call("confined_server"), "confined")),
     ...leavesNothing("an MCP server with its child", async ({ call }) =>
       assert.equal((await call("program_family")).data?.pids.length, 2),
     ),

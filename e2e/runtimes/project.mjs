@@ -27,11 +27,20 @@ const mcpTools = ([server, settings]) =>
       { read_only: true, parameters: { note: { type: "string" } } },
     ),
   );
+/** A sandbox may not see `node`. This result will do for the handshake and for a call. */
+const RESULT = JSON.stringify({
+  protocolVersion: "2025-06-18",
+  capabilities: { tools: {} },
+  serverInfo: { name: "sed", version: "1" },
+  content: [{ type: "text", text: "confined" }],
+});
+const SED_SERVER = ["sed", "-unE", `s/.*"id":([0-9]+).*/{"jsonrpc":"2.0","id":\\1,"result":${RESULT} }/p`];
 const sql = (name, execution, more) => tool(name, { type: "sql", database: "${DATABASE}", ...execution }, more);
 
 export const PROJECT = Object.fromEntries([
   ["toolsets.yaml", { context: { user: { type: "string" }, tenant: { type: "string", default: "main" } } }],
   ...Object.entries(MCP_SERVERS).flatMap(mcpTools),
+  tool("confined_server", { type: "mcp", tool: "any", mcp: { argv: SED_SERVER, sandbox: true } }),
   sql("create_notes", { query: "create table notes (id bigint, note text)" }, { read_only: false }),
   sql(
     "add_note",
