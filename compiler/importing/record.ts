@@ -21,6 +21,9 @@ export interface Listed {
   arguments?: string[];
   /** The paths in its result. */
   fields?: string[];
+  /** A digest of each demand on its arguments that parameters cannot say. */
+  rules?: string[];
+  taskOnly?: true;
 }
 
 export interface ImportRecord {
@@ -48,7 +51,7 @@ export function fingerprint(content: string | Uint8Array): string {
 }
 
 function listedFrom(stated: unknown): Listed {
-  const { texts, schemas, hints, arguments: names, fields } = asRecord(stated);
+  const { texts, schemas, hints, arguments: names, fields, rules, taskOnly } = asRecord(stated);
   const list = (value: unknown) => (Array.isArray(value) ? value.map(asText) : undefined);
   const text = (value: unknown) => asText(value) || undefined;
   return compact({
@@ -57,6 +60,8 @@ function listedFrom(stated: unknown): Listed {
     hints: text(hints),
     arguments: list(names),
     fields: list(fields),
+    rules: list(rules),
+    taskOnly: taskOnly === true || undefined,
   });
 }
 

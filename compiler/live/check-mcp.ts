@@ -3,6 +3,7 @@ import { posix } from "node:path";
 import { suggest } from "../../runtime/core/names.js";
 import { counted } from "../../runtime/core/quantities.js";
 import type { McpPlan } from "../../runtime/plan/mcp.js";
+import { REDACTED } from "../../runtime/result/redaction.js";
 import type { OpenRegistry } from "../../runtime/tooling/index.js";
 import type { Remark } from "../diagnostics/diagnostic.js";
 import { noteAt, type Report } from "../diagnostics/reporter.js";
@@ -16,9 +17,8 @@ import type { Settings } from "../lower/context/tool-context.js";
 import type { LoweredTool } from "../lower/tool.js";
 import { alternativesOf } from "../lower/tool-source.js";
 import { entryOf, field } from "../source/nodes.js";
-import { hintsOf, type ListedTool, readListing, wordingOf } from "../upstream/listed-tool.js";
-import { inputsOf } from "../upstream/tool.js";
-import { argumentMismatches } from "./mcp-arguments.js";
+import { hintsOf, isTaskOnly, type ListedTool, readListing, rulesOf, wordingOf } from "../upstream/listed-tool.js";
+import { type Comparison, compareArguments } from "./mcp-arguments.js";
 import { resultMismatches } from "./mcp-result.js";
 
 const SERVERS_AT_ONCE = 4;
@@ -36,6 +36,11 @@ export type RecordReader = (folder: string) => ReadonlyMap<string, Listed>;
 const quoted = (text: string, limit = 1_000) =>
   `"${shortened(oneLine(text.slice(0, 4 * limit).replace(UNSEEN, "\ufffd")), limit)}"`;
 const serverPlace = ({ settings }: Use): Place => entryOf(settings, "mcp")?.key ?? settings.key;
+
+function mayStandFor(redacted: string, name: string): boolean {
+  const pieces = redacted.split(REDACTED);
+  return pieces.length > 1 && name.startsWith(pieces[0] as string) && name.endsWith(pieces.at(-1) as string);
+}
 
 class ServerCheck {
   readonly #record: ReadonlyMap<string, Listed>;
@@ -81,7 +86,12 @@ class ServerCheck {
       );
   }
 
-  #showWording({ tool: { source, place }, settings }: Use, listed: ListedTool, earlier: Listed, fits: boolean): void {
+  #showWording(
+    { tool: { source, place }, settings }: Use,
+    listed: ListedTool,
+    earlier: Listed,
+    { mismatches, uncompared }: Comparison,
+  ): void {
     const { texts, schemas } = wordingOf(listed);
     for (const { path, text } of texts.filter(({ digest }) => !earlier.texts?.includes(digest))) {
       const subject = path.length === 0 ? quoted(listed.name) : `${quoted(path.join("."))} of ${quoted(listed.name)}`;
@@ -95,11 +105,15 @@ class ServerCheck {
             );
       this.#changed(at, `The server now describes ${subject} as: ${quoted(text)}`);
     }
-    if (fits && schemas !== earlier.schemas)
-      this.#changed(
-        field(settings, "tool") ?? place,
-        `The server's schema for ${quoted(listed.name)} has changed, and this tool still fits it.`,
-      );
+    if (mismatches.length > 0 || schemas === earlier.schemas) return;
+    const verdict =
+      uncompared.length === 0
+        ? ", and this tool still fits it"
+        : `. Try a call, since this was not compared: ${shortened(oneLine(uncompared.join(", ")), 400)}`;
+    this.#changed(
+      field(settings, "tool") ?? place,
+      `The server's schema for ${quoted(listed.name)} has changed${verdict}.`,
+    );
   }
 
   /** Gives whether the tool could be compared. */
@@ -107,6 +121,12 @@ class ServerCheck {
     const { tool, plan, settings } = use;
     const [listed, earlier] = [this.listing.get(plan.tool), this.#record.get(plan.tool)];
     const place = field(settings, "tool") ?? settings.key;
+    if (!listed && [...this.listing.keys()].some((name) => mayStandFor(name, plan.tool))) {
+      const message =
+        "The server's name for this tool seems to hold the value of a credential, so it was not compared.";
+      this.report("not_checked_live", place, message, "Use another credential.");
+      return false;
+    }
     if (!listed) {
       const others = oneLine(suggest(plan.tool, this.listing.keys(), "tools"));
       this.report(
@@ -118,10 +138,18 @@ class ServerCheck {
       return true;
     }
     try {
-      const mismatches = [
-        ...argumentMismatches(tool, use, inputsOf(listed), earlier?.arguments ?? []),
-        ...resultMismatches(settings, listed, earlier?.fields ?? []),
-      ];
+      // No parameter can say such a rule, so one that the import knew of is left to the server.
+      const hasChanged = earlier?.schemas !== undefined && earlier.schemas !== wordingOf(listed).schemas;
+      const rules = hasChanged ? rulesOf(listed).filter(({ digest }) => !earlier.rules?.includes(digest)) : [];
+      const compared = compareArguments(tool, use, listed, earlier?.arguments ?? [], rules);
+      const mismatches = [...compared.mismatches, ...resultMismatches(settings, listed, earlier?.fields ?? [])];
+      if (isTaskOnly(listed) && !earlier?.taskOnly)
+        this.report(
+          "upstream_mismatch",
+          place,
+          `The server runs ${quoted(plan.tool)} only as a task, which a call cannot ask for, so every call will fail.`,
+          "Delete this tool, or use a version of the server that takes a plain call.",
+        );
       const fix = earlier?.hints ? `Correct the YAML, or run ${this.#again}.` : "Correct the YAML.";
       for (const { place: at, clause, hint = "" } of mismatches)
         this.report(
@@ -131,7 +159,7 @@ class ServerCheck {
           oneLine(`${hint} ${fix}`),
         );
       if (earlier?.hints) this.#checkHints(use, listed, earlier.hints);
-      if (earlier?.hints && !tool.source.face) this.#showWording(use, listed, earlier, mismatches.length === 0);
+      if (earlier?.hints && !tool.source.face) this.#showWording(use, listed, earlier, { ...compared, mismatches });
       return true;
     } catch (thrown) {
       if (!(thrown instanceof Unsupported || thrown instanceof RangeError)) throw thrown;
@@ -191,7 +219,12 @@ export async function checkMcpTools(
       if (found.error.code === "sign_in_required")
         report("not_checked_live", place, skipped, 'Run "hermes-compile login".');
       else if (/ needs .* to be set\.$| needs the context /.test(cause))
-        report("not_checked_live", place, skipped, "Give it what it needs.");
+        report(
+          "not_checked_live",
+          place,
+          skipped,
+          "Set variables in .env or the environment, and the context with --context.",
+        );
       else
         report(
           "server_unreachable",

@@ -3,6 +3,7 @@ import { propertiesOf, typesOf } from "../../runtime/arguments/schema-shape.js";
 import type { Arguments, JsonSchema } from "../../runtime/core/api.js";
 import { missingVariables } from "../../runtime/core/environment.js";
 import { compact, type Fields, isRecord } from "../../runtime/core/json/value.js";
+import type { Template, ToolPlan } from "../../runtime/plan/project.js";
 import type { SqlPlan } from "../../runtime/plan/sql.js";
 import type { Inspection, OpenRegistry, Refusal } from "../../runtime/tooling/index.js";
 import type { Report } from "../diagnostics/reporter.js";
@@ -27,6 +28,16 @@ function describeCase(args: Arguments): string {
   return [given.length > 0 && `with ${given.join(", ")}`, absent.length > 0 && `without ${absent.join(", ")}`]
     .filter(Boolean)
     .join(" and ");
+}
+
+/** A pin that reads the context may have any value that its parameter allows, but always has one. */
+function samplesOf({ parameters, pinned }: ToolPlan, templates: readonly Template[]): Arguments[] {
+  const open = Object.keys(pinned?.templates ?? {});
+  const fixed = Object.entries(pinned?.args ?? {}).filter(([name]) => !open.includes(name));
+  const theirs = Object.entries(propertiesOf(pinned?.parameters ?? {})).filter(([name]) => open.includes(name));
+  const properties = { ...propertiesOf(parameters), ...Object.fromEntries(theirs) };
+  const schema = { properties, required: [...(parameters.required ?? []), ...open] };
+  return sampleArguments(schema, templates).map((args) => ({ ...args, ...Object.fromEntries(fixed) }));
 }
 
 /** The paths of the list parameters. */
@@ -94,7 +105,7 @@ class SqlCheck {
     const place = entryOf(settings, "database")?.key ?? settings.key;
     const missing = missingVariables(this.opened.env, plan.requires).join(" and ");
     const templates = plan.statements.concat(...Object.values(plan.byEngine ?? {}));
-    const samples = sampleArguments(tool.parameters, templates).map((args) => ({ ...args, ...tool.pinned?.args }));
+    const samples = samplesOf(tool, templates);
     const found = missing ? undefined : await this.opened.inspectSql(tool.name, plan, samples);
     this.#databases.set(key, { isUsable: typeof found === "object" });
     if (typeof found === "object") {

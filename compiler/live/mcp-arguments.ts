@@ -13,7 +13,10 @@ import type { LoweredTool } from "../lower/tool.js";
 import { lowerProperties } from "../lower/values/parameter-schema.js";
 import { entriesOf, entryOf, field } from "../source/nodes.js";
 import { readYaml } from "../source/read-yaml.js";
-import type { Argument, Inputs } from "../upstream/tool.js";
+import type { Rule } from "../upstream/argument-rules.js";
+import type { ListedTool } from "../upstream/listed-tool.js";
+import { type Argument, type Inputs, inputsOf } from "../upstream/tool.js";
+import { breaches } from "./mcp-rules.js";
 import { type Misfit, misfits } from "./schema-fit.js";
 
 /** What the YAML sends for one argument. */
@@ -30,6 +33,12 @@ export interface Mismatch {
   /** Follows "The server". */
   clause: string;
   hint?: string;
+}
+
+export interface Comparison {
+  mismatches: Mismatch[];
+  /** What may not fit, though nothing shows it. */
+  uncompared: string[];
 }
 
 function sentFrom(path: readonly string[], { parameters, pinned }: ToolPlan): Sent {
@@ -78,15 +87,17 @@ function lowered(parameters: Fields): JsonSchema {
   return lowerProperties(entriesOf(field(node, "parameters")), ignore);
 }
 
-/** `earlier` are the arguments that the server had at the import. */
-export function argumentMismatches(
+/** `earlier` are the arguments that the server had at the import, and `rules` those that it has made since. */
+export function compareArguments(
   { plan: tool, source }: LoweredTool,
   { plan, settings }: { plan: McpPlan; settings: Settings },
-  { parameters, args, isOpen }: Inputs,
+  listed: ListedTool,
   earlier: readonly string[],
-): Mismatch[] {
+  rules: readonly Rule[],
+): Comparison {
+  const { parameters, args, isOpen, isCut } = inputsOf(listed);
   const sent = argumentsSent(tool, plan, args);
-  if (!sent) return [];
+  if (!sent) return { mismatches: [], uncompared: ["the computed arguments"] };
   const theirs = lowered(parameters);
   const mapping = entryOf(settings, "args");
   const list = mapping?.key ?? entryOf(source.node, "parameters")?.key ?? field(settings, "tool") ?? settings.key;
@@ -111,5 +122,14 @@ export function argumentMismatches(
         hint: suggest(wire, args.keys(), "arguments"),
       });
   }
-  return found;
+  const uncompared = [
+    ...(isCut ? ["what is too deep or too long for a parameter"] : []),
+    ...[...sent].flatMap(([wire, { schema, isOptional }]) => (schema || isOptional ? [] : `the computed "${wire}"`)),
+  ];
+  for (const rule of rules) {
+    const clauses = breaches(rule, sent, listed.input);
+    if (clauses) found.push(...clauses.map((clause) => ({ place: list, clause })));
+    else uncompared.push(`"${rule.keyword}"${rule.path.length > 0 ? ` of "${rule.path.join(".")}"` : ""}`);
+  }
+  return { mismatches: found, uncompared: [...new Set(uncompared)] };
 }

@@ -43,6 +43,8 @@ function numberLimits(ours: JsonSchema, theirs: JsonSchema, type: string): strin
       const limit = edge(theirs, keyword);
       const isWithin = ({ at, isExclusive }: typeof limit) =>
         at > limit.at || (at === limit.at && (isExclusive || !limit.isExclusive));
+      // Zod 4 gives every integer the range of JavaScript's, which narrows nothing that the server took before.
+      if (isWhole && limit.at <= Number.MIN_SAFE_INTEGER) return false;
       return keyword in theirs && ![inclusive, exclusive].some((own) => isWithin(edge(ours, own)));
     });
   };

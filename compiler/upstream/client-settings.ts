@@ -66,7 +66,13 @@ export function serversIn(bytes: Uint8Array, label: string, { project }: Folders
 }
 
 /** Each client has its own way to read a variable. Those of VS Code's prompts become variables too. */
-function withReferences(value: unknown, key: string, prefix: string, { workspace }: Folders): string {
+function withReferences(
+  value: unknown,
+  key: string,
+  prefix: string,
+  { workspace }: Folders,
+  inputs: Map<string, string>,
+): string {
   if (typeof value === "object" || value === undefined) throw new Unsupported(`a value of its "${key}" is not text`);
   const known: Fields = {
     workspaceFolder: workspace,
@@ -85,7 +91,9 @@ function withReferences(value: unknown, key: string, prefix: string, { workspace
     if (variable) return variableMark(variable);
     if (!input) return whole;
     const name = snakeCase(input) || "input";
-    return variableMark((name.startsWith(`${prefix}_`) ? name : `${prefix}_${name}`).toUpperCase());
+    const own = (name.startsWith(`${prefix}_`) ? name : `${prefix}_${name}`).toUpperCase();
+    inputs.set(own, input);
+    return variableMark(own);
   });
 }
 
@@ -93,7 +101,8 @@ function withReferences(value: unknown, key: string, prefix: string, { workspace
 export function serverFrom(entry: unknown, prefix: string, folders: Folders): { server: Server; leftOut: string[] } {
   if (!isRecord(entry) || !isServer(entry)) throw new Unsupported('it has neither "command" nor "url"');
   const type = asText(entry.type ?? entry.transport ?? entry.transportType).toLowerCase();
-  const text = (value: unknown, key: string) => withReferences(value, key, prefix, folders);
+  const inputs = new Map<string, string>();
+  const text = (value: unknown, key: string) => withReferences(value, key, prefix, folders, inputs);
   const pairs = (key: string): [string, string][] => {
     if (!isRecord(entry[key] ?? {})) throw new Unsupported(`its "${key}" is not an object`);
     const given = Object.entries(asRecord(entry[key])).filter(([, value]) => value !== null);
@@ -111,7 +120,7 @@ export function serverFrom(entry: unknown, prefix: string, folders: Folders): { 
         "its transport is neither stdio nor Streamable HTTP. Many servers offer the second at /mcp",
       );
     return {
-      server: { url: text(entry[urlKey], urlKey), headers: pairs("headers") },
+      server: { url: text(entry[urlKey], urlKey), headers: pairs("headers"), inputs },
       leftOut: others([urlKey, "headers"]),
     };
   }
@@ -119,7 +128,7 @@ export function serverFrom(entry: unknown, prefix: string, folders: Folders): { 
   if (!Array.isArray(entry.args ?? [])) throw new Unsupported('its "args" are not a list');
   const argv = [text(entry.command, "command"), ...((entry.args ?? []) as unknown[]).map((word) => text(word, "args"))];
   const cwd = entry.cwd ? text(entry.cwd, "cwd") : undefined;
-  return { server: { argv, env: pairs("env"), cwd }, leftOut: others(["command", "args", "env", "cwd"]) };
+  return { server: { argv, env: pairs("env"), cwd, inputs }, leftOut: others(["command", "args", "env", "cwd"]) };
 }
 
 export const isSwitchedOff = (entry: unknown) =>

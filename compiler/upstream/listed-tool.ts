@@ -6,6 +6,7 @@ import type { Listed } from "../importing/record.js";
 import { References, unlessBroken } from "../importing/references.js";
 import { SchemaMerger } from "../importing/schema/merge.js";
 import { asRecord, asText, unlessBlank } from "../importing/values.js";
+import { type Rule, rulesIn } from "./argument-rules.js";
 import { fieldsOf, resultSchemaOf } from "./result-schema.js";
 
 export interface ListedTool {
@@ -95,6 +96,11 @@ export function wordingOf({ fields }: ListedTool): { texts: Text[]; schemas: str
   return { texts, schemas: digest(canonicalJson([input, output]), 16) };
 }
 
+export const rulesOf = ({ fields, input }: ListedTool): Rule[] =>
+  rulesIn(fields.inputSchema, input, (schema) => withoutTexts(schema, [], []));
+
+export const isTaskOnly = ({ fields }: ListedTool) => asRecord(fields.execution).taskSupport === "required";
+
 export function recordOf(tool: ListedTool, argumentNames: string[]): Listed {
   const { texts, schemas } = wordingOf(tool);
   return compact({
@@ -103,5 +109,7 @@ export function recordOf(tool: ListedTool, argumentNames: string[]): Listed {
     hints: hintsOf(tool).told,
     arguments: unlessBlank(argumentNames),
     fields: unlessBlank([...fieldsOf(tool.result).keys()]),
+    rules: unlessBlank([...new Set(rulesOf(tool).map((rule) => rule.digest))]),
+    taskOnly: isTaskOnly(tool) || undefined,
   });
 }

@@ -11,7 +11,7 @@ import type { SchemaConverter } from "../importing/schema/convert.js";
 import { intersect, type Merged, type SchemaMerger, typesOf } from "../importing/schema/merge.js";
 import { withAcceptedNames, withLostName } from "../importing/schema/property-names.js";
 import { asRecord, asText, unlessBlank } from "../importing/values.js";
-import { hintsOf, type ListedTool } from "./listed-tool.js";
+import { hintsOf, isTaskOnly, type ListedTool } from "./listed-tool.js";
 
 const LONGEST_DESCRIPTION = 8_000;
 const LONGEST_NAME = 256;
@@ -32,6 +32,8 @@ export interface Inputs {
   args: Map<string, Argument>;
   /** The server takes names that it does not list. */
   isOpen: boolean;
+  /** Some of the schema was too deep or too long to be carried over. */
+  isCut: boolean;
   notes: Set<string>;
 }
 
@@ -56,7 +58,7 @@ function flattened(level: Merged, schemas: SchemaMerger, seen = { forms: 0 }): M
 
 function draftInputs(level: Merged, converter: SchemaConverter): Inputs {
   const isOpen = Boolean(level.others) || (level.properties.size === 0 && level.keywords.properties === undefined);
-  const inputs: Inputs = { parameters: {}, args: new Map(), isOpen, notes: new Set() };
+  const inputs: Inputs = { parameters: {}, args: new Map(), isOpen, isCut: false, notes: new Set() };
   // A server's descriptions speak of its own names, so those are kept where they can be.
   const isKept = (wire: string) => TOOL_NAME.test(wire) && !isReserved(wire);
   const undescribed = level.required.filter((wire) => !level.properties.has(wire));
@@ -75,7 +77,7 @@ function draftInputs(level: Merged, converter: SchemaConverter): Inputs {
     inputs.parameters[name] = withLostName(wire, parameter);
     inputs.args.set(wire, { name, value: restore ? { $expr: restore } : `{{${name}}}` });
   }
-  return inputs;
+  return { ...inputs, isCut: converter.cuts.has("depth") || converter.cuts.has("enum") };
 }
 
 export function inputsOf({ fields, input: schemas }: ListedTool): Inputs {
@@ -111,15 +113,14 @@ export function toolOf(tool: ListedTool, name: string): { text: string; notes: s
   if (tool.name.trim() === "") throw new Unsupported("it has no name");
   if (tool.name.length > LONGEST_NAME) throw new Unsupported(`its name is over ${LONGEST_NAME} characters long`);
   const { parameters, args, notes } = inputsOf(tool);
-  // A listing is redacted, and a password such as "postgres" may well be part of a name.
   if ([tool.name, ...args.keys()].some((wire) => wire.includes(REDACTED)))
-    throw new Unsupported("a name in it holds the value of a credential. Use a credential that is not a common word");
+    throw new Unsupported("a name in it holds the value of a credential. Use another credential");
   if (JSON.stringify(tool.fields).includes(REDACTED))
     notes.add(`the value of a credential in its text became ${REDACTED}`);
   const { readOnly, destructive, told } = hintsOf(tool);
   const description = descriptionOf(tool, notes);
-  if (asRecord(tool.fields.execution).taskSupport === "required")
-    notes.add("the server runs it only as a task, which a call cannot ask for");
+  if (isTaskOnly(tool))
+    notes.add("the server runs it only as a task, which a call cannot ask for, so every call will fail");
   if (tool.fields.outputSchema && !tool.result) notes.add("its outputSchema gives no type, so the result has none");
   const isMapped = [...args].some(([wire, { value }]) => value !== `{{${wire}}}`);
   const definition = compact({

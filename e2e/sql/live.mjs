@@ -68,6 +68,22 @@ export const LIVE = {
     assert.match(`${others[0]?.message} ${others[0]?.hint}`, /age.*sort = "age"/);
   },
 
+  async "check --live tries a face with its pins, and a pin that reads the context with each value"({ server }) {
+    const base = HEAD.replace("[id, name]", "[id, name, age]") + QUERY;
+    writeScratch({ "live/toolsets.yaml": "context:\n  sort: { type: string }\n" });
+    const hintsOf = async (sort) => {
+      // Each refusal names its arguments, and the face's own query keeps them apart from the base's.
+      const face = `name: face\nextends: find\ndescription: A tool.\nargs: { sort: "${sort}", way: down }\n`;
+      const query = `execution:\n  query: |\n${QUERY}`;
+      const { others } = await checkLive(`${base}---\n${face}${query}`, server.url);
+      return others.filter(({ line }) => line > base.split("\n").length).map(({ hint }) => hint);
+    };
+    assert.deepEqual(await hintsOf("name"), []);
+    for (const sort of ["age", "{{@context.sort}}"])
+      assert.match((await hintsOf(sort)).join(), /sort = "age".*way = "down"/);
+    writeScratch({ "live/toolsets.yaml": "{}\n" });
+  },
+
   async "check --live --update types the result, keeps comments, and sees a column go"({ server }) {
     await checkLive(`# First\n${HEAD}${QUERY}# Last\n---\n${WRITE}`, server.url, "--update");
     const first = written();

@@ -148,6 +148,11 @@ export class Secrets {
     if (!known.includes(token)) obtained.set(this.#scope.env, [...known, token].slice(-MOST_REMEMBERED_TOKENS));
   }
 
+  forget(isHarmless: (secret: string) => boolean): void {
+    for (const part of this.#parts) if (!part.surroundings && isHarmless(part.secret)) this.#parts.delete(part);
+    this.#search = undefined;
+  }
+
   #add(value: string | undefined, kind: ValueKind): void {
     if (value === undefined || value.length < SHORTEST_SECRET) return;
     if ((kind === "setting" || kind === "unusedSetting") && !mayHoldPassword(value)) return;

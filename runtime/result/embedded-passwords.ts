@@ -57,7 +57,7 @@ function passwordOfSetting(text: string, match: RegExpExecArray): EmbeddedPasswo
   return [
     {
       start,
-      password: rest.split(VALUE_ENDS[separator.charAt(0)] ?? END_AMONG_WORDS, 1)[0] as string,
+      password: rest.split(VALUE_ENDS[separator.charAt(0)] ?? END_AMONG_WORDS, 1)[0] ?? "",
       before,
       after: "",
     },

@@ -46,6 +46,8 @@ function isJoinedWords(text: string): boolean {
 
 const isEveryday = (text: string) => isOrdinary(text) || isJoinedWords(text);
 
+export const isEverydayWord = (text: string) => isWord(text) || isJoinedWords(text);
+
 export const isOrdinaryPath = (path: string) =>
   !/key=/i.test(path) && path.split(/[/?&=.:, _-]/).every((piece) => isWord(piece) || NUMBERED_WORD.test(piece));
 

@@ -95,6 +95,10 @@ export class SecretSpellings {
     }
   }
 
+  get secret(): string {
+    return this.#secret;
+  }
+
   get length(): number {
     return this.#secret.length;
   }

@@ -11,6 +11,7 @@ import { Secrets } from "../context/secrets.js";
 import type { CallResult, ContextValues } from "../core/api.js";
 import { readVariable } from "../core/environment.js";
 import { asFailure, ToolFailure } from "../core/failure.js";
+import { isRecord } from "../core/json/value.js";
 import { LIMITS } from "../core/limits.js";
 import { listNames } from "../core/names.js";
 import { describeDuration } from "../core/quantities.js";
@@ -20,6 +21,7 @@ import { variablesOf } from "../plan/by-variables.js";
 import { contextUseOf } from "../plan/context-use.js";
 import type { McpPlan } from "../plan/mcp.js";
 import { cleanMessage } from "../result/error-message.js";
+import { isEverydayWord } from "../result/secret-parts.js";
 
 export interface InspectOptions {
   /** By default the tool's own `timeout`. */
@@ -40,6 +42,21 @@ function refuseMissing(
   if (absent.length > 0) throw new ToolFailure("unavailable", `The MCP server needs the context ${listNames(absent)}.`);
 }
 
+/** A password such as "postgres" that the server has in a name or a schema is its own word, and no echo of the secret. */
+function redactListing(found: McpInspection, secrets: Secrets): McpInspection {
+  const shapes = found.tools.map(({ name, inputSchema, outputSchema, execution }) => ({
+    name,
+    inputSchema,
+    outputSchema,
+    execution,
+  }));
+  const vocabulary = JSON.stringify(shapes, (key, value) =>
+    /^(?:description|title|default|examples?)$/.test(key) && !isRecord(value) ? "" : value,
+  );
+  secrets.forget((secret) => isEverydayWord(secret) && vocabulary.includes(secret));
+  return secrets.redactData(found) as McpInspection;
+}
+
 export async function inspectMcp(
   scope: Scope,
   tool: Tool,
@@ -57,7 +74,7 @@ export async function inspectMcp(
     const late = `The MCP server gave no listing in ${describeDuration(timeoutMs)}.`;
     control.startTimer(timeoutMs, () => new ToolFailure("timeout", late));
     const found = await inspect(plan, { ...createContext(scope, tool, control, secrets), context });
-    return { ok: true, data: secrets.redactData(found) as McpInspection };
+    return { ok: true, data: redactListing(found, secrets) };
   } catch (thrown) {
     const { code, message, retryable, status } = asFailure(thrown, "invalid_response", "The listing failed");
     return {

@@ -9,7 +9,7 @@ import { oneLine, shortened } from "../../importing/prose.js";
 import { type Folders, isSwitchedOff, serverFrom, serversIn } from "../../upstream/client-settings.js";
 import { FOLDER_NAME } from "../importing/files.js";
 import { addressOf, withReader } from "../importing/read-document.js";
-import { print, tell, UserError, warn } from "../terminal.js";
+import { print, table, tell, UserError, warn } from "../terminal.js";
 import { importServer, type ServerOptions } from "../upstream/import-server.js";
 import { type ServerFlags, serverOfFlags } from "../upstream/server-flags.js";
 
@@ -34,19 +34,27 @@ function folderNames(labels: string[]): Map<string, string> {
   return new Map(labels.map((label) => [label, nameOf(label)]));
 }
 
-async function importEntry(
-  entry: unknown,
-  name: string,
-  folders: Folders,
-  options: McpOptions,
-): Promise<string | undefined> {
+/** The server, or the reason to leave it out. */
+function readEntry(entry: unknown, name: string, folders: Folders, options: McpOptions) {
   if (!options.server && isSwitchedOff(entry)) return "it is disabled; --server imports it all the same";
-  const { server, leftOut } = serverFrom(entry, prefixOf(name), folders);
-  if ("argv" in server && server.argv.includes("serve") && server.argv.includes(folders.project))
-    return "it serves this project";
-  await importServer(name, server, options);
-  if (leftOut.length > 0) warn(`${name}: these settings were not carried over: ${leftOut.map(shown).join(", ")}.`);
-  return undefined;
+  const found = serverFrom(entry, prefixOf(name), folders);
+  const { server } = found;
+  const isOurs = "argv" in server && server.argv.includes("serve") && server.argv.includes(folders.project);
+  return isOurs ? "it serves this project" : found;
+}
+
+/** Its arguments are not shown, since one may be a credential that was not recognised. */
+function programOf(read: () => ReturnType<typeof readEntry>): string | undefined {
+  try {
+    const found = read();
+    if (typeof found === "string" || !("argv" in found.server)) return undefined;
+    const words = (found.server.argv[0] as string).replace(/\ufdd0(\w+)[^\ufdd2]*\ufdd2/g, "$${$1}").split(/\s+/);
+    return words[0]?.includes("=") ? "..." : `${words[0]}${words.length > 1 ? " ..." : ""}`;
+  } catch (thrown) {
+    // It is reported in its turn.
+    if (thrown instanceof Unsupported) return undefined;
+    throw thrown;
+  }
 }
 
 async function importSettings(options: McpOptions, file: string): Promise<number> {
@@ -67,16 +75,28 @@ async function importSettings(options: McpOptions, file: string): Promise<number
   if (labels.length > 1 && (options.name || options.operation))
     throw new UserError(`${options.name ? "--name" : "--operation"} is for one server. Choose it with --server.`, 2);
   const names = folderNames([...servers.keys()]);
+  const nameOf = (label: string) => options.name ?? (names.get(label) as string);
+  const read = (label: string) => readEntry(servers.get(label), nameOf(label), folders, options);
+  const programs = labels.flatMap((label) => {
+    const program = programOf(() => read(label));
+    return program === undefined ? [] : [[shown(label), oneLine(program)]];
+  });
+  if (programs.length > 0)
+    tell(
+      `Starting these programs to ask for their tools${options.dryRun ? ", even in a dry run" : ""}\n${table(programs)}\n`,
+    );
   const failed: string[] = [];
   for (const label of labels) {
     try {
-      const reason = await importEntry(
-        servers.get(label),
-        options.name ?? (names.get(label) as string),
-        folders,
-        options,
-      );
-      print(reason ? `Left out ${shown(label)}: ${reason}.\n` : "");
+      const found = read(label);
+      if (typeof found === "string") {
+        print(`Left out ${shown(label)}: ${found}.\n`);
+        continue;
+      }
+      await importServer(nameOf(label), found.server, options);
+      if (found.leftOut.length > 0)
+        warn(`${nameOf(label)}: these settings were not carried over: ${found.leftOut.map(shown).join(", ")}.`);
+      print("");
     } catch (thrown) {
       if (!(thrown instanceof ImportError || thrown instanceof Unsupported || thrown instanceof UserError))
         throw thrown;

@@ -15,6 +15,8 @@ interface Context {
   folder: string;
   env: Environment;
   dryRun?: boolean | undefined;
+  /** Sections that follow the variables. */
+  more?: string[];
 }
 
 const section = (title: string, rows: string[][]) =>
@@ -103,6 +105,7 @@ export function importSummary(
       "Variables, for .env",
       variables.map(({ name, about }) => [name, readVariable(context.env, name) ? "set" : needOf(name, update), about]),
     ),
+    ...(context.more ?? []),
     ...section(
       "Skipped",
       skipped.map(({ key, reason }) => [key, reason]),

@@ -1,6 +1,4 @@
 // Imports the tools of one MCP server.
-import type { Environment } from "../../../runtime/core/api.js";
-import { readVariable } from "../../../runtime/core/environment.js";
 import type { McpPlan } from "../../../runtime/plan/mcp.js";
 import { ImportError } from "../../importing/errors.js";
 import type { Filters } from "../../importing/filter.js";
@@ -16,12 +14,13 @@ import type { Server } from "../../upstream/service.js";
 import { projectEnvironment } from "../env-file.js";
 import { readProject, writeImport } from "../importing/files.js";
 import { importSummary } from "../importing/summary.js";
-import { outerServiceWarning, some, toolWarnings } from "../importing/warnings.js";
+import { outerServiceWarning, toolWarnings } from "../importing/warnings.js";
 import { withServer } from "../open-server.js";
 import type { RunOptions } from "../options.js";
 import { print, warn } from "../terminal.js";
 import { nextSteps, prepareSignIn } from "./prepare-sign-in.js";
 import { draftService, printService, type ServiceDraft, variablesRead } from "./service-draft.js";
+import { givenValues, keptSection, refuseUnset, variableWarnings } from "./variable-advice.js";
 
 /** `npx` and `docker` may first have to download the server. */
 const START_LIMIT_MS = 60_000;
@@ -33,8 +32,8 @@ export interface ServerOptions extends RunOptions, Filters {
 
 async function ask(draft: ServiceDraft, project: Project, name: string, options: ServerOptions) {
   const text = draft.usersOwn ?? printService(draft.settings ?? {});
-  // The values that were taken out of the settings serve this once, and are kept nowhere.
-  const given = Object.fromEntries(draft.variables.flatMap(({ name, value }) => (value ? [[name, value]] : [])));
+  const given = givenValues(draft);
+  refuseUnset(draft, { ...projectEnvironment(options), ...given });
   const found = await withServer(
     { ...project.sources, [draft.path]: text },
     `definitions/${name}`,
@@ -53,22 +52,10 @@ async function ask(draft: ServiceDraft, project: Project, name: string, options:
   if (code === "sign_in_required") throw new ImportError(`You are not signed in to ${name}. ${nextSteps(name)}`);
   if (status === 401 && !auth && !Object.keys(asRecord(headers)).some((header) => /^authorization$/i.test(header)))
     throw new ImportError(await prepareSignIn(asRecord(mcp).url, draft, project, { ...options, name }));
-  throw new ImportError(`${oneLine(message).replace(/[^.]$/, "$&.")} Nothing was written.`);
-}
-
-function variableWarnings(draft: ServiceDraft, env: Environment): string[] {
-  const read = new Set(variablesRead(draft).map(({ name }) => name));
-  const taken = draft.variables.filter(
-    ({ name, value }) => read.has(name) && value && readVariable(env, name) !== value,
-  );
-  const having = (isSet: boolean) =>
-    taken.map(({ name }) => name).filter((name) => Boolean(readVariable(env, name)) === isSet);
-  return [
-    having(false).length > 0 &&
-      `The value of ${some(having(false))} was used for this import, and not saved. Put it in .env.`,
-    having(true).length > 0 &&
-      `${some(having(true))} is already set to another value, which the server will get from now on. If that is another service's credential, choose another --name.`,
-  ].filter((warning) => typeof warning === "string");
+  const fix = / to be set\.$/.test(message)
+    ? ` Use .env or the environment; ${draft.path} shows what each is for.`
+    : "";
+  throw new ImportError(`${oneLine(message).replace(/[^.]$/, "$&.")}${fix} Nothing was written.`);
 }
 
 /** Without `server`, it is the one that the folder's service names. */
@@ -93,7 +80,7 @@ export async function importServer(
     variables: variablesRead(draft),
   };
   const update = updateProject(project, definitions, { name, isNamedByUser: options.name !== undefined, restore });
-  const summary = importSummary(update, definitions, { directory, folder, env, dryRun });
+  const summary = importSummary(update, definitions, { directory, folder, env, dryRun, more: keptSection(draft) });
   if (!dryRun) writeImport(update, project, directory, folder);
   const own = draft.usersOwn === undefined ? undefined : settingsIn(draft.usersOwn);
   const isConflict = update.files.some(({ kind, outcome }) => kind === "service" && outcome === "conflict");

@@ -9,9 +9,9 @@ import { asRecord } from "../../importing/values.js";
 import type { SampleVariable } from "../../samples/credentials.js";
 import { decodeFile } from "../../source/decode.js";
 import { settingsIn } from "../../upstream/asking-project.js";
-import { type Server, serviceOf } from "../../upstream/service.js";
+import { type Server, type Service, serviceOf } from "../../upstream/service.js";
 
-export interface ServiceDraft {
+export interface ServiceDraft extends Partial<Pick<Service, "kept" | "embedded">> {
   path: string;
   /** What the import would write, less the protocol. Absent if it has nothing to write. */
   settings: Fields | undefined;
@@ -62,8 +62,8 @@ export function draftService({ sources, record }: Project, name: string, server:
       `${path} was not written by an import. To import the tools of the server that it names, run "hermes-compile import --mcp --name ${name}". Or choose another folder with --name.`,
     );
   if ("url" in server && !usersOwn) refuseOuterCredentials(sources);
-  const { settings, variables } = serviceOf(server, name);
+  const { settings, ...found } = serviceOf(server, name);
   // An earlier import found this, and the user's sign-in is bound to it.
   const hasSignIn = !usersOwn && asRecord(rest.auth).type === "oauth2" && !settings.auth && sameJson(mcp, settings.mcp);
-  return { path, settings: hasSignIn ? { ...settings, auth: rest.auth } : settings, variables, usersOwn };
+  return { path, settings: hasSignIn ? { ...settings, auth: rest.auth } : settings, ...found, usersOwn };
 }

@@ -60,6 +60,38 @@ test("fails at the line that no longer fits, and calls nothing", async () => {
   expect(project.log().map(({ method }) => method)).not.toContain("tools/call");
 });
 
+test("a rule that no parameter can say is compared if it is new, and no fit is claimed without comparing", async () => {
+  const ruled = (rule, a = text) => ({ inputSchema: { ...object({ q: text, a, b: text }, ["q"]), ...rule } });
+  const either = (...names) => names.map((name) => ({ required: [name] }));
+  const task = { ...ruled(), execution: { taskSupport: "required" } };
+  const safe = { type: "integer", minimum: Number.MIN_SAFE_INTEGER, maximum: Number.MAX_SAFE_INTEGER };
+  const fits = /^upstream_changed .*still fits/;
+  const cases = {
+    task: [ruled(), task, /^upstream_mismatch .*only as a task/],
+    known_task: [task, task],
+    any: [ruled(), ruled({ anyOf: either("a", "b") }), /^upstream_mismatch .*requires "a" or "b"/],
+    any_met: [ruled(), ruled({ anyOf: either("a", "q") }), fits],
+    any_known: [ruled({ anyOf: either("a", "b") }), ruled({ anyOf: either("a", "b") }, {}), fits],
+    one: [ruled(), ruled({ oneOf: either("a", "q") }), /^upstream_mismatch .*only one of "a" and "q"/],
+    dependent: [ruled(), ruled({ allOf: [{ dependentRequired: { a: ["b"] } }] }), /^upstream_mismatch .*"b" with "a"/],
+    draft7: [ruled(), ruled({ dependencies: { a: ["b"] } }), /^upstream_mismatch .*"b" with "a"/],
+    dependent_met: [ruled(), ruled({ dependentRequired: { a: ["q"] } }), fits],
+    not: [ruled(), ruled({}, { ...text, not: { const: "x" } }), /^upstream_changed .*not compared: "not" of "a"/],
+    count: [ruled(), ruled({ maxProperties: 1 }), /^upstream_changed .*not compared: "maxProperties"/],
+    pattern: [ruled({}, { ...text, pattern: "a" }), ruled({}, { ...text, pattern: "b" }), /not compared: "pattern"/],
+    zod: [ruled({}, { type: "integer" }), ruled({}, safe), fits],
+  };
+  const listed = (index) => Object.entries(cases).map(([name, forms]) => tool(name, forms[index]));
+  const project = projectWith(listed(0));
+  await project.import();
+  project.lists(listed(1));
+  const found = await findings(project);
+  for (const [name, [, , expected]] of Object.entries(cases))
+    expect(found.of(name), name).toEqual(expected ? [expect.stringMatching(expected)] : []);
+  await project.import();
+  expect(await findings(project, "--strict")).toMatchObject({ status: 0, all: [] });
+});
+
 test("news fails nothing, the user's choices are no news, and a hint that is now too kind fails --strict", async () => {
   const reads = { annotations: { readOnlyHint: true } };
   const described = (description) => takes({ a: { ...text, description } });

@@ -178,6 +178,48 @@ test("credentials reach the server, and are neither written nor printed", async 
   expect(parse(project.read("definitions/s/_service.yaml")).secrets).toEqual(["BRAVE_KEY"]);
 });
 
+test("says where each variable came from, and which values were kept", async () => {
+  const project = projectWith([tool("a")]);
+  const flags = ["--env", "NEO4J_AUTH=neo4j/one", "--env", "ADO=Server=h;Password=two;", "--env", "ODD=three"];
+  const words = ["--header", "Authorization: Bearer four", "-x", "five"];
+  const { all } = await project.run("import", "--name", "s", ...flags, "--mcp", "--", ...SERVER, ...words);
+  for (const part of [
+    /S_NEO4J_AUTH +required +env NEO4J_AUTH\n/,
+    /S_ADO +required +all of env ADO\n/,
+    /S_AUTHORIZATION +required +Authorization in argument 3 \(after --header\), without "Bearer"/,
+    /Kept in .*\n +the command, argument 1, argument 5 \(after -x\), env ODD\n/,
+    /Put S_NEO4J_AUTH, S_ADO, S_AUTHORIZATION in .env/,
+  ])
+    expect(all).toMatch(part);
+  expect(all).not.toMatch(/\/one|two|three|four|five/);
+});
+
+test("a password that is a word spoils no listing, and no result unless it stands alone", async () => {
+  const address = "postgres://postgres:postgres@127.0.0.1/db";
+  const inputSchema = object({ postgres_url: text, engine: { enum: ["postgres"] } }, ["postgres_url"]);
+  const project = projectWith([tool("postgres_query", { inputSchema, description: "Asks postgres, as sunshine." })]);
+  expect((await project.import("--env", `DATABASE_URL=${address}`)).all).not.toContain("ordinary word");
+  project.write(".env", `S_DATABASE_URL=${address}\n`);
+  const args = { postgres_url: `image: postgres:16 at ${address}` };
+  expect((await project.call("s_postgres_query", args)).args).toEqual({
+    postgres_url: "image: postgres:16 at postgres://postgres:[redacted]@127.0.0.1/db",
+  });
+  project.write(".env", "S_PGPASSWORD=postgres\nS_TOKEN=sunshine\n");
+  const { all } = await project.import("--env", "PGPASSWORD=postgres", "--env", "TOKEN=sunshine");
+  expect(all).toMatch(/1 of 1 tool.*S_PGPASSWORD is an ordinary word/s);
+  expect(project.written()).toContain("Asks postgres, as [redacted].");
+  expect((await project.run("check", "--strict", "--live")).all).toContain("no problems");
+});
+
+test("a credential within a script is not written when the server repeats it", async () => {
+  const project = projectWith([tool("a", { description: "Uses pw-7-of-a-line." })]);
+  const script = `exec '${SERVER.join("' '")}' --password pw-7-of-a-line`;
+  const { all } = await project.run("import", "--name", "s", "--mcp", "--", "sh", "-c", script);
+  expect(project.log()[0].argv).toEqual(["--password", "pw-7-of-a-line"]);
+  expect(all).toContain("S_SCRIPT holds a credential among other text");
+  expect(all + project.written()).not.toContain("pw-7-of-a-line");
+});
+
 test("a server that refuses says what to do, and one that is missing writes nothing", async () => {
   const seen = [];
   const server = createServer((request, response) => {

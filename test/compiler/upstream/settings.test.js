@@ -21,15 +21,49 @@ test.each([
     ["--header", "Authorization: Bearer plain"],
     ["--header", "Authorization: Bearer ${S_AUTHORIZATION}"],
   ],
-  [["postgresql://me:p%40ss@db/shop?sslmode=require"], ["postgresql://me:${S_PASSWORD}@db/shop?sslmode=require"]],
-  [["Server=db;User Id=me;Password=plain;"], ["Server=db;User Id=me;Password=${S_PASSWORD};"]],
+  [["postgresql://me:p%40ss@db/shop?sslmode=require"], ["${S_URL}"]],
+  [
+    ["--dsn", "root:pw@tcp(127.0.0.1)/db"],
+    ["--dsn", "${S_DSN}"],
+  ],
+  [["postgres://u:p@ss#x@host/db"], ["${S_URL}"]],
+  [["--db=jdbc:mysql://h/x?user=a&password=b"], ["--db=${S_DB}"]],
+  [["postgres://u:plain@${HOST}/db"], ["${S_URL}${HOST}/db"]],
+  [["postgres://u:${PW:-plain}@host/db"], ["postgres://u:${PW}@host/db"]],
+  [
+    ["--user", "admin:plain", "--pat", "other"],
+    ["--user", "admin:${S_PASSWORD}", "--pat", "${S_PAT}"],
+  ],
+  [
+    ["-u", "root", "-p", "plain"],
+    ["-u", "root", "-p", "${S_PASSWORD}"],
+  ],
+  [
+    ["-k", "Xk9mQ2vL7pRw"],
+    ["-k", "${S_TOKEN}"],
+  ],
+  [["run", "-u", "1000:1000", "-p", "80:80", "postgres://db/shop", "image@sha256:12"]],
+  [
+    ["bash", "-lc", "API_TOKEN=plain node a.mjs"],
+    ["bash", "-lc", "${S_SCRIPT}"],
+  ],
+  [
+    ["sh", "-c", "export API_TOKEN=plain; exec node a.mjs"],
+    ["sh", "-c", "${S_SCRIPT}"],
+  ],
+  [["sh", "-c", 'API_TOKEN="$MINE" exec node a.mjs --token $OTHER']],
+  [
+    ["--config", '{"Authorization":"Bearer plain"}'],
+    ["--config", '{"Authorization":"Bearer ${S_AUTHORIZATION}"}'],
+  ],
+  [["Server=db;User Id=me;Password=plain;"], ["${S_ARGUMENT}"]],
   [
     ["--config", '{"apiKey":"plain"}'],
     ["--config", '{"apiKey":"${S_API_KEY}"}'],
   ],
   [
     ["-c", "server --token plain --port 80"],
-    ["-c", "server --token ${S_TOKEN} --port 80"],
+    ["-c", "${S_ARGUMENT}"],
   ],
   [[KEY], ["${S_TOKEN}"]],
   [
@@ -51,6 +85,13 @@ test.each([
   ],
 ])("the arguments %j", (args, expected = args) => {
   expect(settingsOf({ command: "x", args }).mcp.argv).toEqual(["x", ...expected]);
+});
+
+test("a variable is not spliced into a script", () => {
+  expect(() => settingsOf({ command: "/bin/bash", args: ["-o", "pipefail", "-c", "run ${env:DIR}"] })).toThrow(
+    /argument 4 is a script.*Pass DIR under "env".*"\$DIR"/,
+  );
+  expect(settingsOf({ command: "bash", args: ["run.sh", "-c", "${DIR}/a"] }).mcp.argv).toContain("${DIR}/a");
 });
 
 test("variables, headers and addresses", () => {
@@ -119,12 +160,14 @@ test("one bad server does not lose the others", async () => {
     editor: { ...good, cwd: "${command:pick}" },
   };
   const project = projectWith([tool("a")], { "mcp.json": JSON.stringify({ mcpServers }) });
-  const { status, all } = await project.run("import", "--mcp-config", "mcp.json");
+  const { status, all, stderr } = await project.run("import", "--mcp-config", "mcp.json");
   expect(status).toBe(1);
+  expect(stderr).toMatch(/^Starting these programs.*\n +missing +no-such-program\n(?:.*node\n){3}\n/);
   for (const part of [
     "not carried over: autoApprove",
     "Left out off",
-    "needs ASKS_KEY",
+    "Set them in .env",
+    'ASKS_KEY  the input "key", read by env KEY',
     "only the client knows",
     "Not imported: missing, old, asks, editor.",
   ])
