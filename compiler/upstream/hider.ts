@@ -43,8 +43,8 @@ export class Hider {
     // In capitals, a digit does not end a word: NEO4J.
     const marked = this.credentials.take(/[a-z]/.test(role) ? role : role.toLowerCase(), text, about, isSecret);
     const variable = this.credentials.variables.get(variablesOf(marked)[0] ?? "");
-    // Brackets make a stand-in of `{token}`, but not of a key in JSON.
-    if (variable && !isMarked(text) && /^[[{<].*[":=]/s.test(text)) variable.value = text;
+    // Settings are in use, as a sample is not, so only the likes of `<your key>` and `xxx` are placeholders.
+    if (variable && !isMarked(text) && /^[[{]|^<.*[":=]/s.test(text)) variable.value = text;
     return marked;
   }
 

@@ -36,8 +36,6 @@ const value = fc.oneof(
     (secret) => JSON.stringify({ a: [{ apiKey: secret }], db: `redis://:${secret}@db`, port: 1 }),
   ]),
 );
-/** For one such as `{token}`, the import asks for the real value. */
-const isNoPlaceholder = (text) => !/^\{[^"]*\}$/.test(text);
 const words = fc.oneof(
   value.map((word) => [word]),
   filling(anySecret, [
@@ -52,9 +50,7 @@ const words = fc.oneof(
 );
 const program = fc.record({
   argv: fc.array(words, { maxLength: 4 }).map((all) => ["server", ...all.flat()]),
-  env: fc
-    .tuple(value, fc.oneof(anySecret, value.filter(isNoPlaceholder)))
-    .map(([a, b]) => Object.entries({ A: a, DB_PASSWORD: b })),
+  env: fc.tuple(value, fc.oneof(anySecret, value)).map(([a, b]) => Object.entries({ A: a, DB_PASSWORD: b })),
 });
 const remote = fc.record({
   url: filling(plainSecret, [
@@ -87,9 +83,10 @@ async function reached(project, env) {
   tool.loadExecutions?.();
   const [plan] = tool.executions;
   received = undefined;
-  if (plan.request) await opened.inspectMcp(ASKING_TOOL, plan);
+  const refusal = plan.request && (await opened.inspectMcp(ASKING_TOOL, plan));
   await opened.registry.close();
   if (plan.request) {
+    if (!received) return refusal;
     const { url, headers } = received;
     return {
       url: origin + url,
@@ -103,7 +100,7 @@ async function reached(project, env) {
 test("the argv, env, address and headers come back as they were, and no credential is written", async () => {
   for (const server of fc.sample(fc.oneof(program, program, remote), {
     seed: 16,
-    numRuns: Number(process.env.RUNS ?? 120),
+    numRuns: 120,
   })) {
     const { settings, variables } = serviceOf(server, "s");
     const text = printService(settings);

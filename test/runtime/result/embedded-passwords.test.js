@@ -44,6 +44,7 @@ test.each([
   "ssh://git@example.com:2222/a.git",
   "git@example.com:a/b.git",
   "PGPASSWORD=${DB_PASSWORD} psql --use-token=false",
+  "DB_PASSWORD=",
   "mailto:somebody@example.com",
   "node:20-bookworm@sha256:abcdef",
   "https://example.com/?token_type=anything&passive=whatever1",
