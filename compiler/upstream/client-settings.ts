@@ -125,6 +125,8 @@ export function serverFrom(entry: unknown, prefix: string, folders: Folders): { 
     };
   }
   if (!entry.command) throw new Unsupported('its "command" is empty');
+  if (/^\s|\s$/.test(asText(entry.command)))
+    throw new Unsupported('its "command" starts or ends with a space. Remove that');
   if (!Array.isArray(entry.args ?? [])) throw new Unsupported('its "args" are not a list');
   const argv = [text(entry.command, "command"), ...((entry.args ?? []) as unknown[]).map((word) => text(word, "args"))];
   const cwd = entry.cwd ? text(entry.cwd, "cwd") : undefined;

@@ -142,6 +142,10 @@ test.each([
   expect(Object.fromEntries(serversIn(bytes, "mcp.json", folders))).toEqual({ a: { url: "http://x" } });
 });
 
+test("a space around the command is named", () => {
+  expect(() => settingsOf({ command: "node " })).toThrow("ends with a space");
+});
+
 test("a mistake is placed, and not quoted", () => {
   expect(() => serversIn(Buffer.from('{\n "token": "plain" "b": 1 }'), "mcp.json", folders)).toThrow(
     /^mcp.json is not JSON. At line 2, column 19: comma expected.$/,
