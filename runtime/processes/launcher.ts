@@ -27,14 +27,18 @@ export function withLauncher(
   };
 }
 
-/** Throws if it was the sandbox that failed, and the command never ran. */
-export function checkLaunched({ exitCode, stdout, stderr }: Finished, program: string): void {
+/** Throws if it was the sandbox that failed, and the command never ran. `obstacle` is asked why a program was not found. */
+export function checkLaunched(
+  { exitCode, stdout, stderr }: Finished,
+  program: string,
+  obstacle: () => string | undefined,
+): void {
   if (exitCode === 0 || stdout.length > 0) return;
   const [line = ""] = stderr.toString("utf8", 0, 500).split("\n");
   if (line === NOT_FOUND)
     throw new ToolFailure(
       "command_error",
-      `${program} could not be started: it is not installed where the sandbox can see it.`,
+      `${program} could not be started: it ${obstacle() ?? "is not installed where the sandbox can see it"}.`,
     );
   if (exitCode === 1 ? line.startsWith("bwrap: ") : exitCode === 125 && line.startsWith("docker: "))
     throw new ToolFailure("command_error", `The sandbox could not start: ${line}`);

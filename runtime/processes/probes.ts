@@ -11,9 +11,10 @@ import type { CommandPlan } from "../plan/local.js";
 import { variablesOnly } from "../templates/template.js";
 import { renderValue } from "../templates/value-tree.js";
 import { type RenderedCommand, renderFixedParts } from "./render.js";
-import { type Circumstances, runCommand } from "./run-command.js";
+import { type Circumstances, folderFor, runCommand } from "./run-command.js";
 import { bubblewrapVersion, machineVariables } from "./sandbox.js";
 import { isSandboxed } from "./sandbox-policy.js";
+import { startObstacle } from "./start-obstacle.js";
 
 /** Each prints the names among its arguments that it finds. */
 const PYTHON_FINDER = [
@@ -87,16 +88,25 @@ export function probePackages(packages: string[], plan: CommandPlan, context: Ca
   return probeNames([PYTHON_FINDER, NODE_FINDER, PROGRAM_FINDER], packages, surroundingsOf(plan, context), context);
 }
 
+/** Throws the reason if the folder that the definition fixes cannot be run in. */
+export async function probeFolder(plan: CommandPlan, context: CallContext): Promise<undefined> {
+  const { cwd, isSandboxed } = surroundingsOf(plan, context);
+  if (cwd) folderFor(cwd, { isSandboxed, policy: new PathPolicy(context.host) });
+}
+
 /** Only a program that the definition fixes can be looked for. */
 export async function probeProgram(plan: CommandPlan, context: CallContext): Promise<string | undefined> {
   const surroundings = surroundingsOf(plan, context);
   const [first] = plan.argv;
   const [program] = first && isFixed(first) ? [renderValue(first, variablesOnly(context.env))].flat() : [];
   if (typeof program !== "string") return undefined;
-  if (surroundings.isSandboxed && context.host.resource(LOCAL_SETTINGS).sandboxType !== "none")
+  const { cwd = ".", variables, isSandboxed } = surroundings;
+  const folder = new PathPolicy(context.host).absolute(cwd);
+  const obstacle = startObstacle(program, folder, isSandboxed, context.host);
+  if (obstacle) return `${program} ${obstacle}`;
+  if (isSandboxed && context.host.resource(LOCAL_SETTINGS).sandboxType !== "none")
     return probeNames([PROGRAM_FINDER], [program], surroundings, context);
-  const { cwd = ".", variables } = surroundings;
-  const path = /[/\\]/.test(program) ? resolve(new PathPolicy(context.host).absolute(cwd), program) : program;
+  const path = /[/\\]/.test(program) ? resolve(folder, program) : program;
   const { PATH = "" } = { ...machineVariables(context, ["PATH"]), ...variables };
   return (await findProgram(path, PATH)) ? undefined : `${program} is not installed, or not on PATH`;
 }

@@ -9,6 +9,7 @@ import type { RenderedCommand } from "./render.js";
 import { runProcess, type Supervision } from "./run-process.js";
 import { machineVariables, sandboxed } from "./sandbox.js";
 import { COMMAND_STAND_IN } from "./stand-in.js";
+import { startObstacle } from "./start-obstacle.js";
 import { reserveStores } from "./store-reservation.js";
 
 /** Windows programs cannot start without `SystemRoot`. */
@@ -60,7 +61,8 @@ export async function runCommand(
   try {
     const launch = await sandboxed(command, variables, { policy, stores }, context);
     const finished = await runProcess(launch, circumstances, context);
-    checkLaunched(finished, argv[0] as string);
+    const program = argv[0] as string;
+    checkLaunched(finished, program, () => startObstacle(program, command.cwd, true, context.host));
     const hints = finished.cut ? "" : (launch.hints?.(finished.stderr.toString()) ?? "");
     return hints ? { ...finished, stderr: Buffer.concat([finished.stderr, Buffer.from(hints)]) } : finished;
   } finally {

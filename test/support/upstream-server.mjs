@@ -26,6 +26,7 @@ const TOOLS = {
       `{"jsonrpc":"2.0","id":${id},"result":{"content":[],"structuredContent":${/"arguments":(\{.*?\})/.exec(line)[1]}}}`,
     );
   },
+  raw: ({ echo }, id) => void process.stdout.write(echo.replace("ID", id)),
   crash: () => die(`${"noise\n".repeat(2000)}the key ${process.env.KEY} broke it`),
   wait() {},
   freeze() {

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { root, writeProject } from "./project.js";
+import { startServer } from "./server.js";
 
 export const SERVER_FILE = join(root, "test/support/upstream-server.mjs");
 
@@ -35,6 +36,41 @@ export function stdioServer(quirks = [], { env, ...more } = {}) {
     received: (method) => lines().filter((line) => line.includes(`"method":"${method}"`)),
   };
 }
+
+export const STREAM = { "content-type": "text/event-stream" };
+export const event = (message) => `data: ${JSON.stringify({ jsonrpc: "2.0", ...message })}\n\n`;
+export const answer = (id, structuredContent) => event({ id, result: { content: [], structuredContent } });
+
+/** A server of an older revision, with sessions. `onCall` may give another reply to a tool's call. */
+export async function startOld(onCall = () => {}, guard = () => {}) {
+  const sessions = new Set();
+  let count = 0;
+  const api = await startServer((request, response) => {
+    const { id, method, params } = JSON.parse(request.body || "{}");
+    const session = request.headers["mcp-session-id"];
+    const refusal = guard(request);
+    if (refusal) return refusal;
+    if (method === "initialize") {
+      sessions.add(`s${++count}`);
+      const result = {
+        protocolVersion: "2025-06-18",
+        capabilities: { tools: {} },
+        serverInfo: { name: "old", version: "1" },
+      };
+      return { headers: { "mcp-session-id": `s${count}` }, json: { jsonrpc: "2.0", id, result } };
+    }
+    if (!sessions.has(session)) return { status: session ? 404 : 400, json: { error: "no session" } };
+    if (request.method === "DELETE") sessions.delete(session);
+    if (method !== "tools/call" && request.method !== "GET") return { status: 202 };
+    const own = onCall({ id, name: params?.name, request, response });
+    return own ?? { headers: STREAM, body: answer(id, { session, ...params.arguments }) };
+  });
+  const received = (method) => api.requests.filter(({ body }) => body.includes(`"method":"${method}"`));
+  return Object.assign(api, { sessions, received });
+}
+
+export const serviceAt = ({ url }, more) =>
+  serviceFile({ mcp: { url: `${url}/mcp` }, retry: { backoff: "1ms" }, ...more });
 
 export function isAlive(pid, { countsUnreaped = true } = {}) {
   try {

@@ -1,6 +1,8 @@
 // The replies in a tool's tests, as its expressions would see them.
+
 import { parseKeepingDigits } from "../../../runtime/core/json/exact-numbers.js";
 import { isRecord } from "../../../runtime/core/json/value.js";
+import { valueOfText } from "../../../runtime/kinds/mcp/answer.js";
 import type { ExecutionPlan, OutputPlan } from "../../../runtime/plan/project.js";
 import { readCsv } from "../../../runtime/readers/csv/table.js";
 import { decodeBody, decodeMarkup, decodeText, jsonOrText, markupOf } from "../../../runtime/readers/decode.js";
@@ -48,7 +50,8 @@ function bodyOf(response: Node, plan: ExecutionPlan): unknown {
   if (plan.type === "mcp") {
     if (!body || isNull(body) || flagOf(field(response, "is_error"))) return undefined;
     const isText = body.kind === "scalar" && format;
-    return isText ? decode(Buffer.from(textToSend(body)), "", format) : jsonOrText(textToSend(body));
+    if (isText) return decode(Buffer.from(textToSend(body)), "", format);
+    return (typeof plainValue(body) === "string" ? valueOfText : jsonOrText)(textToSend(body));
   }
   if (plan.type !== "http" || (base64 === undefined && (!body || isNull(body)))) return undefined;
   const stated = entriesOf(field(response, "headers")).find(({ key }) => /^content-type$/i.test(key.spelling));

@@ -4,6 +4,7 @@
 import type { InvokeResult } from "../../core/api.js";
 import { base64Of, binaryStringOf, fromBase64 } from "../../core/bytes.js";
 import { type Fields, isRecord } from "../../core/json/value.js";
+import { type Binary, binariesIn, mayHoldBinary } from "../../result/binaries.js";
 import { refit, styleOf } from "../../result/refit.js";
 
 export interface Attachment {
@@ -49,44 +50,28 @@ const SIGNATURES: [RegExp, string][] = [
   [/^RIFF.{4}WEBP/s, "image/webp"],
 ];
 
-type Binary = Fields & { mime_type: string; base64: string };
-
-const isBinary = (value: unknown): value is Binary =>
-  isRecord(value) && typeof value.mime_type === "string" && typeof value.base64 === "string" && value.base64 !== "";
-
-/** In the order of the text. It keeps its own stack, as a result may be nested deeply. */
-function binariesIn(data: unknown): Binary[] {
-  const found: Binary[] = [];
-  const pending = [data];
-  while (pending.length > 0) {
-    const value = pending.pop();
-    if (isBinary(value)) found.push(value);
-    if (typeof value === "object" && value !== null)
-      for (const inner of Object.values(value).reverse()) pending.push(inner);
-  }
-  return found;
-}
-
 /** A provider refuses the whole request over a picture whose label is wrong, so its first bytes decide. */
 function typeOf(bytes: Uint8Array, label: string): string {
   const start = binaryStringOf(bytes.subarray(0, 12));
   return SIGNATURES.find(([signature]) => signature.test(start))?.[1] ?? label.replace(/;.*/s, "").trim().toLowerCase();
 }
 
-/** Leaves a note in each `base64` that it takes. */
-function takeOut(binaries: readonly Binary[], carrier: Carrier | undefined): Map<Binary, Attachment> {
-  const attachments = new Map<Binary, Attachment>();
+/** Leaves a note in place of each base64 that it takes. */
+function takeOut(binaries: readonly Binary[], carrier: Carrier | undefined): Map<Fields, Attachment> {
+  const attachments = new Map<Fields, Attachment>();
   let room = carrier?.mostChars ?? 0;
   for (const binary of binaries) {
+    const { holder, key } = binary;
     const bytes = fromBase64(binary.base64);
-    const mimeType = typeOf(bytes, binary.mime_type);
+    const mimeType = typeOf(bytes, binary.mimeType);
     const base64 = base64Of(bytes);
     const isTaken = carrier?.types.test(mimeType) && bytes.length > 0 && !/[^\w+/=\s-]/.test(binary.base64);
     if (isTaken && base64.length <= room && attachments.size < MOST_ATTACHMENTS) {
       room -= base64.length;
-      binary.base64 = `[${bytes.length} bytes, in attachment ${attachments.set(binary, { mimeType, base64 }).size}]`;
+      holder[key] = `[${bytes.length} bytes, in attachment ${attachments.set(holder, { mimeType, base64 }).size}]`;
     } else if (binary.base64.length > MOST_INLINE_CHARS || mimeType.startsWith("image/")) {
-      binary.base64 = `[${bytes.length} bytes, left out: ${isTaken ? "too much to attach" : "they cannot be shown here"}]`;
+      holder[key] =
+        `[${bytes.length} bytes, left out: ${isTaken ? "too much to attach" : "they cannot be shown here"}]`;
     }
   }
   return attachments;
@@ -107,18 +92,18 @@ function partGiven(data: unknown, json: string, text: string): unknown {
   return Array.isArray(items) && !truncated ? { ...data, items: data.items.slice(0, items.length) } : data;
 }
 
-/** A result with each `{mime_type, base64}` in it attached, or else described. */
+/** A result with the binary data in it attached, or else described. */
 export function splitBinary(result: InvokeResult, carrier: Carrier | undefined): ModelResult {
   if (!result.ok) return { ok: false, text: result.text, attachments: [] };
   const json = JSON.stringify(result.data);
-  if (!json.includes('"base64":')) return { ...result, attachments: [] };
+  if (!mayHoldBinary(json)) return { ...result, attachments: [] };
   const data: unknown = JSON.parse(json);
   const taken = takeOut(binariesIn(data), carrier);
   const rest = JSON.stringify(data);
   if (rest === json) return { ...result, attachments: [] };
   const text = refit(result, data, rest);
   const attachments = binariesIn(partGiven(data, rest, textOfObjects(result, data, rest, text))).flatMap(
-    (binary) => taken.get(binary) ?? [],
+    ({ holder }) => taken.get(holder) ?? [],
   );
   return { ok: true, text, attachments, data };
 }

@@ -5,6 +5,7 @@ import { subschemas } from "../adapters/subschemas.js";
 import { allowingCut } from "./cut-structure.js";
 import type { ListedTool } from "./listings.js";
 import { outputCheckFor } from "./output-schema.js";
+import { allowingWideIntegers } from "./wide-integers.js";
 
 /** Older clients refuse the whole list over a property whose schema is `true` or `false`. */
 function withObjectProperties(schema: JsonSchema): JsonSchema {
@@ -36,14 +37,12 @@ function listedOutput(schema: JsonSchema, isModern: boolean): JsonSchema {
 
 export function describeTool(tool: ListedTool, isModern: boolean): Tool {
   const { name, description, parameters, readOnly, destructive, outputSchema } = tool;
+  const output = outputSchema && allowingWideIntegers(outputSchema);
   return {
     name,
     description,
     inputSchema: withObjectProperties(parameters) as Tool["inputSchema"],
-    ...(outputSchema &&
-      outputCheckFor(outputSchema) && {
-        outputSchema: listedOutput(outputSchema, isModern),
-      }),
+    ...(output && outputCheckFor(output) && { outputSchema: listedOutput(output, isModern) }),
     // Left out, destructiveHint would mean true.
     annotations: { readOnlyHint: readOnly, destructiveHint: destructive, ...(readOnly && { idempotentHint: true }) },
   };

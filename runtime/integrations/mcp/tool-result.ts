@@ -1,11 +1,13 @@
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/server";
 import type { InvokeResult, JsonSchema } from "../../core/api.js";
 import { isRecord } from "../../core/json/value.js";
+import { mayHoldBinary } from "../../result/binaries.js";
 import { cutText } from "../../result/budget.js";
 import { styleOf } from "../../result/refit.js";
 import { type Attachment, type Carrier, hasLostShape, splitBinary, textOfObjects } from "../adapters/binary.js";
 import { allowingCut, cutObject } from "./cut-structure.js";
 import { outputCheckFor } from "./output-schema.js";
+import { allowingWideIntegers } from "./wide-integers.js";
 
 /** Clients on stdio hang up on a message of 10 MB. */
 const MEDIA: Carrier = { types: /^(?:image|audio)\//, mostChars: 8_000_000 };
@@ -28,8 +30,8 @@ function unstructured(content: ContentBlock[], why: string): CallToolResult {
 export async function toolResult(result: InvokeResult, outputSchema: JsonSchema | undefined): Promise<CallToolResult> {
   if (!result.ok) return { content: [textBlock(result.text)], isError: true };
   const { text, data } = result;
-  if (outputSchema || text.includes('"base64":') || text !== JSON.stringify(data))
-    return reshaped(result, outputSchema);
+  if (outputSchema || mayHoldBinary(text) || text !== JSON.stringify(data))
+    return reshaped(result, outputSchema && allowingWideIntegers(outputSchema));
   const content = [textBlock(text)];
   const shown: unknown = JSON.parse(text);
   return isRecord(shown) ? { content, structuredContent: shown } : { content };

@@ -49,7 +49,7 @@ export const COMMAND: Kind<CommandPlan> = {
         severity: "error",
         code: "missing_program",
         message: `${tool.name} cannot run: ${missing.replace(/\.$/, "")}.`,
-        hint: `${installHint(isSandboxed(plan, host))}. With "check: { command: NAME }" the tool is offered only where it is on PATH.`,
+        hint: `${missing.includes(" is not installed") ? `${installHint(isSandboxed(plan, host))}. ` : ""}With "check: { command: NAME }" the tool is offered only where it is on PATH.`,
       });
     const weak = weakSandbox(tool.name, plan, host);
     return weak ? [...faults, { severity: "warning", ...weak }] : faults;

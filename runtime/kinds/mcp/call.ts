@@ -1,8 +1,10 @@
 import type { CallContext } from "../../context/call-context.js";
+import { ToolFailure } from "../../core/failure.js";
 import type { Fields } from "../../core/json/value.js";
 import { LIMITS } from "../../core/limits.js";
 import { callLimiter } from "../../limits/call-limiter.js";
 import type { McpPlan } from "../../plan/mcp.js";
+import { ASK_FOR_LESS } from "../../readers/too-large.js";
 import { answerOf } from "./answer.js";
 import { Refused } from "./connection.js";
 import type { Endpoint } from "./endpoint.js";
@@ -33,7 +35,13 @@ export async function callServer(
       );
     return answerOf(result, plan.output?.format !== undefined);
   } catch (thrown) {
-    if (thrown instanceof Refused) return { body: thrown.message, isError: true };
+    if (thrown instanceof Refused) {
+      if (errand.write?.fate === "in_doubt") throw thrown.with({ code: "outcome_unknown" });
+      return { body: thrown.message, isError: true };
+    }
+    // To ask for less would be to write again.
+    if (errand.write && thrown instanceof ToolFailure && thrown.code === "response_too_large")
+      throw thrown.with({ message: thrown.message.replace(ASK_FOR_LESS, "") });
     throw thrown;
   } finally {
     limiter?.release(control);

@@ -8,9 +8,11 @@ import {
   SdkErrorCode,
 } from "@modelcontextprotocol/client";
 import { messageOf, ToolFailure } from "../../core/failure.js";
+import { summarizeBody } from "../../result/error-body.js";
 import type { Endpoint } from "./endpoint.js";
 import { HttpLink } from "./http-link.js";
-import type { Errand, Link } from "./link.js";
+import { type Errand, type Link, leaveInDoubt, REFUSALS } from "./link.js";
+import { faultOfResult, malformed } from "./malformed.js";
 import { StdioLink } from "./stdio-link.js";
 
 /** A call's own timer is the one that counts. */
@@ -26,14 +28,20 @@ const ACCEPT_ALL: jsonSchemaValidator = {
   getValidator: () => (input) => ({ valid: true, data: input as never, errorMessage: undefined }),
 };
 
-/** The server refused a request by the protocol, as it does one for a tool that it does not have. */
+/** The server answered with an error of the protocol, as it does for a tool that it does not have. */
 export class Refused extends ToolFailure {}
 
-function failureOf(thrown: unknown): ToolFailure {
+function failureOf(thrown: unknown, { result, write }: Errand): ToolFailure {
   if (thrown instanceof ToolFailure) return thrown;
   const message = messageOf(thrown);
-  if (thrown instanceof ProtocolError)
-    return new Refused("api_error", `The MCP server refused: ${message} (${thrown.code})`);
+  if (thrown instanceof ProtocolError) {
+    const [verb, data] = [REFUSALS.has(thrown.code) ? "refused" : "met an error", summarizeBody(thrown.data)];
+    return new Refused("api_error", `The MCP server ${verb}: ${message} (${thrown.code})${data && `: ${data}`}`);
+  }
+  if (result && thrown instanceof SdkError && thrown.code === SdkErrorCode.InvalidResult) {
+    leaveInDoubt(write);
+    return malformed(faultOfResult(result, message));
+  }
   if (thrown instanceof SdkError && thrown.code === SdkErrorCode.CapabilityNotSupported)
     return new ToolFailure("api_error", `The MCP server asked for what only a person or a model can give: ${message}`);
   return new ToolFailure("invalid_response", `The MCP server's answer cannot be used: ${message}`);
@@ -68,13 +76,18 @@ export class Connection {
     const relatedRequestId = ++this.#lastErrand;
     link.errands.set(relatedRequestId, errand);
     link.latest = errand;
+    const stopExplaining = control.explainStops((failure) =>
+      failure.code === "timeout" ? failure.with({ message: failure.message + link.explainSilence(errand) }) : failure,
+    );
     try {
       const value = await work(this.client, { relatedRequestId, signal: control.signal, timeout: NEVER_MS });
       if (errand.failure) throw errand.failure;
       return value;
     } catch (thrown) {
-      throw control.failure ?? errand.failure ?? link.failure ?? failureOf(thrown);
+      throw control.failure ?? errand.failure ?? link.failure ?? failureOf(thrown, errand);
     } finally {
+      stopExplaining();
+      errand.result = undefined;
       link.errands.delete(relatedRequestId);
     }
   }

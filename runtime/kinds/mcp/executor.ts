@@ -10,9 +10,9 @@ import { withComputed } from "../../jsonata/computed.js";
 import { shapeOutput } from "../../jsonata/output.js";
 import type { McpPlan } from "../../plan/mcp.js";
 import { readBody } from "../../readers/body.js";
-import { jsonOrText } from "../../readers/decode.js";
 import { summarizeBody } from "../../result/error-body.js";
 import { renderValue } from "../../templates/value-tree.js";
+import { valueOfText } from "./answer.js";
 import { type Endpoint, endpointOf } from "./endpoint.js";
 import { MCP_OBSERVER, MCP_STAND_IN, type McpAnswer } from "./stand-ins.js";
 
@@ -23,7 +23,7 @@ async function ask(plan: McpPlan, endpoint: Endpoint, args: Fields, context: Cal
   const standIn = context.host.resource(MCP_STAND_IN);
   if (standIn) {
     const { body, isError } = standIn(plan.tool, args);
-    return { body: typeof body === "string" && !plan.output?.format ? jsonOrText(body) : body, isError };
+    return { body: typeof body === "string" && !plan.output?.format ? valueOfText(body) : body, isError };
   }
   loaded ??= await import("./call.js");
   return loaded.callServer(plan, endpoint, args, context);

@@ -7,27 +7,30 @@ import {
 } from "@modelcontextprotocol/client";
 import { createParser } from "eventsource-parser";
 import { CallControl } from "../../call/call-control.js";
+import type { Write } from "../../call/writes.js";
 import type { ChannelRefusal, ChannelRequest, HttpChannel } from "../../context/http-channel.js";
 import { base64Of, joinBytes, utf8Of } from "../../core/bytes.js";
 import { ToolFailure } from "../../core/failure.js";
 import { stringifyExact } from "../../core/json/exact-numbers.js";
-import type { Fields } from "../../core/json/value.js";
+import { type Fields, isRecord } from "../../core/json/value.js";
 import { textOf } from "../../core/text.js";
 import { tooLarge } from "../../readers/too-large.js";
 import { summarizeBody } from "../../result/error-body.js";
-import { type Errand, isAnswer, isRequest, Link } from "./link.js";
+import { type Errand, isAnswer, isRequest, Link, writeIn } from "./link.js";
 
 /** For a cancellation or the end of a session, which no call waits for. */
 const NOTICE_MS = 2_000;
 /** A stream's end mostly follows its answer at once, and waiting for it saves the connection. */
 const STREAM_END_MS = 20;
 const RESUME_MS = 1_000;
+const NO_SUCH_METHOD = -32601;
 const REVISION_KEY = "io.modelcontextprotocol/protocolVersion";
 
 /** What has come of one request. */
 interface Reading {
   id: unknown;
   errand: Errand;
+  write: Write | undefined;
   answer?: Fields;
   lastEventId?: string | undefined;
   retryMs?: number;
@@ -53,6 +56,10 @@ async function orSoon<Value>(work: Promise<Value>): Promise<Value | undefined> {
   });
   return Promise.race([work.catch(() => undefined), late]).finally(() => clearTimeout(timer));
 }
+
+const discard: ChannelRequest["read"] = async (_, body) => {
+  await orSoon(body[Symbol.asyncIterator]().next());
+};
 
 export class HttpLink extends Link {
   readonly hasPerRequestStream = true;
@@ -86,10 +93,7 @@ export class HttpLink extends Link {
     const { channel, context } = errand;
     const control = new CallControl(context.control.clock);
     control.startTimer(ms, () => new ToolFailure("timeout", "The MCP server did not take a notification in time."));
-    const read: ChannelRequest["read"] = async (_, body) => {
-      await orSoon(body[Symbol.asyncIterator]().next());
-    };
-    const sending = control.race((channel as HttpChannel).send({ ...request, read }, control));
+    const sending = control.race((channel as HttpChannel).send({ ...request, read: discard }, control));
     this.#notices.add(sending);
     errand.notice = sending;
     try {
@@ -105,7 +109,8 @@ export class HttpLink extends Link {
     for (const message of messages) {
       if (!isAnswer(message)) this.deliver(message);
       // An error about a request that could not be read has no id.
-      else if ((message.id ?? reading.id) === reading.id) reading.answer ??= { ...message, id: reading.id };
+      else if (String(message.id ?? reading.id) === String(reading.id))
+        reading.answer ??= { ...message, id: reading.id };
     }
   }
 
@@ -146,20 +151,33 @@ export class HttpLink extends Link {
     throw new ToolFailure("invalid_response", message);
   }
 
-  #refused({ failure, status, text }: ChannelRefusal, reading: Reading, hadSession: boolean): void {
-    // The standard says 404 for a session that is not known, and many servers say 400.
-    if (hadSession && status >= 400 && status <= 404) {
+  /** The standard says 404 for a session that is not known. Many servers say 400, but then say so to any request. */
+  async #isSessionLost(status: number, { id, errand: { channel, context } }: Reading): Promise<boolean> {
+    if (status !== 400) return status === 404;
+    const ping = this.#post({ jsonrpc: "2.0", id: `after-${id}`, method: "ping" });
+    const asking = (channel as HttpChannel).send({ ...ping, read: discard }, context.control);
+    const refusal = await asking.catch(() => undefined);
+    // A server that merely lacks `ping` has read it, and so knows the session.
+    const lacksPing =
+      refusal && this.parse(refusal.text).some(({ error }) => isRecord(error) && error.code === NO_SUCH_METHOD);
+    return !lacksPing && (refusal?.status === 400 || refusal?.status === 404);
+  }
+
+  async #refused({ failure, status, text }: ChannelRefusal, reading: Reading, hadSession: boolean): Promise<void> {
+    if (hadSession && (await this.#isSessionLost(status, reading))) {
       this.isOver = true;
-      reading.errand.wasNotTaken = status === 400 || status === 404;
+      reading.errand.wasNotTaken = true;
     } else if (status === 400) this.#receive(this.parse(text), reading);
+    else if (hadSession && status > 400 && status < 404) this.isOver = true;
     if (reading.answer) return;
     reading.errand.failure = failure;
     throw new SdkHttpError(SdkErrorCode.ClientHttpNotImplemented, failure.message, { status, text });
   }
 
   async #ask(request: Omit<ChannelRequest, "read">, reading: Reading): Promise<void> {
-    const { context, write } = reading.errand;
-    const [channel, hadSession] = [reading.errand.channel as HttpChannel, this.#session !== undefined];
+    const { errand, write } = reading;
+    const { context } = errand;
+    const [channel, hadSession] = [errand.channel as HttpChannel, this.#session !== undefined];
     const read: ChannelRequest["read"] = (headers, body) => {
       if (!this.#revision) this.#session = [headers["mcp-session-id"]].flat()[0];
       const isStream = /^text\/event-stream/i.test(String(headers["content-type"]));
@@ -187,7 +205,7 @@ export class HttpLink extends Link {
       const isHandshake = "method" in message && message.method === "notifications/initialized";
       return this.#notify(request, errand, isHandshake ? 5 * NOTICE_MS : NOTICE_MS);
     }
-    const reading: Reading = { id: message.id, errand };
+    const reading: Reading = { id: message.id, errand, write: writeIn(message, errand) };
     errand.failure = undefined;
     try {
       await this.#ask(request, reading);
@@ -195,8 +213,7 @@ export class HttpLink extends Link {
       if (thrown instanceof ToolFailure) errand.failure = thrown;
       throw thrown;
     }
-    this.noteAnswer(errand, reading.answer as Fields);
-    this.deliver(reading.answer as Fields);
+    this.settle(reading.answer as Fields, errand, reading.write);
   }
 
   async #end(): Promise<void> {

@@ -7,6 +7,7 @@ import type { HttpChannel } from "../../context/http-channel.js";
 import type { ToolFailure } from "../../core/failure.js";
 import { parseKeepingDigits } from "../../core/json/exact-numbers.js";
 import { type Fields, isRecord } from "../../core/json/value.js";
+import { faultOfAnswer, malformed, tidyAnswer } from "./malformed.js";
 
 /** A call's business with a server: the handshake, a listing or a tool's call. */
 export interface Errand {
@@ -16,6 +17,8 @@ export interface Errand {
   write?: Write | undefined;
   /** Why its request failed. The client may pass on something vaguer. */
   failure?: ToolFailure | undefined;
+  /** The latest that it was given, for saying what is wrong with it. */
+  result?: Fields | undefined;
   /** The server was gone, or had forgotten the session, and so did nothing. */
   wasNotTaken?: boolean;
   /** The sending of its latest notification over HTTP. */
@@ -23,7 +26,26 @@ export interface Errand {
 }
 
 export const isRequest = (message: JSONRPCMessage) => "method" in message && "id" in message;
-export const isAnswer = (message: Fields) => "result" in message || "error" in message;
+export const isAnswer = (message: Fields) => "result" in message || "error" in message || !("method" in message);
+/** The client may also list the tools on a call's behalf. */
+export const writeIn = (message: JSONRPCMessage, errand: Errand | undefined) =>
+  "method" in message && message.method === "tools/call" ? errand?.write : undefined;
+
+const INTERNAL_ERROR = -32603;
+/** The errors that the standards give to a request that was not begun. Any other may have come at any point. */
+export const REFUSALS: ReadonlySet<unknown> = new Set([-32700, -32600, -32601, -32602, -32020, -32021, -32022, -32042]);
+
+export function leaveInDoubt(write: Write | undefined): void {
+  // What the answer says outweighs an HTTP status that was taken for a refusal.
+  if (write?.fate === "refused") write.sent();
+  write?.unclear("It reached the server, and then:");
+}
+
+function noteFate(write: Write | undefined, { result, error }: Fields): void {
+  if (isRecord(error) && !REFUSALS.has(error.code)) leaveInDoubt(write);
+  else if (isRecord(result) && result.isError !== true && result.resultType !== "input_required") write?.accepted();
+  else write?.turnedAway();
+}
 
 export abstract class Link implements Transport {
   onclose?: () => void;
@@ -61,9 +83,23 @@ export abstract class Link implements Transport {
     }
   }
 
-  protected noteAnswer({ write }: Errand, { result }: Fields): void {
-    if (isRecord(result) && result.isError !== true && result.resultType !== "input_required") write?.accepted();
-    else write?.turnedAway();
+  /** What it has to add to the message of a timeout. */
+  explainSilence(_: Errand): string {
+    return "";
+  }
+
+  /** Ends a request, however malformed its answer is. `write` is the one that the request carried. */
+  protected settle(given: Fields, errand: Errand | undefined, write: Write | undefined): void {
+    const answer = tidyAnswer(given);
+    const fault = faultOfAnswer(answer);
+    if (fault) {
+      leaveInDoubt(write);
+      if (errand) errand.failure ??= malformed(fault);
+    } else {
+      noteFate(write, answer);
+      if (errand) errand.result = answer.result as Fields | undefined;
+    }
+    this.deliver(fault ? { jsonrpc: "2.0", id: answer.id, error: { code: INTERNAL_ERROR, message: fault } } : answer);
   }
 
   protected deliver(message: Fields): void {

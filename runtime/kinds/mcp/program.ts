@@ -11,6 +11,7 @@ import type { Launch } from "../../processes/launch.js";
 import type { RenderedCommand } from "../../processes/render.js";
 import { folderFor, INHERITED } from "../../processes/run-command.js";
 import { machineVariables, sandboxed } from "../../processes/sandbox.js";
+import { startObstacle } from "../../processes/start-obstacle.js";
 import { type Started, startProcess } from "../../processes/start-process.js";
 import { reserveStores } from "../../processes/store-reservation.js";
 import { type Watched, watchProcess } from "../../processes/watch-process.js";
@@ -76,6 +77,11 @@ function keep(started: Started, launch: Launch, release: () => void): Program {
       timers.push(setTimeout(launch.cleanUp ? end : terminate, GRACE_MS), setTimeout(end, 2 * GRACE_MS));
     },
   };
+}
+
+export function obstacleTo(server: ServerCommand, { host }: CallContext): string | undefined {
+  const folder = folderFor(server.cwd, { ...server, policy: new PathPolicy(host) });
+  return startObstacle(server.argv[0] as string, folder, server.isSandboxed, host);
 }
 
 export async function startProgram(server: ServerCommand, context: CallContext): Promise<Program> {

@@ -61,7 +61,7 @@ class Server {
   explainDelay(failure: ToolFailure): ToolFailure {
     const { link } = this.connection ?? {};
     if (this.isReady || failure.code !== "timeout") return failure;
-    const words = link instanceof StdioLink ? link.lastWords() : "";
+    const words = link instanceof StdioLink ? link.explainSilence(link.latest) + link.lastWords() : "";
     return failure.with({ message: `${failure.message} The MCP server had not answered the handshake.${words}` });
   }
 

@@ -1,17 +1,25 @@
 import type { JSONRPCMessage, TransportSendOptions } from "@modelcontextprotocol/client";
+import type { Write } from "../../call/writes.js";
 import { ToolFailure } from "../../core/failure.js";
 import { stringifyExact } from "../../core/json/exact-numbers.js";
+import type { Fields } from "../../core/json/value.js";
 import { LIMITS } from "../../core/limits.js";
 import { textOf } from "../../core/text.js";
 import { checkLaunched } from "../../processes/launcher.js";
 import { tooLarge } from "../../readers/too-large.js";
-import { type Errand, isAnswer, isRequest, Link } from "./link.js";
-import { type Program, type ServerCommand, startProgram } from "./program.js";
+import { type Errand, isAnswer, isRequest, Link, writeIn } from "./link.js";
+import { obstacleTo, type Program, type ServerCommand, startProgram } from "./program.js";
 
 const NEW_LINE = 10;
 /** Far more is kept than shown, so that a secret which the cut has halved is not among what is shown. */
-const KEPT_STDERR_BYTES = 64 * 1024;
+const KEPT_BYTES = 64 * 1024;
 const SHOWN_STDERR_CHARS = 1_000;
+const SHOWN_STDOUT_CHARS = 200;
+
+function likelierAnswer(earlier: Buffer | undefined, later: Buffer): Buffer | undefined {
+  const isLikely = (line: Buffer | undefined) => line?.includes('"jsonrpc"');
+  return later.length === 0 || (isLikely(earlier) && !isLikely(later)) ? earlier : later;
+}
 
 export class StdioLink extends Link {
   /** The client takes a transport with these two for stdio, on which silence means an older revision. */
@@ -19,7 +27,9 @@ export class StdioLink extends Link {
   pid: number | undefined;
   #program: Program | undefined;
   #gone: Promise<void> | undefined;
-  readonly #asked = new Map<unknown, Errand>();
+  readonly #asked = new Map<string, { errand: Errand; write: Write | undefined }>();
+  /** The line most like a lost answer, of those passed over since it last had nothing to answer. */
+  #stray: Buffer | undefined;
   #line: Buffer[] = [];
   #lineBytes = 0;
   #isClosed = false;
@@ -53,7 +63,7 @@ export class StdioLink extends Link {
       this.isOver = true;
     });
     program.stderr.on("data", (chunk: Buffer) => {
-      this.stderr = Buffer.concat([this.stderr, chunk]).subarray(-KEPT_STDERR_BYTES);
+      this.stderr = Buffer.concat([this.stderr, chunk]).subarray(-KEPT_BYTES);
     });
     if (this.#isClosed) program.stop(true);
     return program;
@@ -71,10 +81,21 @@ export class StdioLink extends Link {
     return words && ` Its stderr ends: ${words}`;
   }
 
+  /** An answer is never dug out of a line, since a log of some other exchange would look the same. */
+  override explainSilence({ context }: Errand): string {
+    const unended = Buffer.concat(this.#line, Math.min(this.#lineBytes, KEPT_BYTES));
+    const line = likelierAnswer(this.#stray, unended);
+    const words = line && context.secrets.redactText(textOf(line)).trim().slice(0, SHOWN_STDOUT_CHARS);
+    const what = line === unended ? "text with no newline after it" : "a line that is no message";
+    return words ? ` The MCP server's stdout had ${what}, which was passed over. Logs belong on stderr: ${words}` : "";
+  }
+
   #exitFailure(exitCode: number): ToolFailure {
     const program = this.command.argv[0] as string;
     try {
-      if (this.command.isSandboxed) checkLaunched({ exitCode, stdout: Buffer.alloc(0), stderr: this.stderr }, program);
+      const finished = { exitCode, stdout: Buffer.alloc(0), stderr: this.stderr };
+      if (this.command.isSandboxed)
+        checkLaunched(finished, program, () => obstacleTo(this.command, this.latest.context));
     } catch (thrown) {
       return thrown as ToolFailure;
     }
@@ -109,28 +130,37 @@ export class StdioLink extends Link {
   }
 
   #read(line: Buffer): void {
-    for (const message of this.parse(textOf(line), line)) {
-      const errand = isAnswer(message) ? this.#asked.get(message.id) : undefined;
-      if (errand) {
-        this.#asked.delete(message.id);
-        this.noteAnswer(errand, message);
-        if (line.length > errand.maxBytes) errand.failure = tooLarge(errand.maxBytes);
-      }
-      this.deliver(message);
+    // An error about a request that could not be read has no id, and so cannot be given to its call.
+    const messages = this.parse(textOf(line), line).filter(
+      (message) => "method" in message || (message.id ?? null) !== null,
+    );
+    if (messages.length === 0) this.#stray = likelierAnswer(this.#stray, line.subarray(0, KEPT_BYTES));
+    for (const message of messages) {
+      if (isAnswer(message)) this.#answer(message, line.length);
+      else this.deliver(message);
     }
+  }
+
+  #answer(message: Fields, bytes: number): void {
+    const { errand, write } = this.#asked.get(String(message.id)) ?? {};
+    this.#asked.delete(String(message.id));
+    if (errand && bytes > errand.maxBytes) errand.failure = tooLarge(errand.maxBytes);
+    this.settle(message, errand, write);
   }
 
   async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
     const errand = isRequest(message) ? this.errands.get(options?.relatedRequestId) : undefined;
-    if (errand && "id" in message) this.#asked.set(message.id, errand);
+    const write = writeIn(message, errand);
+    if (errand && this.#asked.size === 0) this.#stray = undefined;
+    if (errand && "id" in message) this.#asked.set(String(message.id), { errand, write });
     else if ("method" in message && message.method === "notifications/cancelled")
-      this.#asked.delete(message.params?.requestId);
+      this.#asked.delete(String(message.params?.requestId));
     const line = `${stringifyExact(message)}\n`;
-    errand?.write?.sent();
+    write?.sent();
     this.#program?.stdin?.write(line, (error) => {
       // Only a broken pipe shows that the line's end never arrived.
       if (!errand || (error as NodeJS.ErrnoException | undefined)?.code !== "EPIPE") return;
-      errand.write?.notSent();
+      write?.notSent();
       errand.wasNotTaken = true;
       this.#program?.stop(false);
     });

@@ -8,43 +8,10 @@ import { registryOf, writeProject } from "../../../support/project.js";
 import { codeRegistry, codeTool, dataOf, expectError, offeredBy } from "../../../support/runtime.js";
 import { startServer } from "../../../support/server.js";
 import { arrival, oauth, openedWith, startIssuer } from "../../../support/services.js";
-import { mcpTool, serviceFile } from "../../../support/upstream.js";
+import { answer, event, mcpTool, STREAM, serviceAt, serviceFile, startOld } from "../../../support/upstream.js";
 import { userIssuer } from "../../../support/user-issuer.js";
 
-const STREAM = { "content-type": "text/event-stream" };
-const event = (message) => `data: ${JSON.stringify({ jsonrpc: "2.0", ...message })}\n\n`;
-const answer = (id, structuredContent) => event({ id, result: { content: [], structuredContent } });
-
-/** A server of an older revision, with sessions. `onCall` may give another reply to a tool's call. */
-async function startOld(onCall = () => {}, guard = () => {}) {
-  const sessions = new Set();
-  let count = 0;
-  const api = await startServer((request, response) => {
-    const { id, method, params } = JSON.parse(request.body || "{}");
-    const session = request.headers["mcp-session-id"];
-    const refusal = guard(request);
-    if (refusal) return refusal;
-    if (method === "initialize") {
-      sessions.add(`s${++count}`);
-      const result = {
-        protocolVersion: "2025-06-18",
-        capabilities: { tools: {} },
-        serverInfo: { name: "old", version: "1" },
-      };
-      return { headers: { "mcp-session-id": `s${count}` }, json: { jsonrpc: "2.0", id, result } };
-    }
-    if (!sessions.has(session)) return { status: session ? 404 : 400, json: { error: "no session" } };
-    if (request.method === "DELETE") sessions.delete(session);
-    if (method !== "tools/call" && request.method !== "GET") return { status: 202 };
-    const own = onCall({ id, name: params?.name, request, response });
-    return own ?? { headers: STREAM, body: answer(id, { session, ...params.arguments }) };
-  });
-  const received = (method) => api.requests.filter(({ body }) => body.includes(`"method":"${method}"`));
-  return Object.assign(api, { sessions, received });
-}
-
 const TOOLS = [mcpTool("read"), mcpTool("write", { read_only: undefined })];
-const serviceAt = ({ url }, more) => serviceFile({ mcp: { url: `${url}/mcp` }, retry: { backoff: "1ms" }, ...more });
 
 describe("a server on HTTP", () => {
   test("of the newest revision is called and inspected", async () => {
@@ -166,6 +133,24 @@ describe("a server on HTTP", () => {
     await expectError(registry.call("read"), code);
     isBroken = false;
     await dataOf(registry.call("write"));
+  });
+
+  test("gets a write again after a 400 only if the session is lost", async () => {
+    let refusal = { status: 400, body: "no session is booked" };
+    let forgotten;
+    const api = await startOld(
+      () => refusal,
+      ({ headers }) => forgotten && headers["mcp-session-id"] === forgotten && { status: 400, body: "nope" },
+    );
+    const registry = await registryOf(TOOLS, {}, serviceAt(api));
+    await expectError(registry.call("write"), "http_error", "400");
+    refusal = { status: 400, json: { jsonrpc: "2.0", id: null, error: { code: -32603, message: "boom" } } };
+    await expectError(registry.call("write"), "outcome_unknown", "boom");
+    expect(api.received("tools/call")).toHaveLength(2);
+    refusal = undefined;
+    expect(await dataOf(registry.call("write"))).toEqual({ session: "s1" });
+    forgotten = "s1";
+    expect(await dataOf(registry.call("write"))).toEqual({ session: "s2" });
   });
 
   test("is told of a cancellation, and a write that it had begun is in doubt", async () => {

@@ -1,12 +1,13 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { copyFileSync } from "node:fs";
+import { copyFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { compile } from "hermes-compile/compiler";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { hasBubblewrap, isLinux, sleeper, until } from "../../../support/local.js";
 import { registryOf, sourcesOf, toolFiles, writeProject } from "../../../support/project.js";
 import { dataOf, expectError } from "../../../support/runtime.js";
+import { openedWith } from "../../../support/services.js";
 import { isAlive, mcpTool, SERVER_FILE, serviceFile, stdioServer } from "../../../support/upstream.js";
 
 const TOOLS = ["about", "breed", "freeze", "read"].map((name) => mcpTool(name));
@@ -110,3 +111,23 @@ test.skipIf(!hasBubblewrap).each([
   await expectError(registry.call("read", { path: SERVER_FILE }), "api_error", "ENOENT");
   expect((await dataOf(registry.call("about"))).env.OWN).toBe("[redacted]");
 });
+
+test.skipIf(!hasBubblewrap)(
+  "a program that is a link out of the sandbox is said to be one, also for a command",
+  async () => {
+    const [cwd, outside] = [writeProject(), join(writeProject(), "python3")];
+    writeFileSync(outside, "#!/bin/sh\n", { mode: 0o755 });
+    symlinkSync(outside, join(cwd, "python3"));
+    symlinkSync("python3", join(cwd, "python"));
+    const settings = { argv: ["./python"], sandbox: true };
+    const tools = [
+      mcpTool("about", { execution: { mcp: settings } }),
+      { name: "run", execution: { type: "command", ...settings } },
+    ];
+    const opened = openedWith(tools, { cwd });
+    const cause = `leads through a link to ${outside}, which the sandbox does not show`;
+    for (const name of ["about", "run"]) await expectError(opened.registry.call(name), "command_error", cause);
+    const messages = (await opened.examineOffers()).map(({ faults }) => faults[0]?.message);
+    expect(messages).toEqual([expect.stringContaining(cause), expect.stringContaining(cause)]);
+  },
+);

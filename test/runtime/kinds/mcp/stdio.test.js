@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { until } from "../../../support/local.js";
-import { registryOf } from "../../../support/project.js";
+import { registryOf, writeProject } from "../../../support/project.js";
 import { dataOf, expectError, offeredBy } from "../../../support/runtime.js";
 import { openedWith } from "../../../support/services.js";
 import { isAlive, mcpTool, serviceFile, stdioServer } from "../../../support/upstream.js";
@@ -173,6 +173,21 @@ describe("a server that misbehaves", () => {
     await expectError(opened.registry.call("broken"), "command_error", "status 3", "no such database");
     const faults = Object.fromEntries((await opened.examineOffers()).map(({ name, faults }) => [name, faults]));
     expect(faults).toMatchObject({ broken: [], missing: [{ code: "missing_program" }] });
+  });
+
+  test("is there but not executable, or has no folder, which doctor tells apart", async () => {
+    const tool = (name, mcp) => mcpTool(name, { execution: { mcp } });
+    const tools = [
+      tool("plain", { argv: ["./server.mjs"] }),
+      tool("homeless", { argv: [process.execPath], cwd: "gone" }),
+    ];
+    const offers = await openedWith(tools, { cwd: writeProject({ "server.mjs": "" }) }).examineOffers();
+    expect(Object.fromEntries(offers.map(({ name, faults }) => [name, faults]))).toMatchObject({
+      plain: [
+        { message: expect.stringContaining("./server.mjs is not executable"), hint: "Do that, or correct mcp.argv." },
+      ],
+      homeless: [{ message: expect.stringContaining("no folder gone"), hint: expect.stringContaining("mcp.cwd") }],
+    });
   });
 
   test("crashes: a write is in doubt and is not repeated, and the next call works", async () => {
