@@ -9,7 +9,7 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
 
 export const MCP_PROGRAM = fileURLToPath(import.meta.url);
 /** Long enough for a Worker's request to end in the middle. */
-const [HANDSHAKE_MS, IN_SESSION_MS] = [300, 60];
+const HANDSHAKE_MS = 300;
 
 function makeServer() {
   const state = { id: randomUUID(), calls: 0, cancelled: 0 };
@@ -35,7 +35,6 @@ export function mcpRoutes(secret) {
   const sessions = new Map();
   async function inSession(request, response) {
     const id = request.headers["mcp-session-id"];
-    if (id) await sleep(IN_SESSION_MS);
     if (id) return sessions.get(id)?.handleRequest(request, response) ?? response.writeHead(404).end();
     const transport = new NodeStreamableHTTPServerTransport({
       sessionIdGenerator: randomUUID,

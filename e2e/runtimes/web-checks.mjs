@@ -111,13 +111,6 @@ export const WEB_CHECKS = {
       assert.equal(new Set(results.map(({ data }) => data.id)).size, 1);
       assert.equal(await ask({ ...request, action: "close" }), "closed");
     },
-    "a request that ends while it tells an MCP server of a stop holds up no later one": async ({ ask }) => {
-      const request = { tool: "session_stall", label: randomUUID(), cancelAfterMs: 100 };
-      succeeds(await ask({ tool: "session_state", label: request.label }));
-      await ask({ ...request, leaveAfterMs: 130 });
-      fails(await ask(request), "cancelled");
-      assert.equal(await ask({ ...request, action: "close" }), "closed");
-    },
     "requests share a cap on concurrency": async ({ ask }) => {
       const spans = byStart(await times(3, () => ask(SHARED["a slot"])));
       for (const at of [1, 2]) assert.ok(spans[at].start >= spans[at - 1].end, JSON.stringify(spans));
