@@ -5,7 +5,6 @@ import { subschemas } from "../adapters/subschemas.js";
 import { allowingCut } from "./cut-structure.js";
 import type { ListedTool } from "./listings.js";
 import { outputCheckFor } from "./output-schema.js";
-import { allowingWideIntegers } from "./wide-integers.js";
 
 /** Older clients refuse the whole list over a property whose schema is `true` or `false`. */
 function withObjectProperties(schema: JsonSchema): JsonSchema {
@@ -37,12 +36,14 @@ function listedOutput(schema: JsonSchema, isModern: boolean): JsonSchema {
 
 export function describeTool(tool: ListedTool, isModern: boolean): Tool {
   const { name, description, parameters, readOnly, destructive, outputSchema } = tool;
-  const output = outputSchema && allowingWideIntegers(outputSchema);
   return {
     name,
     description,
     inputSchema: withObjectProperties(parameters) as Tool["inputSchema"],
-    ...(output && outputCheckFor(output) && { outputSchema: listedOutput(output, isModern) }),
+    ...(outputSchema &&
+      outputCheckFor(outputSchema) && {
+        outputSchema: listedOutput(outputSchema, isModern),
+      }),
     // Left out, destructiveHint would mean true.
     annotations: { readOnlyHint: readOnly, destructiveHint: destructive, ...(readOnly && { idempotentHint: true }) },
   };

@@ -7,7 +7,6 @@ import { styleOf } from "../../result/refit.js";
 import { type Attachment, type Carrier, hasLostShape, splitBinary, textOfObjects } from "../adapters/binary.js";
 import { allowingCut, cutObject } from "./cut-structure.js";
 import { outputCheckFor } from "./output-schema.js";
-import { allowingWideIntegers } from "./wide-integers.js";
 
 /** Clients on stdio hang up on a message of 10 MB. */
 const MEDIA: Carrier = { types: /^(?:image|audio)\//, mostChars: 8_000_000 };
@@ -30,8 +29,7 @@ function unstructured(content: ContentBlock[], why: string): CallToolResult {
 export async function toolResult(result: InvokeResult, outputSchema: JsonSchema | undefined): Promise<CallToolResult> {
   if (!result.ok) return { content: [textBlock(result.text)], isError: true };
   const { text, data } = result;
-  if (outputSchema || mayHoldBinary(text) || text !== JSON.stringify(data))
-    return reshaped(result, outputSchema && allowingWideIntegers(outputSchema));
+  if (outputSchema || mayHoldBinary(text) || text !== JSON.stringify(data)) return reshaped(result, outputSchema);
   const content = [textBlock(text)];
   const shown: unknown = JSON.parse(text);
   return isRecord(shown) ? { content, structuredContent: shown } : { content };
@@ -69,7 +67,11 @@ async function reshaped(
   const structuredContent = isCut && isRecord(data) ? cutTo(objects.length) : shown;
   if (structuredContent !== undefined && !(await check(structuredContent))) return { content, structuredContent };
   const problem = await outputCheckFor(outputSchema)?.(JSON.parse(JSON.stringify(result.data)));
-  if (problem) return unstructured(content, `it does not match the tool's output schema: ${cutText(problem, 200)}`);
+  if (problem) {
+    const isWide = /must be (?:integer|number)/.test(problem) && /"-?\d{16,}"/.test(json);
+    const cause = isWide ? ". An integer beyond 2^53 is text, for which the schema needs type: [integer, string]" : "";
+    return unstructured(content, `it does not match the tool's output schema: ${cutText(problem, 200)}${cause}`);
+  }
   const change = objects === json ? "its binary data had to be taken out" : "it had to be cut";
   return unstructured(content, `${change}, and so breaks the tool's output schema`);
 }

@@ -52,10 +52,7 @@ describe.each(["stdio", "HTTP"])("over %s", (transport) => {
 
     const tools = Object.fromEntries((await client.listTools()).tools.map((tool) => [tool.name, tool]));
     expect(Object.keys(tools)).toEqual(TOOLS.map(({ name }) => name).sort());
-    expect(tools.row).toMatchObject({
-      outputSchema: { ...row, properties: { id: { type: ["integer", "string"] } } },
-      annotations: { readOnlyHint: true, destructiveHint: false },
-    });
+    expect(tools.row).toMatchObject({ outputSchema: row, annotations: { readOnlyHint: true, destructiveHint: false } });
     expect(tools.remove.annotations).toEqual({ readOnlyHint: false, destructiveHint: true });
 
     expect(dataIn(await client.call("echo", { text: "你好" }))).toEqual({ text: "你好" });

@@ -131,16 +131,16 @@ describe("a result", () => {
     await expectError(failed, "api_error", "No button", "image/png");
   });
 
-  test.each(CLIENTS)("with a big integer fits the schema that serve lists for a %s client", async (kind) => {
-    const small = { type: "integer", minimum: 0, maximum: 9 };
-    const schema = { type: "object", properties: { id: { type: "integer" }, small } };
-    const registry = await registryOf(raw("t", { output: { schema } }), {}, stdioServer().files);
-    const client = await connect(kind, await listen(registry));
-    expect((await client.listTools()).tools[0].outputSchema.properties.small).toEqual(small);
-    const call = (id) =>
-      client.call("t", { echo: message(`"result":{"content":[],"structuredContent":{"id":${id}}}`) });
-    expect((await call("9007199254740993")).structuredContent).toEqual({ id: "9007199254740993" });
-    expect((await call("7")).structuredContent).toEqual({ id: 7 });
-    expect((await call('"7"')).isError).toBe(true);
+  test.each(CLIENTS)("with a big integer reaches a %s client of serve, or says what its schema lacks", async (kind) => {
+    const properties = { id: { type: ["integer", "string"] }, count: { type: "integer" } };
+    const output = { schema: { type: "object", properties } };
+    const client = await connect(kind, await listen(await registryOf(raw("t", { output }), {}, stdioServer().files)));
+    expect((await client.listTools()).tools[0].outputSchema.properties).toEqual(properties);
+    const call = (field) =>
+      client.call("t", { echo: message(`"result":{"content":[],"structuredContent":{"${field}":9007199254740993}}`) });
+    expect((await call("id")).structuredContent).toEqual({ id: "9007199254740993" });
+    const { isError, content } = await call("count");
+    expect(isError).toBe(true);
+    expect(content.map(({ text }) => text).join()).toMatch(/9007199254740993.*type: \[integer, string\]/);
   });
 });
