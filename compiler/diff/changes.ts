@@ -2,7 +2,7 @@
 import { counted } from "../../runtime/core/quantities.js";
 import type { Finding, Group } from "./basis/finding.js";
 import { obtain } from "./basis/sets.js";
-import { listed, quote } from "./basis/wording.js";
+import { listed, quote, theNamed } from "./basis/wording.js";
 
 export interface Change {
   group: Group;
@@ -16,16 +16,26 @@ export interface Change {
 
 /** So few are clearer one by one, each at its own line. */
 const MOST_APART = 3;
-const SLOTS = { tool: "\0tool", toolset: "\0toolset", toolCount: 1 };
+const MOST_INLINE = 4;
+const SLOTS = { tool: "\0tool", tools: "\0tool", toolset: "\0toolset", toolCount: 1 };
 
 function changeOf(findings: readonly Finding[]): Change {
   const { group, say, tool, toolset, place } = findings[0] as Finding;
   const namesOf = (noun: "tool" | "toolset") => [...new Set(findings.flatMap((finding) => finding[noun] ?? []))];
-  const subject = (noun: "tool" | "toolset", names = namesOf(noun)) =>
-    names.length > 1 ? `each of ${counted(names.length, noun)}` : `${noun} ${quote(names[0] ?? "")}`;
-  const sentence = say({ tool: subject("tool"), toolset: subject("toolset"), toolCount: namesOf("tool").length });
+  const named = (noun: "tool" | "toolset", lead = "", names = namesOf(noun)) => {
+    if (names.length <= 1) return `${noun} ${quote(names[0] ?? "")}`;
+    return lead + (names.length > MOST_INLINE ? counted(names.length, noun) : theNamed(noun, names));
+  };
+  const sentence = say({
+    tool: named("tool", "each of "),
+    toolset: named("toolset", "each of "),
+    tools: named("tool"),
+    toolCount: namesOf("tool").length,
+  });
   const lists = (["toolset", "tool"] as const).map((noun) =>
-    namesOf(noun).length > 1 ? ` The ${noun}s are ${listed(namesOf(noun).map(quote))}.` : "",
+    namesOf(noun).length > 1 && !sentence.includes(theNamed(noun, namesOf(noun)))
+      ? ` The ${noun}s are ${listed(namesOf(noun).map(quote))}.`
+      : "",
   );
   return {
     group,
@@ -46,7 +56,7 @@ function gathered<Item>(items: readonly Item[], keyOf: (item: Item) => string): 
 }
 
 /** The place of several is that of the first. */
-export function foldedChanges(findings: readonly Finding[]): Change[] {
+function folded(findings: readonly Finding[]): Change[] {
   const placeOf = ({ place }: Finding) => `${place?.file.path}:${place?.start}`;
   return gathered(findings, ({ group, say }) => `${group} ${say(SLOTS)}`).flatMap((alike) => {
     const byToolset = gathered(alike, ({ toolset = "" }) => toolset);
@@ -56,4 +66,11 @@ export function foldedChanges(findings: readonly Finding[]): Change[] {
       .flatMap((ones) => (ones.length > MOST_APART ? [ones] : gathered(ones, placeOf)))
       .map(changeOf);
   });
+}
+
+export function foldedChanges(findings: readonly Finding[]): Change[] {
+  const costs = findings.flatMap(({ cost, toolset = "" }) => cost?.({ ...SLOTS, toolset: quote(toolset) }) ?? []);
+  if (costs.length < 2) return folded(findings);
+  const message = `Tokens, roughly: ${listed(costs)}.`;
+  return [...folded(findings.filter(({ cost }) => !cost)), { group: "other", message }];
 }

@@ -17,7 +17,7 @@ export function isSandboxed(execution: Pick<CommandPlan, "sandbox">, host: Host)
 }
 
 /** What the policy states and this kind of sandbox cannot enforce. Choosing a weak kind gives up the defaults only. */
-function unenforceable({ sandbox_type: type, filesystem, code_execution: limits }: Policy): string[] {
+export function unenforceable({ sandbox_type: type, filesystem, code_execution: limits }: Policy): string[] {
   if (type !== "subprocess" && type !== "none") return [];
   const stated: [setting: string, isStated: unknown][] = [
     ["code_execution.network_access", limits?.network_access === false],

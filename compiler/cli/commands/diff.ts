@@ -1,4 +1,4 @@
-import { isAbsolute } from "node:path";
+import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import { printable, renderDiagnostic, summarize } from "../../diagnostics/render.js";
 import type { Group } from "../../diff/basis/finding.js";
 import type { Compiled } from "../../diff/basis/side.js";
@@ -9,7 +9,7 @@ import { readProjectAt } from "../git/commit-tree.js";
 import { cannotCompare, findCommit, topOfRepository, unknownRevision } from "../git/repository.js";
 import type { ProjectOptions } from "../options.js";
 import { analyzeFiles, readProjectFiles } from "../project-files.js";
-import { showDiagnostics, shownPath } from "../show-diagnostics.js";
+import { pathInRepository, showDiagnostics, shownPath } from "../show-diagnostics.js";
 import { painterFor, print, printJson, tell, warn } from "../terminal.js";
 
 interface DiffOptions extends ProjectOptions {
@@ -17,18 +17,21 @@ interface DiffOptions extends ProjectOptions {
   failOn?: Group[];
 }
 
+/** Without their lines of source, which may hold a credential. */
+const errorsAmong = (diagnostics: readonly Diagnostic[]) =>
+  diagnostics.flatMap(({ excerpt: _, ...diagnostic }) => (diagnostic.severity === "error" ? diagnostic : []));
+
 function compileNow({ directory, format }: DiffOptions): Compiled {
   const { project, tools, layoutSource, diagnostics } = analyzeFiles(readProjectFiles(directory));
   if (project && tools) return { project, tools, layoutSource };
-  const errors = diagnostics.filter(({ severity }) => severity === "error");
+  const errors = errorsAmong(diagnostics);
   showDiagnostics(errors, { directory, format: format === "github" ? format : "text" });
   throw cannotCompare(
     `The project does not compile as it is now: ${summarize(errors)}. Correct that, and compare again.`,
   );
 }
 
-function compileAt(revision: string, directory: string): Compiled {
-  const top = topOfRepository(directory);
+function compileAt(top: string, revision: string, directory: string): Compiled {
   const commit = findCommit(top, revision);
   if (!commit && revision !== "HEAD") throw unknownRevision(top, revision);
   const { files, strays = [] } = commit ? readProjectAt(top, commit, directory) : {};
@@ -45,7 +48,7 @@ function compileAt(revision: string, directory: string): Compiled {
   }
   const { project, tools, layoutSource, diagnostics } = analyzeFiles(files);
   if (project && tools) return { project, tools, layoutSource };
-  const errors = diagnostics.filter(({ severity }) => severity === "error");
+  const errors = errorsAmong(diagnostics);
   for (const error of errors)
     tell(`${renderDiagnostic(error, `${revision}:${error.file}`, painterFor(process.stderr))}\n`);
   throw cannotCompare(
@@ -55,14 +58,16 @@ function compileAt(revision: string, directory: string): Compiled {
 
 export function diff(options: DiffOptions, revision = "HEAD"): number {
   const { directory, format, failOn = [] } = options;
-  const findings = compareProjects(compileAt(revision, directory), compileNow(options));
+  const top = topOfRepository(directory);
+  const now = compileNow(options);
+  const findings = compareProjects(compileAt(top, revision, directory), now);
+  const pathOf = format === "text" ? shownPath : pathInRepository;
+  const placed = () =>
+    foldedChanges(findings).map(({ file, ...change }) => ({ ...change, file: file && pathOf(directory, file) }));
   if (format === "json") printJson({ changes: eachChange(findings) });
-  else if (format === "markdown") print(renderMarkdown(foldedChanges(findings), revision).join("\n"));
+  else if (format === "markdown") print(renderMarkdown(placed(), revision).join("\n"));
   else {
-    const changes = foldedChanges(findings).map(({ file, ...change }) => {
-      const path = file && shownPath(directory, file);
-      return { ...change, file: path && format === "github" && isAbsolute(path) ? file : path };
-    });
+    const changes = placed();
     const lines = format === "github" ? renderGithub(changes, failOn) : renderText(changes, painterFor(process.stdout));
     print([...lines, summary(changes, revision)].join("\n"));
   }

@@ -2,7 +2,7 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, parse, relative, sep } from "node:path";
 import { DISK, type FileTree, findProjectFiles, type ProjectFiles } from "../project-files.js";
-import { cannotCompare, findCommit, listCommit, readBlobs } from "./repository.js";
+import { cannotCompare, findCommit, listCommit, readBlobs, renamesSince } from "./repository.js";
 
 const MOST_LINKS = 40;
 
@@ -122,6 +122,17 @@ class CommitTree implements FileTree<Blob | Uint8Array> {
   }
 }
 
+/** Where a project was, if Git says that its definitions came from a folder that has none now. */
+function earlierFolder(top: string, commit: string, project: string): string | undefined {
+  for (const { from, to } of renamesSince(top, commit)) {
+    const inner = relative(project, join(top, to));
+    if (!inner.startsWith(`definitions${sep}`) || !join(top, from).endsWith(sep + inner)) continue;
+    const folder = join(top, from).slice(0, -inner.length - 1);
+    if (!existsSync(join(folder, "definitions"))) return folder;
+  }
+  return undefined;
+}
+
 /** `files` is absent if the project was not there. `strays` are relative to the repository. */
 export function readProjectAt(
   top: string,
@@ -129,7 +140,8 @@ export function readProjectAt(
   directory: string,
 ): { files?: ProjectFiles; strays: string[] } {
   const tree = new CommitTree(top, commit);
-  const project = realpathSync(directory);
+  const now = realpathSync(directory);
+  const project = tree.exists(join(now, "definitions")) ? now : (earlierFolder(top, commit, now) ?? now);
   const found = tree.exists(join(project, "definitions")) ? findProjectFiles(project, tree) : undefined;
   const strays = [...tree.strays].map((path) => relative(top, path));
   if (!found) return { strays };

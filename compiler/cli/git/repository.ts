@@ -57,6 +57,15 @@ export function unknownRevision(top: string, revision: string): UserError {
   return cannotCompare(`Git knows no revision "${revision}". ${fix}`);
 }
 
+/** The files that Git takes for renamed since the commit, by their paths from the top. */
+export function renamesSince(top: string, commit: string): { from: string; to: string }[] {
+  const listing = output(top, ["diff-index", "-M", "-z", "--name-status", "--diff-filter=R", commit, "--"]);
+  return Array.from(listing.toString().matchAll(/R\d+\0([^\0]+)\0([^\0]+)\0/g), ([, from = "", to = ""]) => ({
+    from,
+    to,
+  }));
+}
+
 export interface GitEntry {
   mode: string;
   id: string;

@@ -7,6 +7,8 @@ export type Group = (typeof GROUPS)[number];
 export interface Subjects {
   tool: string;
   toolset: string;
+  /** The tools where no verb follows, as in `the tools "a" and "b"`. */
+  tools: string;
   toolCount: number;
 }
 
@@ -18,7 +20,12 @@ export interface Finding {
   /** The sentence, without its capital and full stop. Any text of the user's is in it by `quote`. */
   say(subjects: Subjects): string;
   place?: Place;
+  /** A change in tokens, as an item of a list. Such changes come last, and are shown as one. */
+  cost?(subjects: Subjects): string;
 }
 
-/** What is said of a tool, and the YAML keys that may have caused it, as paths with dots. `*` is any key of its execution. */
+/**
+ * What is said of a tool, and the YAML keys that may have caused it, as paths with dots. `*` is any key of its execution,
+ * a step goes by its id, and `@context.NAME` is a declaration in toolsets.yaml.
+ */
 export type TellOfTool = (group: Group, predicate: string, keys?: readonly string[]) => void;

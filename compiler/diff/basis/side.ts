@@ -57,6 +57,14 @@ export class Side {
     });
   }
 
+  /** Why no selection would give it to a model. */
+  barrierOf(name: string): string {
+    const plan = this.plans.get(name);
+    if (plan?.internal) return "internal";
+    if ([name, ...(plan?.bases ?? [])].some((tool) => this.#isDisabled(tool))) return "disabled";
+    return plan && isAlwaysHidden(plan) ? "hidden" : "without a tool that it needs";
+  }
+
   /** Whether some environment and selection would give it to a model. */
   canOffer(name: string): boolean {
     return this.graph.toolNames.has(name) && !this.plans.get(name)?.internal && this.#isUsable(name);

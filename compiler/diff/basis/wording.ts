@@ -10,6 +10,11 @@ const MOST_LISTED = 20;
 /** What a reviewer could not see, what steers a terminal, and what starts a command anywhere in a line of a GitHub log. */
 const UNSAFE = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]|(?<=##)\[/gu;
 const TOKEN_LIKE = /[A-Za-z\d+=]{16,}/g;
+/** A UUID, or a key that its issuer's prefix gives away. */
+const KEY_LIKE =
+  /\b(?:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|(?:[sr]k|gh[opsur]|github_pat|glpat|xox[a-z]|xapp|whsec)[_-][\w-]{8,})/gi;
+/** A web address, with or without its scheme, that goes on after the host. */
+const WEB_ADDRESS = /\b((?:https?|wss?):\/\/|(?<![\w./-])(?=(?:[\w-]{1,63}\.){2}))([^\s"/?#]+)[/?#][^\s"]+/gi;
 
 /** Matches what `quote` gives. */
 export const QUOTED = /("(?:[^"\\]|\\.)*")/;
@@ -21,11 +26,20 @@ export function quote(text: string): string {
   return visible(JSON.stringify(text.length > LONGEST_QUOTE ? cutText(text, LONGEST_QUOTE) : text));
 }
 
-/** For a value and not a name: someone may have pasted a credential into it. */
-export function quoteValue(text: string): string {
+const isTokenLike = (run: string) =>
+  /\d/.test(run) ? /[a-z]/i.test(run) : run.length >= 24 && /[a-z]/.test(run) && /[A-Z]{2}/.test(run);
+
+/** For what is named by an address, as a scope or a database is. Its path is kept. */
+export function quoteName(text: string): string {
   const start = text.slice(0, 20 * LONGEST_QUOTE);
   const bare = passwordsIn(start).reduce((rest, { password }) => rest.replaceAll(password, REDACTED), start);
-  return quote(bare.replace(TOKEN_LIKE, (run) => (/\d/.test(run) && /[a-z]/i.test(run) ? REDACTED : run)));
+  return quote(bare.replace(KEY_LIKE, REDACTED).replace(TOKEN_LIKE, (run) => (isTokenLike(run) ? REDACTED : run)));
+}
+
+/** For a value and not a name: someone may have pasted a credential into it, and a webhook's path is one. */
+export function quoteValue(text: string): string {
+  const start = text.slice(0, 20 * LONGEST_QUOTE).replace(/(?<=:\/\/)[^\s"]*@/g, "");
+  return quoteName(start.replace(WEB_ADDRESS, "$1$2/…"));
 }
 
 /** `name` is what the value stands under. */
@@ -54,7 +68,14 @@ export function describeChange(what: string, before: unknown, after: unknown, sh
   const shown = (lead: string, value: unknown) => (show ? `${lead}${show(value as never)}` : "");
   if (before === undefined) return `now sets ${what}${shown(" to ", after)}`;
   if (after === undefined) return `no longer sets ${what}${shown(", which was ", before)}`;
-  return `changed ${what}${shown(" from ", before)}${shown(" to ", after)}`;
+  const looksAlike = shown("", before) === shown("", after);
+  return looksAlike ? `changed ${what}` : `changed ${what}${shown(" from ", before)}${shown(" to ", after)}`;
+}
+
+/** What follows `now pins "key"`. The part that differs may be the one that is not printed. */
+export function describeRepinning(key: string, before: unknown, after: unknown): string {
+  const [was, is] = [showValue(before, key), showValue(after, key)];
+  return was === is ? "to another value" : `to ${is}, in place of ${was}`;
 }
 
 /** The new text, from shortly before where it starts to differ. */

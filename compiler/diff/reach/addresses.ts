@@ -3,7 +3,7 @@ import { engineOf } from "../../../runtime/core/sql-text.js";
 import { isArgumentUrl } from "../../../runtime/plan/http.js";
 import type { Template, TemplatePart, ValuePlan } from "../../../runtime/plan/project.js";
 import { canonicalPlan } from "../basis/canonical.js";
-import { quote, quoteValue } from "../basis/wording.js";
+import { quote, quoteName, quoteValue } from "../basis/wording.js";
 import { argumentsIn, type Destination } from "./grant.js";
 
 const ORIGIN = /^(?:[^/?]*:\/\/)?[^/?]*/;
@@ -79,7 +79,7 @@ export function databasesOf(address: Template, hasTls: boolean): Destination[] {
     const isSafe = hasTls || engineOf(form) === "sqlite" || (modes.length > 0 && modes.every(isChecked));
     return {
       id: `database ${shown}`,
-      text: `the database ${quoteValue(shown)}`,
+      text: `the database ${quoteName(shown)}`,
       lacking: isSafe ? undefined : "without requiring checked TLS",
     };
   });

@@ -2,9 +2,10 @@
 import type { AuthPlan } from "../../../runtime/plan/http.js";
 import type { Template } from "../../../runtime/plan/project.js";
 import { canonicalPlan } from "../basis/canonical.js";
-import { quote, quoteValue } from "../basis/wording.js";
+import { union } from "../basis/sets.js";
+import { quote, quoteName } from "../basis/wording.js";
 import { formsOf, hostsOf } from "./addresses.js";
-import { type Destination, type Grant, inputsIn, type Surroundings, secretGrants } from "./grant.js";
+import { type Destination, type Grant, inputsIn, type Slot, type Surroundings, secretGrants } from "./grant.js";
 
 const keys = ["auth"];
 
@@ -24,10 +25,26 @@ function tokenGrants(
   ];
 }
 
+export const scopesOf = (scope: Template = []) =>
+  union(formsOf(scope).flatMap((form) => form.split(/\s+/).filter(Boolean)));
+
+/** The order of scopes means nothing, and the name of a sign-in has a rule of its own. */
+export const comparableAuth = (auth: AuthPlan) =>
+  auth.type === "oauth2"
+    ? { ...auth, scope: scopesOf(auth.scope), signIn: auth.signIn && { ...auth.signIn, service: undefined } }
+    : auth;
+
+/** Who the request acts as. */
+export function authSlots(auth: AuthPlan | undefined): Slot[] {
+  if (auth?.type === "basic")
+    return [{ place: 'the "username" of its "auth"', value: auth.username, keys: ["auth.username"], counts: "always" }];
+  const user = auth?.type === "oauth2" ? auth.signIn?.user : undefined;
+  return user ? [{ place: 'the "user" of its "auth"', value: user, keys: ["auth.user"] }] : [];
+}
+
 function scopeGrants(scope: Template | undefined, issuers: readonly Destination[]): Grant[] {
-  const scopes = formsOf(scope ?? []).flatMap((form) => form.split(/\s+/).filter(Boolean));
   const actions = scope
-    ? scopes.map((name) => `ask for the scope ${quoteValue(name)} at`)
+    ? scopesOf(scope).map((name) => `ask for the scope ${quoteName(name)} at`)
     : ["take the default scopes of"];
   return issuers.flatMap((to) =>
     actions.map((action) => ({ action, to, keys: ["auth.scopes", "auth"], isMinor: !scope })),

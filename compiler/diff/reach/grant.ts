@@ -1,6 +1,6 @@
 // What an execution is allowed to do, in terms that are the same for every kind.
 import { isRecord } from "../../../runtime/core/json/value.js";
-import type { ExecutionPlan, ToolPlan, ValuePlan } from "../../../runtime/plan/project.js";
+import type { ExecutionPlan, ExpressionPlan, ToolPlan, ValuePlan } from "../../../runtime/plan/project.js";
 import { theNamed } from "../basis/wording.js";
 
 /** A host, a database, a program or a server. */
@@ -35,17 +35,46 @@ export interface Call {
   fixed: string[];
 }
 
+/** A place in what an execution sends, such as a header or a field of the body. */
+export interface Slot {
+  /** As in `the header "x-team"`. Several slots may share one. */
+  place: string;
+  /** The places of the maps that hold it. */
+  within?: string[];
+  field?: string | undefined;
+  value: unknown;
+  keys: readonly string[];
+  /** When another value there is authority. Without this, it matters only which context values it holds. */
+  counts?: "always" | "in a write" | undefined;
+  /** What a context value does in it depends on all the rest. */
+  isCode?: boolean;
+}
+
+/** A read whose subject the model may choose without limit, unless the parameters that `value` reads have one. */
+export interface OpenRead {
+  /** As in `any file`. */
+  text: string;
+  value: unknown;
+  keys: readonly string[];
+}
+
 export interface Reach {
   grants: Grant[];
+  slots?: Slot[];
+  openReads?: OpenRead[];
   /** Protections whose loss matters: what is said then, and the keys that state each. */
   guards?: [loss: string, keys: readonly string[]][];
   /** The parts of the plan that choose what is reached. A parameter that they read grants more when it widens. */
   steering?: unknown;
+  /** The same for the parts that choose the target of a write. */
+  aiming?: unknown;
   calls?: Call[];
 }
 
 export interface Surroundings {
   tool: ToolPlan;
+  /** As it was written, without the service's `base_url`. */
+  statedUrl?: string | undefined;
   isSecret(input: string): boolean;
   sandboxesAll: boolean;
 }
@@ -60,6 +89,8 @@ export type Setting =
       comparable?(value: never, plan: never): unknown;
       /** It bounds what a call may change, so raising or removing it grants more. */
       isCeiling?: boolean;
+      /** Its value when it is not stated. */
+      standard?: unknown;
     }
   /** A plan within the plan. */
   | { fields: Record<string, Setting> }
@@ -90,6 +121,24 @@ export const variablesIn = (part: unknown) => collect(part, ({ env }) => env);
 export const inputsIn = (part: unknown) =>
   collect(part, ({ env, context }) => (Array.isArray(context) ? `@context.${context[0]}` : env));
 export const argumentsIn = (part: unknown) => collect(part, ({ arg }) => Array.isArray(arg) && arg[0]);
+
+export const expressionsIn = (part: unknown, expressions: readonly ExpressionPlan[]) =>
+  collect(part, ({ expr }) => typeof expr === "number" && String(expr)).flatMap(
+    (index) => expressions[Number(index)] ?? [],
+  );
+
+/** Any of them may be a credential, whatever its name, unless it is `public` or has a value to fall back on. */
+export function variableGrants(
+  part: unknown,
+  destinations: readonly Destination[],
+  keys: readonly string[],
+  { isSecret, tool }: Surroundings,
+): Grant[] {
+  const names = collect(part, ({ env, fallback, at }) => !fallback && at !== "base" && at !== "host" && env);
+  return [...new Set(names)]
+    .filter((name) => !isSecret(name) && !tool.public?.includes(name))
+    .flatMap((name) => destinations.map((to) => ({ action: `send ${theNamed("variable", [name])} to`, to, keys })));
+}
 
 export function callOf(tool: string, args: ValuePlan | undefined): Call {
   const isFixed = (value: ValuePlan) => collect(value, (part) => ("arg" in part || "expr" in part) && "").length === 0;

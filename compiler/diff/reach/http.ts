@@ -2,20 +2,33 @@ import { describeBytes } from "../../../runtime/core/quantities.js";
 import { type ConfinementPlan, type HttpPlan, isArgumentUrl, signInOf } from "../../../runtime/plan/http.js";
 import type { TemplatePart, ValuePlan } from "../../../runtime/plan/project.js";
 import { canonicalPlan } from "../basis/canonical.js";
+import { quote, theNamed } from "../basis/wording.js";
 import { hostsOf, socketsOf } from "./addresses.js";
 import { tlsGrants, tlsGuards } from "./connection.js";
-import { authGrants } from "./credentials.js";
-import { type Destination, type Grant, type KindRules, type Reach, type Surroundings, secretGrants } from "./grant.js";
+import { authGrants, authSlots, comparableAuth } from "./credentials.js";
+import {
+  argumentsIn,
+  type Destination,
+  type Grant,
+  inputsIn,
+  type KindRules,
+  type OpenRead,
+  type Reach,
+  type Slot,
+  type Surroundings,
+  secretGrants,
+  variableGrants,
+} from "./grant.js";
+import { graphqlOf, mutationIn } from "./graphql.js";
+import { namedSlots, slotsWithin } from "./slots.js";
+import { urlParts } from "./url-parts.js";
 
 const URL_KEYS = ["origin", "base_url", "url"];
 const OVERRIDES_METHOD = /^(?:x-(?:http-)?method(?:-override)?|_method)$/i;
-/** Strings and comments, in which a word such as `mutation` means nothing. */
-const GRAPHQL_TEXT = /"""(?:\\"""|[\s\S])*?"""|"(?:[^"\\\n]|\\.)*"|#.*/g;
-
-function graphqlQueryOf({ graphql, body }: HttpPlan): string | undefined {
-  const query = graphql && body && "map" in body ? body.map[0]?.[1] : undefined;
-  return query && "const" in query ? String(query.const) : undefined;
-}
+/** These say how to talk, and not who acts or what is done. */
+const PLAIN_HEADER = /^(?:accept(?:-.*)?|content-type|user-agent|cache-control|.*-version)$/;
+/** Nothing but an API's root stands before the first placeholder. */
+const STARTS_AT_ROOT = /^(?:\w+:\/\/[^/]*|\$\{[^}]*\})?(?:\/(?:api|v\d\w*))*\/?\{\{/;
 
 /** What an argument is called, and how the host is given, make no other path. */
 function pathPart(part: TemplatePart): string {
@@ -25,25 +38,67 @@ function pathPart(part: TemplatePart): string {
     : `/${canonicalPlan(part)}`;
 }
 
+const keysOfWrite = ["method", "graphql.query", "url", "base_url"];
+
+function mutationGrants(plan: HttpPlan, targets: readonly Destination[], path: string): Grant[] {
+  const { tokens = [], variables } = graphqlOf(plan) ?? {};
+  const isChosen = (name: string) =>
+    variables !== undefined &&
+    "map" in variables &&
+    variables.map.some(([key, value]) => key === name && argumentsIn(value).length > 0);
+  const mutation = mutationIn(tokens, isChosen);
+  if (!mutation) return [];
+  const { fields, effect } = mutation;
+  const action = `send ${fields.length > 0 ? theNamed("GraphQL mutation", fields) : "GraphQL mutations"} to`;
+  const detail = { id: canonicalPlan([path, effect]), text: "with other arguments, or at another path" };
+  return targets.map((to) => ({ action, to, keys: keysOfWrite, detail, writes: true }));
+}
+
 function writeGrants(plan: HttpPlan, targets: readonly Destination[]): Grant[] {
-  const { method, url, headers = [], params = [] } = plan;
-  const query = graphqlQueryOf(plan);
-  const override = [...headers, ...params].filter(([name]) => OVERRIDES_METHOD.test(name));
-  const writes =
-    query === undefined
-      ? !["GET", "HEAD", "OPTIONS"].includes(method) || override.length > 0
-      : /(?:^|\})[\s,]*mutation\b/.test(query.replace(GRAPHQL_TEXT, ""));
-  if (!writes) return [];
-  const action = `send ${query !== undefined ? "GraphQL mutations" : override.length > 0 ? "requests that override their method" : `${method} requests`} to`;
-  const path = url
+  const { method, headers = [], graphql } = plan;
+  const { address, query } = urlParts(plan);
+  const path = address
     .map(pathPart)
     .join("")
     .replace(/^[^/]*(?:\/\/[^/]*)?/, "");
-  const detail = {
-    id: canonicalPlan([path, query?.trim(), override]),
-    text: query === undefined ? "at another path" : "other than before",
-  };
-  return targets.map((to) => ({ action, to, keys: ["method", "graphql", "url", "base_url"], detail, writes }));
+  if (graphql) return mutationGrants(plan, targets, path);
+  const override = [...headers, ...query].filter(([name]) => OVERRIDES_METHOD.test(name));
+  if (["GET", "HEAD", "OPTIONS"].includes(method) && override.length === 0) return [];
+  const action = `send ${override.length > 0 ? "requests that override their method" : `${method} requests`} to`;
+  const detail = { id: canonicalPlan([path, override]), text: "at another path" };
+  return targets.map((to) => ({ action, to, keys: keysOfWrite, detail, writes: true }));
+}
+
+function slotsOf(plan: HttpPlan, sendsSecret: boolean): Slot[] {
+  const { address, query } = urlParts(plan);
+  const body = plan.graphql
+    ? slotsWithin(
+        graphqlOf(plan)?.variables,
+        (path) => (path ? `the GraphQL variable ${quote(path)}` : "the GraphQL variables"),
+        ["graphql.variables"],
+      )
+    : slotsWithin(plan.body, (path) => (path ? `the body field ${quote(path)}` : "the body"), ["body"]);
+  const sent = [...namedSlots("query parameter", query, ["params", "url"]), ...body];
+  // Beside credentials, a header may say who acts, even in a read.
+  const counts = plan.auth || sendsSecret ? "always" : "in a write";
+  return [
+    ...address.map((value) => ({ place: "its address", value, keys: ["url", "base_url"] })),
+    ...sent.map((slot): Slot => ({ ...slot, counts: "in a write" })),
+    ...namedSlots("header", plan.headers, ["headers"]).map(
+      (slot): Slot => (PLAIN_HEADER.test(slot.field ?? "") ? slot : { ...slot, counts }),
+    ),
+    ...authSlots(plan.auth),
+  ];
+}
+
+function openReadsOf({ url, auth }: HttpPlan, sendsSecret: boolean, statedUrl = ""): OpenRead[] {
+  if (isArgumentUrl(url)) return [{ text: "any URL", value: url[0], keys: ["url"] }];
+  const first = url.find((part) => typeof part === "object" && "put" in part && part.at === "path");
+  const isWholePath =
+    /"helper":"(?:segments|verbatim)"/.test(canonicalPlan(first) ?? "") && STARTS_AT_ROOT.test(statedUrl);
+  return isWholePath && (auth || sendsSecret)
+    ? [{ text: "any path of its service, with its credentials", value: first, keys: ["url"] }]
+    : [];
 }
 
 function fileGrants({ download, readsFiles, expressions }: HttpPlan, targets: readonly Destination[]): Grant[] {
@@ -63,9 +118,11 @@ function reach(plan: HttpPlan, surroundings: Surroundings): Reach {
   const targets = isAlwaysSocket ? sockets : [...hosts, ...(isSocketConfined ? [] : sockets)];
   const home = confinement?.home ? hostsOf(confinement.home) : [];
   const allowed = (isConfined: boolean | undefined) => (isConfined ? home : targets);
+  const sent = (part: unknown, destinations: readonly Destination[], keys: readonly string[]) =>
+    [secretGrants, variableGrants].flatMap((grantsOf) => grantsOf(part, destinations, keys, surroundings));
   const entryGrants = (key: "headers" | "params") =>
     (plan[key] ?? []).flatMap(([name, value]) =>
-      secretGrants(value, allowed(confinement?.[key]?.includes(name)), [...URL_KEYS, key], surroundings),
+      sent(value, allowed(confinement?.[key]?.includes(name)), [...URL_KEYS, key]),
     );
   const virtualHost = plan.headers?.find(([name]) => name === "host");
   const grants: Grant[] = [
@@ -81,10 +138,10 @@ function reach(plan: HttpPlan, surroundings: Surroundings): Reach {
       keys: ["headers"],
       detail: { id: canonicalPlan(virtualHost), text: "other than before" },
     })),
-    ...secretGrants(url, targets, ["url", "base_url"], surroundings),
+    ...sent(url, targets, ["url", "base_url"]),
     ...entryGrants("headers"),
     ...entryGrants("params"),
-    ...secretGrants(plan.body, allowed(confinement?.body), [...URL_KEYS, "body", "graphql"], surroundings),
+    ...sent(plan.body, allowed(confinement?.body), [...URL_KEYS, "body", "graphql"]),
     ...(auth ? authGrants(auth, allowed(confinement?.auth), surroundings) : []).map((grant) =>
       grant.to && targets.includes(grant.to) ? { ...grant, keys: [...grant.keys, ...URL_KEYS] } : grant,
     ),
@@ -97,13 +154,21 @@ function reach(plan: HttpPlan, surroundings: Surroundings): Reach {
   const hostParts = url.filter((part) => typeof part === "object" && "put" in part && /host|whole/.test(part.at ?? ""));
   const guards = tlsGuards(tls);
   if (signInOf(plan)?.issuer) guards.push(['no longer checks the "issuer" of a sign-in', ["auth.issuer"]]);
-  return { grants, guards, steering: [hostParts, plan.download?.path] };
+  const sendsSecret = inputsIn([plan.headers, urlParts(plan).query]).some(surroundings.isSecret);
+  const writes = writeGrants(plan, targets).length > 0;
+  return {
+    grants,
+    guards,
+    steering: [hostParts, plan.download?.path],
+    aiming: writes ? urlParts(plan).address : undefined,
+    slots: slotsOf(plan, sendsSecret),
+    openReads: openReadsOf(plan, sendsSecret, surroundings.statedUrl),
+  };
 }
 
 function comparableBody(body: ValuePlan, plan: HttpPlan): unknown {
+  if (plan.graphql) return undefined;
   if (!("map" in body)) return body;
-  const query = graphqlQueryOf(plan);
-  if (query !== undefined) return [query.trim(), body.map.slice(1)];
   // A server may act on the parts of a form as they arrive, so their order counts.
   return plan.bodyType === "multipart" ? body.map : body;
 }
@@ -123,12 +188,12 @@ export const http: KindRules<HttpPlan> = {
     params: { keys: ["params", "url"] },
     paramStyles: "params_style",
     headers: "headers",
-    body: { keys: ["body", "graphql"], comparable: comparableBody },
+    body: { keys: ["body"], comparable: comparableBody },
     bodyType: { keys: ["body_type"], show: String },
-    graphql: "graphql",
+    graphql: { keys: ["graphql"], comparable: (_: never, plan: HttpPlan) => graphqlOf(plan) },
     readsFiles: null,
     maxResponseBytes: { keys: ["max_response_size"], show: describeBytes },
-    auth: "auth",
+    auth: { keys: ["auth"], comparable: comparableAuth },
     login: null,
     tls: "tls",
     socket: "socket",

@@ -3,8 +3,9 @@ import type { CommandPlan, FileExecutionPlan, FileOperation } from "../../../run
 import type { EntryPlan, ExpressionPlan, ValuePlan } from "../../../runtime/plan/project.js";
 import { canonicalPlan } from "../basis/canonical.js";
 import { quote } from "../basis/wording.js";
-import { programOf } from "./addresses.js";
-import { type Destination, type Grant, type KindRules, type Surroundings, secretGrants } from "./grant.js";
+import { programOf, valueText } from "./addresses.js";
+import { type Destination, type Grant, type KindRules, type Slot, type Surroundings, secretGrants } from "./grant.js";
+import { namedSlots } from "./slots.js";
 
 interface Launch {
   argv: ValuePlan[];
@@ -96,7 +97,18 @@ export const file: KindRules<FileExecutionPlan> = {
           { action: "read", to, keys },
           { action: "read", to, keys, detail, isMinor: true },
         ];
-    return { grants, steering: path };
+    const slots = fields.flatMap((entry) =>
+      namedSlots("setting", [entry], [entry[0]]).map(
+        (slot): Slot => ({ ...slot, counts: entry[0] === "path" ? undefined : "in a write" }),
+      ),
+    );
+    const isOpen = !write && path !== undefined && /^(?:\.?\/)?\{\{[^}]*\}\}$/.test(valueText(path));
+    return {
+      grants,
+      steering: path,
+      slots,
+      openReads: isOpen ? [{ text: "any file that the policy allows", value: path, keys }] : [],
+    };
   },
   settings: {
     op: { keys: ["op"], show: String },

@@ -1,23 +1,43 @@
 // What each tool of a project may do, itself and through the tools that it uses.
+
+import { allowedValues } from "../../../runtime/arguments/schema-shape.js";
 import { hasSecretName } from "../../../runtime/core/environment.js";
+import { getOwn } from "../../../runtime/core/json/value.js";
 import { contextUseOf } from "../../../runtime/plan/context-use.js";
 import type { ExecutionPlan, ToolPlan } from "../../../runtime/plan/project.js";
 import { toolsUsedBy } from "../../../runtime/plan/uses.js";
+import { alternativesOf } from "../../lower/tool-source.js";
+import { field, textOf } from "../../source/nodes.js";
 import { obtain } from "../basis/sets.js";
 import type { Side } from "../basis/side.js";
 import { quote } from "../basis/wording.js";
-import { argumentsIn, type Grant, variablesIn } from "./grant.js";
+import { type Grant, variablesIn } from "./grant.js";
 import { rulesOf } from "./kinds.js";
+import { argumentsRead, type FilledSlot, filled, slotsWithin } from "./slots.js";
 
 export interface HeldGrant extends Grant {
   /** How a tool comes by a grant that is not its own, as in `through "login"`. */
   route?: string;
 }
 
+/** An open-ended read, and the tool's parameters that leave it open. */
+export interface HeldOpenRead {
+  text: string;
+  keys: readonly string[];
+  parameters: string[];
+}
+
+/** A field of this name says what a write is to do. */
+const NAMES_OPERATION = /^(?:.*[_-])?(?:op|operation|action|method|command|cmd|verb)$/i;
+
 interface OwnPowers {
   grants: HeldGrant[];
   guards: Map<string, readonly string[]>;
   steering: Set<string>;
+  aiming: Set<string>;
+  /** For each alternative. */
+  slots: FilledSlot[][];
+  openReads: HeldOpenRead[];
   /** For each tool that it calls, the arguments that all those calls fix. */
   fixed: Map<string, string[]>;
   /** `isLogin`: the call only gets a session, so it is no write of this tool's. */
@@ -61,6 +81,9 @@ export function secretsOf(sides: readonly Side[]): Set<string> {
 export class Powers {
   readonly #own = new Map<string, OwnPowers>();
   readonly #all = new Map<string, HeldGrant[]>();
+  readonly #aiming = new Map<string, Set<string>>();
+  readonly #open = new Map<string, HeldOpenRead[]>();
+  #logins?: Set<string>;
   #everything?: GrantSet;
 
   constructor(
@@ -70,7 +93,16 @@ export class Powers {
 
   own(name: string): OwnPowers {
     return obtain(this.#own, name, () => {
-      const own: OwnPowers = { grants: [], guards: new Map(), steering: new Set(), fixed: new Map(), uses: [] };
+      const own: OwnPowers = {
+        grants: [],
+        guards: new Map(),
+        steering: new Set(),
+        aiming: new Set(),
+        slots: [],
+        openReads: [],
+        fixed: new Map(),
+        uses: [],
+      };
       const tool = this.side.plans.get(name);
       if (!tool) return { ...own, grants: [{ action: `run the code of ${quote(name)}`, keys: [], writes: true }] };
       const surroundings = {
@@ -83,11 +115,20 @@ export class Powers {
         const login = "login" in execution ? execution.login : undefined;
         own.uses.push(...[...needs, ...may].map((used) => ({ tool: used, isLogin: used === login })));
       };
-      for (const execution of tool.executions) {
-        const { grants, guards = [], steering, calls = [] } = rulesOf(execution).reach(execution, surroundings);
+      const source = this.side.compiled.tools.get(name)?.source;
+      const stated = source ? alternativesOf(source) : [];
+      for (const [index, execution] of tool.executions.entries()) {
+        const statedUrl = textOf(field(stated[index], "url"));
+        const reach = rulesOf(execution).reach(execution, { ...surroundings, statedUrl });
+        const { grants, guards = [], steering, aiming, calls = [], slots = [], openReads = [] } = reach;
+        const readBy = (part: unknown) => argumentsRead(part, tool, execution.expressions);
         own.grants.push(...grants);
         for (const [loss, keys] of guards) own.guards.set(loss, keys);
-        for (const parameter of argumentsIn(steering)) own.steering.add(parameter);
+        for (const parameter of readBy(steering)) own.steering.add(parameter);
+        const operations = slots.filter(({ field = "" }) => NAMES_OPERATION.test(field)).map(({ value }) => value);
+        for (const parameter of readBy([aiming, operations])) own.aiming.add(parameter);
+        own.slots.push(slots.map((slot) => filled(slot, tool, execution.expressions)));
+        own.openReads.push(...openReads.map(({ value, ...read }) => ({ ...read, parameters: readBy(value) })));
         for (const call of calls)
           own.fixed.set(call.tool, own.fixed.get(call.tool)?.filter((key) => call.fixed.includes(key)) ?? call.fixed);
         noteUses(execution);
@@ -120,6 +161,59 @@ export class Powers {
       }
       return grants;
     });
+  }
+
+  /** For each of its steps, the tool that it calls, and which parameters reach some of that tool's own. */
+  #handovers(name: string) {
+    const plan = this.side.plans.get(name);
+    const steps = plan?.executions.flatMap((execution) => (execution.type === "steps" ? execution.steps : [])) ?? [];
+    return steps.map(({ id, tool, args, expressions }) => ({
+      id,
+      tool,
+      into: (theirs: string[]) =>
+        slotsWithin(args, (path) => path.split(".")[0] as string, [])
+          .filter(({ place }) => (place === "" ? theirs.length > 0 : theirs.includes(place)))
+          .flatMap(({ value }) => argumentsRead(value, plan as ToolPlan, expressions)),
+    }));
+  }
+
+  /** The parameters that choose the target or the operation of a write, its own or a step's. */
+  aiming(name: string): ReadonlySet<string> {
+    return obtain(this.#aiming, name, () => {
+      const writing = this.#handovers(name).filter(({ tool }) => this.writes(tool));
+      const handed = writing.flatMap(({ tool, into }) => into([...this.aiming(tool), ...this.own(tool).steering]));
+      return new Set([...this.own(name).aiming, ...handed]);
+    });
+  }
+
+  /** Those that a list of values or a pin closes are left out. */
+  openReads(name: string): HeldOpenRead[] {
+    return obtain(this.#open, name, () => {
+      const plan = this.side.plans.get(name);
+      const isFree = (parameter: string) => {
+        const schema = getOwn(plan?.parameters.properties, parameter);
+        return schema !== undefined && !allowedValues(schema);
+      };
+      const handed = this.#handovers(name).flatMap(({ id, tool, into }) =>
+        this.openReads(tool).map(({ text, parameters }) => ({
+          text,
+          keys: [`steps.${id}`],
+          parameters: into(parameters),
+        })),
+      );
+      return [...this.own(name).openReads, ...handed]
+        .map((read) => ({ ...read, parameters: read.parameters.filter(isFree) }))
+        .filter(({ parameters }) => parameters.length > 0);
+    });
+  }
+
+  /** Whether giving it to a model is authority. */
+  isPowerful = (name: string) => this.writes(name) || this.openReads(name).length > 0;
+
+  isLogin(name: string): boolean {
+    const usesOf = (tool: string) => this.own(tool).uses.flatMap((use) => (use.isLogin ? use.tool : []));
+    this.#logins ??= new Set([...this.side.plans.keys()].flatMap(usesOf));
+    return this.#logins.has(name);
   }
 
   /** What any tool of the project may do. */

@@ -1,28 +1,21 @@
 import { describeBytes } from "../../../runtime/core/quantities.js";
+import { type EngineName, engineOf, LEXICONS } from "../../../runtime/core/sql-text.js";
 import type { Template } from "../../../runtime/plan/project.js";
-import type { SqlPlan } from "../../../runtime/plan/sql.js";
+import { type SqlPlan, statementsFor } from "../../../runtime/plan/sql.js";
 import { canonicalPlan } from "../basis/canonical.js";
-import { databasesOf } from "./addresses.js";
+import { databasesOf, formsOf } from "./addresses.js";
 import { tlsGrants, tlsGuards } from "./connection.js";
 import { type Grant, type KindRules, type Reach, type Surroundings, secretGrants } from "./grant.js";
+import { plainStatement } from "./statements.js";
 
-/** Where a statement has quotes or comments, spaces and line breaks may mean something. */
-function tidied(statement: Template): Template {
-  const isPlain = statement.every((part) =>
-    typeof part === "string" ? !/['"`$#[]|--|\/\*/.test(part) : "put" in part,
-  );
-  return statement
-    .map((part, index) => {
-      if (typeof part !== "string") return part;
-      const spaced = isPlain ? part.replace(/\s+/g, " ") : part;
-      const started = index === 0 ? spaced.trimStart() : spaced;
-      return index === statement.length - 1 ? started.trimEnd() : started;
-    })
-    .filter((part) => part !== "");
+const ENGINES = Object.keys(LEXICONS) as EngineName[];
+
+function plainStatements(plan: SqlPlan) {
+  const known = engineOf(formsOf(plan.database)[0] ?? "");
+  return plan.byEngine
+    ? ENGINES.flatMap((engine) => statementsFor(plan, engine).map((one) => plainStatement(one, [engine])))
+    : plan.statements.map((one) => plainStatement(one, known ? [known] : ENGINES));
 }
-
-const allStatements = ({ statements, byEngine }: SqlPlan) =>
-  [statements, byEngine?.mysql ?? [], byEngine?.sqlite ?? []].map((list) => list.map(tidied));
 
 /** The placeholders whose arguments become code or names, and not bound values. */
 function unboundIn(template: Template): Template {
@@ -36,8 +29,8 @@ function unboundIn(template: Template): Template {
 function reach(plan: SqlPlan, surroundings: Surroundings): Reach {
   const { database, tls, writes } = plan;
   const targets = databasesOf(database, tls !== undefined);
-  const statements = allStatements(plan);
-  const unbound = unboundIn(statements.flat(2));
+  const statements = plainStatements(plan);
+  const unbound = unboundIn(ENGINES.flatMap((engine) => statementsFor(plan, engine).flat()));
   const helpers = canonicalPlan(unbound);
   const detail = { id: canonicalPlan(statements), text: "with other statements" };
   const grantsAt = (to: (typeof targets)[number]): Grant[] => [
@@ -57,14 +50,27 @@ function reach(plan: SqlPlan, surroundings: Surroundings): Reach {
     ...tlsGrants(tls, "ca", targets),
     ...tlsGrants(tls, "cert", targets),
   ];
-  return { grants, guards: tlsGuards(tls), steering: unbound };
+  const keys = ["query"];
+  return {
+    grants,
+    guards: tlsGuards(tls),
+    steering: unbound,
+    slots: statements.map((value) => ({ place: "a statement", value, keys, isCode: true })),
+    openReads: unbound.map((value) => ({
+      text: canonicalPlan(value).includes('"helper":"verbatim"')
+        ? "whatever a call's own SQL asks for"
+        : "any table or column",
+      value,
+      keys,
+    })),
+  };
 }
 
 export const sql: KindRules<SqlPlan> = {
   reach,
   settings: {
     database: "database",
-    statements: { keys: ["query"], comparable: (_: never, plan: SqlPlan) => allStatements(plan) },
+    statements: { keys: ["query"], comparable: (_: never, plan: SqlPlan) => plainStatements(plan) },
     byEngine: null,
     writes: { keys: ["read_only"], show: (writes: boolean) => String(!writes) },
     maxRows: { keys: ["max_rows"], show: String },

@@ -18,6 +18,8 @@ export interface SchemaChange {
   /** Of the parameter, from the outermost. */
   path: string[];
   predicate: string;
+  /** The keyword, if this concerns which values it takes and not which fields it has. */
+  limit?: string | undefined;
 }
 
 const ANY_TYPE = ["string", "number", "boolean", "array", "object", "null"];
@@ -75,8 +77,8 @@ class Walk {
   constructor(readonly noun: string) {}
 
   #name = (path: string[]) => `the ${this.noun} ${quote(path.join(".").replaceAll(".[]", "[]"))}`;
-  #note(isNarrower: boolean, path: string[], predicate: string): void {
-    this.changes.push({ isNarrower, path, predicate });
+  #note(isNarrower: boolean, path: string[], predicate: string, limit?: string): void {
+    this.changes.push({ isNarrower, path, predicate, limit });
   }
 
   properties(before: JsonSchema, after: JsonSchema, path: string[]): void {
@@ -107,7 +109,7 @@ class Walk {
       return;
     }
     if (!was) {
-      this.#note(true, path, `now limits ${name} to ${shown(is)}`);
+      this.#note(true, path, `now limits ${name} to ${shown(is)}`, "enum");
       return;
     }
     const lacking = (values: unknown[], others: unknown[]) => {
@@ -115,7 +117,7 @@ class Walk {
       return values.filter((value) => !known.has(canonicalJson(value)));
     };
     const [lost, gained] = [lacking(was, is), lacking(is, was)];
-    if (lost.length > 0) this.#note(true, path, `no longer takes ${shown(lost)} for ${name}`);
+    if (lost.length > 0) this.#note(true, path, `no longer takes ${shown(lost)} for ${name}`, "enum");
     if (gained.length > 0) this.#note(false, path, `now also takes ${shown(gained)} for ${name}`);
     if (lost.length + gained.length === 0) this.#note(false, path, `lists the values of ${name} in another order`);
   }
@@ -178,7 +180,7 @@ class Walk {
       else {
         const isData = keyword === "default" || keyword === "examples";
         const show = (value: unknown) => showValue(value, isData ? path.at(-1) : "");
-        this.#note(!isData && narrows(keyword, before, after), path, describeChange(what, was, is, show));
+        this.#note(!isData && narrows(keyword, before, after), path, describeChange(what, was, is, show), keyword);
       }
     }
   }

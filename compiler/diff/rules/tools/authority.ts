@@ -4,10 +4,13 @@ import { getOwn, sameJson } from "../../../../runtime/core/json/value.js";
 import type { ToolPlan } from "../../../../runtime/plan/project.js";
 import type { TellOfTool } from "../../basis/finding.js";
 import { keysOf, without } from "../../basis/sets.js";
-import { quote, showValue, theNamed } from "../../basis/wording.js";
+import { describeRepinning, quote, showValue, theNamed } from "../../basis/wording.js";
 import { variablesIn } from "../../reach/grant.js";
 import { GrantSet, type HeldGrant } from "../../reach/powers.js";
+import type { FilledSlot } from "../../reach/slots.js";
+import { argumentOf } from "../../reach/slots.js";
 import type { Comparison } from "../comparison.js";
+import { compareBindings, compareValues } from "./slots.js";
 
 function tellGrants(grants: readonly HeldGrant[], known: GrantSet, tell: TellOfTool): void {
   const told = new Set<string>();
@@ -35,7 +38,9 @@ export function tellNewTool(
   tell: TellOfTool,
 ): void {
   const isNew = internal ? "is new and internal" : "is new";
-  if (!powers.after.writes(name)) tell("other", `${isNew}, and only reads`);
+  const [open] = internal ? [] : powers.after.openReads(name);
+  if (!powers.after.writes(name))
+    tell(open ? "authority" : "other", `${isNew}, and ${open ? `can read ${open.text}` : "only reads"}`, open?.keys);
   else {
     const approval = powers.after.asksApproval(name) ? "with approval" : "without approval";
     tell("authority", `${isNew}, and ${destructive ? "can destroy data" : "writes"} ${approval}`);
@@ -66,7 +71,8 @@ function compareHints(before: ToolPlan, after: ToolPlan, { powers }: Comparison,
     tell(writes ? "authority" : "other", "is no longer marked destructive", keys);
   const [asked, asks] = [powers.before.asksApproval(name), powers.after.asksApproval(name)];
   if (asked && !asks) tell("authority", "no longer asks for approval", ["confirm", "steps"]);
-  else if (asks && !asked) tell("other", "now asks for approval", ["confirm", "steps"]);
+  else if (asks && !asked)
+    tell("other", "now asks for approval, so a program that calls it needs an approver", ["confirm", "steps"]);
   else if (before.confirm !== after.confirm)
     tell(
       after.confirm ? "other" : "authority",
@@ -81,8 +87,7 @@ function comparePins(before: ToolPlan, after: ToolPlan, tell: TellOfTool): void 
     const [was, is, keys] = [getOwn(olds, key), getOwn(news, key), [`args.${key}`, "args", "extends"]];
     if (is === undefined) tell("authority", `no longer pins ${quote(key)}`, keys);
     else if (was === undefined) tell("other", `now pins ${quote(key)} to ${showValue(is, key)}`, keys);
-    else if (!sameJson(was, is))
-      tell("authority", `now pins ${quote(key)} to ${showValue(is, key)}, in place of ${showValue(was, key)}`, keys);
+    else if (!sameJson(was, is)) tell("authority", `now pins ${quote(key)} ${describeRepinning(key, was, is)}`, keys);
   }
   // The others are told as parameters that came or went.
   const hidden = without(
@@ -110,6 +115,32 @@ function compareSecrets(before: ToolPlan, after: ToolPlan, tell: TellOfTool): vo
   if (marked.length > 0) tell("other", `now treats ${theNamed("variable", marked)} as secret`, ["secrets", "public"]);
 }
 
+function compareSlots(after: ToolPlan, { powers }: Comparison, tell: TellOfTool): void {
+  const { name } = after;
+  // A read that became a write is told as that. What a login sends says who every later request acts as.
+  const isWrite = (powers.before.writes(name) && powers.after.writes(name)) || powers.after.isLogin(name);
+  const counting = (slots: FilledSlot[]) => slots.filter(({ counts }) => counts === "always" || (counts && isWrite));
+  for (const [index, is] of powers.after.own(name).slots.entries()) {
+    const was = powers.before.own(name).slots[index];
+    if (!was) continue;
+    compareBindings(was, is, powers.after.context(name).read, tell);
+    // A slot may begin to count without having changed, as when credentials are added.
+    const places = new Set([...counting(was), ...counting(is)].map(({ place }) => place));
+    const [had, has] = [was, is].map((slots) => slots.filter(({ place }) => places.has(place)));
+    compareValues(had ?? [], has ?? [], after, tell);
+  }
+}
+
+/** A variable that a write only requires is its switch. */
+function compareSwitches(before: ToolPlan, after: ToolPlan, { powers }: Comparison, tell: TellOfTool): void {
+  const described = variablesIn(before.descriptionTemplate);
+  const lost = without(before.requires, [...(after.requires ?? []), ...described]).filter(
+    (name) => !after.executions.every(({ requires }) => requires?.includes(name)),
+  );
+  if (lost.length > 0 && powers.after.isPowerful(after.name))
+    tell("authority", `is now offered without ${theNamed("variable", lost)}`, ["requires_env"]);
+}
+
 export function compareAuthority(before: ToolPlan, after: ToolPlan, comparison: Comparison, tell: TellOfTool): void {
   const { powers } = comparison;
   const { name } = after;
@@ -118,18 +149,23 @@ export function compareAuthority(before: ToolPlan, after: ToolPlan, comparison: 
   for (const [loss, keys] of powers.before.own(name).guards)
     if (!powers.after.own(name).guards.has(loss)) tell("authority", loss, keys);
   for (const [callee, fixed] of powers.after.own(name).fixed) {
-    const freed = without(powers.before.own(name).fixed.get(callee), fixed);
-    if (freed.length > 0)
-      tell("authority", `no longer fixes ${theNamed("argument", freed)} when it calls ${quote(callee)}`, [
-        "steps",
-        "args",
-      ]);
+    for (const freed of without(powers.before.own(name).fixed.get(callee), fixed))
+      tell("authority", `no longer fixes ${argumentOf(callee)(freed)}`, ["steps", "args"]);
   }
+  const wasOpen = powers.before.openReads(name).map(({ text }) => text);
+  for (const { text, keys } of after.internal ? [] : powers.after.openReads(name))
+    if (!wasOpen.includes(text)) tell("authority", `can now read ${text}`, [...keys, "parameters", "args"]);
+  compareSlots(after, comparison, tell);
+  compareSwitches(before, after, comparison, tell);
   comparePins(before, after, tell);
   compareSecrets(before, after, tell);
   const [was, is] = [powers.before.context(name), powers.after.context(name)];
   const unread = without(was.read, is.read);
   const optional = without(was.needed, [...is.needed, ...unread]);
   if (unread.length > 0) tell("authority", `is no longer bound to ${theNamed("context value", unread)}`, ["args", "*"]);
-  if (optional.length > 0) tell("authority", `now runs without ${theNamed("context value", optional)}`, ["*"]);
+  if (optional.length > 0)
+    tell("authority", `now runs without ${theNamed("context value", optional)}`, [
+      ...optional.map((one) => `@context.${one}`),
+      "*",
+    ]);
 }

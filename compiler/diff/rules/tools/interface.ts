@@ -4,12 +4,13 @@ import { getOwn } from "../../../../runtime/core/json/value.js";
 import type { OverridePlan, ToolPlan } from "../../../../runtime/plan/project.js";
 import { toolsUsedBy } from "../../../../runtime/plan/uses.js";
 import { canonicalPlan, canonicalSchema } from "../../basis/canonical.js";
-import type { TellOfTool } from "../../basis/finding.js";
+import type { Group, TellOfTool } from "../../basis/finding.js";
 import { keysOf, union, without } from "../../basis/sets.js";
 import type { Side } from "../../basis/side.js";
 import { quote, theNamed } from "../../basis/wording.js";
+import type { Powers } from "../../reach/powers.js";
 import type { Comparison } from "../comparison.js";
-import { parameterChanges, valueChanges } from "../schemas.js";
+import { parameterChanges, type SchemaChange, valueChanges } from "../schemas.js";
 import { resultBreaks } from "./results.js";
 
 const conditionOf = ({ env, notEnv, tools, notTools }: OverridePlan) => canonicalPlan({ env, notEnv, tools, notTools });
@@ -35,6 +36,22 @@ const keysAt = (path: string[]) => {
   ];
 };
 
+function judgeWidening(
+  { name, destructive }: ToolPlan,
+  parameter: string,
+  widenings: readonly SchemaChange[],
+  powers: Powers,
+): [Group, why: string] | [] {
+  if (powers.own(name).steering.has(parameter)) return ["authority", "which decides what it reaches or runs"];
+  const limits = widenings.flatMap(({ limit }) => limit ?? []);
+  if (limits.length === 0 || !powers.writes(name)) return [];
+  if (powers.aiming(name).has(parameter)) return ["authority", "which chooses the path or the operation of a write"];
+  if (destructive) return ["authority", "and can destroy data"];
+  if (powers.asksApproval(name)) return ["authority", "and is a write that asks for approval"];
+  if (limits.some((limit) => /maximum$/i.test(limit))) return ["authority", "whose maximum limited a write"];
+  return ["other", "which it writes as data"];
+}
+
 function compareParameters(before: ToolPlan, after: ToolPlan, { powers }: Comparison, tell: TellOfTool): void {
   const told = new Set<string>();
   const conditions = new Set([ALWAYS, ...[before, after].flatMap(({ overrides = [] }) => overrides.map(conditionOf))]);
@@ -47,23 +64,21 @@ function compareParameters(before: ToolPlan, after: ToolPlan, { powers }: Compar
     const [was, is] = [parametersUnder(before, condition), parametersUnder(after, condition)];
     for (const { isNarrower, predicate, path } of parameterChanges(was, is))
       tellOnce(isNarrower ? "breaking" : "other", predicate, keysAt(path));
-    for (const name of powers.after.own(after.name).steering) {
+    for (const name of keysOf(is.properties)) {
       const [old, now] = [getOwn(was.properties, name), getOwn(is.properties, name)];
       // It is wider if going back would be narrower.
-      if (old && now && valueChanges(now, old, [name], "parameter").some(({ isNarrower }) => isNarrower))
-        tellOnce(
-          "authority",
-          `takes more values for ${quote(name)}, which decides what it reaches or runs`,
-          keysAt([name]),
-        );
+      const widenings =
+        old && now ? valueChanges(now, old, [name], "parameter").filter(({ isNarrower }) => isNarrower) : [];
+      const [group, why] = widenings.length > 0 ? judgeWidening(after, name, widenings, powers.after) : [];
+      if (group) tellOnce(group, `takes more values for ${quote(name)}, ${why}`, keysAt([name]));
     }
     const [wasHidden, isHidden] = [isHiddenUnder(before, condition), isHiddenUnder(after, condition)];
     if (when && isHidden && !wasHidden) tellOnce("breaking", "is now hidden");
     if (when && wasHidden && !isHidden)
-      tellOnce(powers.after.writes(after.name) ? "authority" : "other", "is no longer hidden");
+      tellOnce(powers.after.isPowerful(after.name) ? "authority" : "other", "is no longer hidden");
   }
-  // An override or a pin may mask a change to the schema that it applies to.
-  const [was, is] = [before, after].map(({ pinned, parameters }) => (pinned?.parameters ?? parameters).properties);
+  // An override may mask a change to the schema that it applies to.
+  const [was, is] = [before, after].map(({ parameters }) => parameters.properties);
   const masked = keysOf(was).filter(
     (name) => getOwn(is, name) && canonicalSchema(was?.[name]) !== canonicalSchema(is?.[name]),
   );

@@ -1,5 +1,6 @@
 // Every field of a tool's plan, compared one by one, so that no change goes untold for want of a rule.
 import { type Fields, getOwn } from "../../../../runtime/core/json/value.js";
+import { LIMITS } from "../../../../runtime/core/limits.js";
 import { describeDuration } from "../../../../runtime/core/quantities.js";
 import type { ExecutionPlan, ExpressionPlan, OutputPlan, ToolPlan } from "../../../../runtime/plan/project.js";
 import { canonicalPlan, canonicalSchema } from "../../basis/canonical.js";
@@ -26,7 +27,7 @@ const OUTPUT: Record<keyof OutputPlan, Setting> = {
 /** What an execution requires follows from its templates, whose changes are told. */
 const COMMON: Record<CommonField, Setting> = {
   type: shown("type"),
-  timeoutMs: { keys: ["timeout"], show: describeDuration },
+  timeoutMs: { keys: ["timeout"], show: describeDuration, standard: LIMITS.callMs },
   output: null,
   requires: null,
   needsContext: null,
@@ -79,11 +80,11 @@ function compareFields(table: Record<string, Setting>, before: Holder, after: Ho
       compareFields(rule.fields, inner(before), inner(after), tell);
       continue;
     }
-    const { keys, show, comparable, isCeiling } = rule;
+    const { keys, show, comparable, isCeiling, standard } = rule;
     const [was, is] = [before, after].map(({ fields, expressions }) => {
       const stated = (fields as Fields | undefined)?.[field];
       const value = stated !== undefined && comparable ? comparable(stated as never, fields as never) : stated;
-      return { value, text: canonicalPlan(value, field, expressions) };
+      return { value, text: canonicalPlan(value ?? standard, field, expressions) };
     }) as [{ value: unknown; text: string }, { value: unknown; text: string }];
     if (was.text === is.text) continue;
     const isRaised = isCeiling && Number(is.value ?? Infinity) > Number(was.value ?? Infinity);
@@ -101,7 +102,9 @@ function compareExecutions(before: ExecutionPlan, after: ExecutionPlan, tell: Te
     tell("other", describeChange('"type"', before.type, after.type, quote), ["type", "execution"]);
   else {
     const [was, is] = [before, after].map((plan) => ({ fields: withoutLimitKey(plan), expressions: plan.expressions }));
-    compareFields({ ...COMMON, ...rulesOf(after).settings }, was as Holder, is as Holder, tell);
+    // A command's time, if it states none, may be the policy's.
+    const own = after.type === "command" && { timeoutMs: { keys: ["timeout"], show: describeDuration } };
+    compareFields({ ...COMMON, ...own, ...rulesOf(after).settings }, was as Holder, is as Holder, tell);
   }
   compareFields(OUTPUT, { fields: before.output }, { fields: after.output }, tell);
 }

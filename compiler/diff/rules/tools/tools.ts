@@ -6,20 +6,26 @@ import { field, type Node, textOf } from "../../../source/nodes.js";
 import type { TellOfTool } from "../../basis/finding.js";
 import { trace } from "../../basis/places.js";
 import { obtain, union } from "../../basis/sets.js";
-import type { Side } from "../../basis/side.js";
+import type { Side, Sides } from "../../basis/side.js";
 import type { Comparison } from "../comparison.js";
 import { compareAuthority, tellNewTool } from "./authority.js";
 import { compareInterface, compareNeeds } from "./interface.js";
 import { compareSettings } from "./settings.js";
+import { compareSignIns } from "./sign-ins.js";
+import { compareSteps } from "./steps.js";
 
 /** Finds the line for some keys. `origin` is whichever of `url` and `base_url` names the host. */
-function placeFinder(before: LoweredTool | undefined, after: LoweredTool): (keys: readonly string[]) => Place {
+function placeFinder(
+  before: LoweredTool | undefined,
+  after: LoweredTool,
+  sides: Sides,
+): (keys: readonly string[]) => Place {
   const [olds, news] = [before ? alternativesOf(before.source) : [], alternativesOf(after.source)];
-  const pairs: [Node | undefined, Node][] = news.map((settings, index) => [olds[index], settings]);
+  const pairs: [Node | undefined, Node | undefined][] = news.map((settings, index) => [olds[index], settings]);
   const isAbsolute = news.some((settings) =>
     /^(?:\w+:\/\/|\$\{|\{\{[^/]*$)/.test(textOf(field(settings, "url")) ?? ""),
   );
-  pairs.push([before?.source.node, after.source.node]);
+  pairs.push([before?.source.node, after.source.node], [before?.source.service, after.source.service]);
   return (keys) => {
     const paths = keys.flatMap((key) =>
       key === "*"
@@ -27,9 +33,9 @@ function placeFinder(before: LoweredTool | undefined, after: LoweredTool): (keys
         : [key === "origin" ? [isAbsolute ? "url" : "base_url"] : key.split(".")],
     );
     const { changed, removed, stated } = trace(pairs, paths);
-    // A line that is gone from the tool's own file cannot be shown, but a service can still be named.
-    const elsewhere = removed?.file.path === before?.place.file.path ? undefined : removed;
-    return changed ?? elsewhere ?? (removed ? undefined : stated) ?? after.place;
+    const declared = keys.flatMap((key) => (key.startsWith("@") ? [key.slice(1).split(".")] : []));
+    const inLayout = trace([[sides.before.compiled.layoutSource, sides.after.compiled.layoutSource]], declared);
+    return inLayout.changed ?? changed ?? removed ?? (keys.includes("*") ? undefined : stated) ?? after.place;
   };
 }
 
@@ -62,8 +68,11 @@ export function compareTools(comparison: Comparison): void {
     const [was, is] = [before.plans.get(name), after.plans.get(name)];
     const [oldSource, source] = [before.compiled.tools.get(name), after.compiled.tools.get(name)];
     let find: ReturnType<typeof placeFinder> | undefined;
+    const told = new Set<string>();
     const tell: TellOfTool = (group, predicate, keys = []) => {
-      if (source) find ??= placeFinder(oldSource, source);
+      if (told.has(predicate)) return;
+      told.add(predicate);
+      if (source) find ??= placeFinder(oldSource, source, comparison);
       const listing = () =>
         field((after.graph.toolNames.has(name) ? after : before).compiled.layoutSource, "external_tools");
       add({
@@ -82,7 +91,7 @@ export function compareTools(comparison: Comparison): void {
       const keys = ["internal", "overrides"];
       if (wasOffered && !isOffered) tell("breaking", "can no longer be offered to a model", keys);
       if (isOffered && !wasOffered)
-        tell(powers.after.writes(name) ? "authority" : "other", "can now be offered to a model", keys);
+        tell(powers.after.isPowerful(name) ? "authority" : "other", "can now be offered to a model", keys);
     }
     if (!was || !is) continue;
     // No model calls an internal tool, and the build checks the steps that do.
@@ -93,6 +102,8 @@ export function compareTools(comparison: Comparison): void {
     if (isEdited) compareInterface(was, is, comparison, tellCallers);
     compareNeeds(was, is, comparison, tellCallers);
     compareAuthority(was, is, comparison, tell);
+    if (isEdited) compareSteps(was, is, comparison, tell);
+    if (isEdited) compareSignIns(was, is, tell);
     if (isEdited) compareSettings(was, is, tell);
     if (sharesAnew.has(name)) tell("other", "shares its rate limit with other tools than before", ["rate_limit"]);
   }

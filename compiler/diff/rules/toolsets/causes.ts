@@ -1,6 +1,6 @@
 import { sameJson } from "../../../../runtime/core/json/value.js";
 import type { Place } from "../../../diagnostics/source-file.js";
-import { scalarsOf } from "../../../source/nodes.js";
+import { entryOf, scalarsOf } from "../../../source/nodes.js";
 import type { Side, Sides } from "../../basis/side.js";
 import { quote } from "../../basis/wording.js";
 
@@ -29,12 +29,22 @@ export function causeOf(
   tool: string,
   { toolsets }: Selection,
   others: Selection,
-  isGain: boolean,
+  { isGain, isAlias }: { isGain: boolean; isAlias: boolean },
 ): { why: string; place?: Place } {
   const [side, other] = isGain ? [after, before] : [before, after];
   const toolset = toolsets.find((name) => side.graph.members(name).has(tool)) as string;
   const ownPlace = (after.compiled.tools.get(tool) ?? before.compiled.tools.get(tool))?.place;
   const isOtherToolset = !others.toolsets.includes(toolset) && !(toolsets.length === 1 && others.toolsets.length === 0);
+  const clash = others.clashes.get(tool);
+  if (clash) {
+    const pinsOf = ({ plans }: Side) => plans.get(tool)?.pinned?.args;
+    const place = sameJson(pinsOf(before), pinsOf(after))
+      ? layoutKey(after, "toolsets", clash.toolset, "config", clash.written)?.key
+      : entryOf(after.compiled.tools.get(tool)?.source.written, "args")?.key;
+    const why = `, as its own pin of ${quote(clash.key)} ${isGain ? "no longer" : "now"} clashes with that of ${quote(clash.toolset)}`;
+    return { why, place: place ?? ownPlace };
+  }
+  if (isOtherToolset && isAlias) return { why: `, as it ${isGain ? "now" : "no longer"} stands for ${quote(toolset)}` };
   if (isOtherToolset && (toolsets.length > 1 || other.graph.canonical(toolset)))
     return { why: `, as it ${isGain ? "now" : "no longer"} enables ${quote(toolset)}` };
   const link = linkTo(tool, toolset, side, other);
@@ -43,7 +53,7 @@ export function causeOf(
     const place = isDisabling
       ? (layoutKey(after, "disabled_toolsets") ?? layoutKey(before, "disabled_toolsets"))?.key
       : undefined;
-    return { why: `, ${isGain ? "no longer" : "now"} disabled, hidden or internal`, place: place ?? ownPlace };
+    return { why: `, ${isGain ? "no longer" : "now"} ${other.barrierOf(tool)}`, place: place ?? ownPlace };
   }
   const { at, key, included } = link;
   const entry = layoutKey(after, "toolsets", at, key) ?? layoutKey(after, "toolsets", at);

@@ -1,5 +1,5 @@
 // The settings of toolsets.yaml, apart from the policy and from what each toolset offers.
-import { getOwn } from "../../../../runtime/core/json/value.js";
+import { getOwn, sameJson } from "../../../../runtime/core/json/value.js";
 import type { LayoutPlan, ToolsetPlan } from "../../../../runtime/plan/project.js";
 import type { Group } from "../../basis/finding.js";
 import { trace } from "../../basis/places.js";
@@ -9,6 +9,7 @@ import { describeChange, describeText, quote, quoteAll, showValue, theNamed } fr
 import type { Comparison } from "../comparison.js";
 import { valueChanges } from "../schemas.js";
 import { compareMembers } from "./members.js";
+import { compareObstacles } from "./obstacles.js";
 import { comparePolicy } from "./policy.js";
 
 type Tell = (group: Group, predicate: string) => void;
@@ -26,8 +27,8 @@ function tellList(
   tell: Tell,
 ): void {
   const [gained, lost] = [without(is, was), without(was, is)];
-  if (gained.length > 0) tell("other", `adds ${quoteAll(gained)} to ${quote(key)}`);
-  if (lost.length > 0) tell("other", `takes ${quoteAll(lost)} from ${quote(key)}`);
+  if (gained.length > 0) tell("other", `now lists ${quoteAll(gained)} under ${quote(key)}`);
+  if (lost.length > 0) tell("other", `no longer lists ${quoteAll(lost)} under ${quote(key)}`);
 }
 
 const listRule = (field: "tools" | "includes" | "exclude"): [string, Rule<ToolsetPlan>] => [
@@ -137,10 +138,33 @@ function compareContext(comparison: Comparison): void {
       rest satisfies Record<string, never>;
       for (const { isNarrower, predicate } of valueChanges(was.schema, schema, [name], "context value"))
         tell(isNarrower ? "breaking" : "other", predicate);
+      if (schema.default !== undefined && !sameJson(was.schema.default, schema.default))
+        tell(
+          "authority",
+          `now lets a caller who lacks ${value} act with ${was.schema.default === undefined ? "a" : "another"} default`,
+        );
       if (was.claim !== claim) tell("authority", describeChange(`"claim" of ${value}`, was.claim, claim, quote));
       if (was.required !== required)
         tell("other", describeChange(`"required" of ${value}`, was.required, required, showValue));
     }
+  }
+}
+
+/** A core tool stays on offer when a program disables a bundle that holds it. */
+function compareCore(comparison: Comparison): void {
+  const { before, after, powers, add } = comparison;
+  if (!after.layout.coreTools) return;
+  for (const name of after.graph.names()) {
+    if (!before.graph.canonical(name)) continue;
+    for (const tool of after.offeredBy(name))
+      if (before.graph.removes(name, tool) && !after.graph.removes(name, tool) && powers.after.isPowerful(tool))
+        add({
+          group: "authority",
+          tool,
+          toolset: name,
+          place: placeOf(comparison, ["core_tools"], ["toolsets", name, "bundle"]),
+          say: ({ toolset, tools }) => `disabling ${toolset} no longer takes away ${tools}, because of "core_tools"`,
+        });
   }
 }
 
@@ -157,21 +181,9 @@ const LAYOUT: Record<keyof LayoutPlan, ((comparison: Comparison) => void)[]> = {
   externalTools: [],
   context: [compareContext],
   externalToolsets: [projectList("externalToolsets", "external_toolsets")],
-  coreTools: [projectList("coreTools", "core_tools")],
+  coreTools: [compareCore, projectList("coreTools", "core_tools")],
   disabledToolsets: [projectList("disabledToolsets", "disabled_toolsets")],
-  policy: [
-    (comparison) =>
-      comparePolicy(
-        comparison.before.layout.policy ?? {},
-        comparison.after.layout.policy ?? {},
-        (group, sentence, path) =>
-          comparison.add({
-            group,
-            say: () => sentence,
-            place: placeOf(comparison, ["policy", ...path], ["tools", ...path]),
-          }),
-      ),
-  ],
+  policy: [comparePolicy, compareObstacles],
 };
 
 export function compareLayout(comparison: Comparison): void {

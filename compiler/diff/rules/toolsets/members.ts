@@ -17,12 +17,19 @@ class Members {
 
   constructor(readonly comparison: Comparison) {}
 
-  #gainOf(tool: string): [Group, one: string, many: string] {
+  #gainOf(tool: string, pins: Pins): [Group, one: string, many: string] {
     const { after, powers } = this.comparison;
     const plan = after.plans.get(tool);
     if (!plan) return ["authority", "is written in code and may write", "are written in code and may write"];
     if (plan.destructive) return ["authority", "can destroy data", "can destroy data"];
-    if (!powers.after.writes(tool)) return ["other", "only reads", "only read"];
+    if (!powers.after.writes(tool)) {
+      const open = powers.after
+        .openReads(tool)
+        .find(({ parameters }) => parameters.some((key) => !pins.has(`${tool}.${key}`)));
+      return open
+        ? ["authority", `can read ${open.text}`, `can read ${open.text}`]
+        : ["other", "only reads", "only read"];
+    }
     const doubt = "may write, although marked read-only";
     return plan.readOnly ? ["authority", doubt, doubt] : ["authority", "writes", "write"];
   }
@@ -44,13 +51,19 @@ class Members {
   }
 
   /** `earlier` is absent if the name is new. */
-  compare(earlier: readonly string[] | undefined, later: readonly string[], add: (finding: Finding) => void): void {
+  compare(
+    earlier: readonly string[] | undefined,
+    later: readonly string[],
+    add: (finding: Finding) => void,
+    isAlias = false,
+  ): void {
     const { before, after } = this.comparison;
     const [was, is] = [selectionOf(before, earlier ?? []), selectionOf(after, later)];
+    const [olds, news] = [pinsOf(before, was), pinsOf(after, is)];
     const tools = ({ tool, toolCount }: Subjects) => (toolCount === 1 ? tool : counted(toolCount, "tool"));
     for (const tool of without(is.offered, was.offered)) {
-      const [group, one, many] = this.#gainOf(tool);
-      const { why, place } = causeOf(this.comparison, tool, is, was, true);
+      const [group, one, many] = this.#gainOf(tool, news);
+      const { why, place } = causeOf(this.comparison, tool, is, was, { isGain: true, isAlias });
       add({
         group,
         tool,
@@ -60,10 +73,9 @@ class Members {
       });
     }
     for (const tool of without(was.offered, is.offered)) {
-      const { why, place } = causeOf(this.comparison, tool, was, is, false);
+      const { why, place } = causeOf(this.comparison, tool, was, is, { isGain: false, isAlias });
       add({ group: "breaking", tool, place, say: (names) => `${names.toolset} lost ${tools(names)}${why}` });
     }
-    const [olds, news] = [pinsOf(before, was), pinsOf(after, is)];
     comparePins(this.comparison, olds, news, was, is, add);
     const [cost, costs] = [this.#tokensOf(before, was, olds), this.#tokensOf(after, is, news)];
     const change = `${counted(Math.abs(costs - cost), "token")} ${costs > cost ? "more" : "less"}`;
@@ -71,6 +83,8 @@ class Members {
       add({
         group: "other",
         say: ({ toolset }) => `${toolset} costs about ${change}, ${costs.toLocaleString("en-US")} in all`,
+        cost: ({ toolset }) =>
+          `${toolset} ${costs > cost ? "+" : ""}${(costs - cost).toLocaleString("en-US")} (now ${costs.toLocaleString("en-US")})`,
       });
   }
 }
@@ -94,14 +108,19 @@ export function compareMembers(comparison: Comparison): void {
     else if (is !== was)
       tell("other", is !== name ? `is now an alias of ${quote(is)}` : was ? "is no longer an alias" : "is new");
     // An alias is told of only if it stands for another toolset than before.
-    if (is && (is === name || (was && was !== is))) members.compare(was ? [was] : undefined, [is], addHere);
+    if (is && (is === name || (was && was !== is))) members.compare(was ? [was] : undefined, [is], addHere, was !== is);
   }
   for (const name of keysOf(before.layout.platforms, after.layout.platforms)) {
     const [was, is] = [getOwn(before.layout.platforms, name), getOwn(after.layout.platforms, name)];
     const place = layoutKey(is ? after : before, "platform_toolsets", name)?.key;
     const toolset = `platform ${quote(name)}`;
-    const addHere = (finding: Finding) =>
-      add({ ...finding, say: (names) => finding.say({ ...names, toolset }), place: finding.place ?? place });
+    const addHere = ({ say, cost, ...finding }: Finding) =>
+      add({
+        ...finding,
+        ...(cost && { cost: (names) => cost({ ...names, toolset }) }),
+        say: (names) => say({ ...names, toolset }),
+        place: finding.place ?? place,
+      });
     if (!is) addHere({ group: "breaking", say: () => `${toolset} is gone` });
     else if (!was || !sameJson(union(was), union(is)))
       addHere({

@@ -3,7 +3,7 @@ import { getOwn, sameJson } from "../../../../runtime/core/json/value.js";
 import type { Finding, Group } from "../../basis/finding.js";
 import { union, without } from "../../basis/sets.js";
 import type { Side, Sides } from "../../basis/side.js";
-import { quote, showValue } from "../../basis/wording.js";
+import { describeRepinning, quote, showValue } from "../../basis/wording.js";
 
 import { layoutKey, type Selection } from "./selection.js";
 
@@ -35,13 +35,15 @@ export function comparePins(
     const [old, now] = [olds.get(id), news.get(id)];
     const { tool, key, toolset, written } = (now ?? old) as NonNullable<typeof old>;
     if (sameJson(old?.value, now?.value) || !after.graph.toolNames.has(tool)) continue;
+    // What a face pins itself, no toolset decides.
+    if (getOwn(after.plans.get(tool)?.pinned?.args, key) !== undefined) continue;
     const entry = layoutKey(after, "toolsets", toolset, "config", written) ?? layoutKey(after, "toolsets", toolset);
     const tell = (group: Group, verb: string, rest = "") =>
       add({
         group,
         tool,
         place: entry?.key,
-        say: (names) => `${names.toolset} ${verb} ${quote(key)} of ${names.tool}${rest}`,
+        say: (names) => `${names.toolset} ${verb} ${quote(key)} of ${names.tools}${rest}`,
       });
     const isSetting = !getOwn(after.plans.get(tool)?.parameters.properties, key) && LOCAL_SETTINGS.includes(key);
     const isHarmless = isSetting && key === "packages";
@@ -52,20 +54,15 @@ export function comparePins(
     if (!now) {
       reachable ??= new Set([...is.offered].flatMap((name) => after.withNeeded(name)));
       const hasLeft = was.offered.has(tool) && !reachable.has(tool);
-      const isStillPinned = sameJson(getOwn(after.plans.get(tool)?.pinned?.args, key), old?.value);
-      tell(
-        isHarmless || hasLeft || isStillPinned ? "other" : "authority",
-        isSetting ? "no longer sets" : "no longer pins",
-      );
+      tell(isHarmless || hasLeft ? "other" : "authority", isSetting ? "no longer sets" : "no longer pins");
     } else if (!old)
       tell(wasCallable ? "breaking" : "other", isSetting ? "now sets" : "now pins", ` to ${showValue(now.value, key)}`);
-    else if (!isSetting)
-      tell("authority", "now pins", ` to ${showValue(now.value, key)}, in place of ${showValue(old.value, key)}`);
+    else if (!isSetting) tell("authority", "now pins", ` ${describeRepinning(key, old.value, now.value)}`);
     else {
       const [had, has] = [old, now].map(({ value }) => [value].flat().map(String));
       const [gained, lost] = [without(has, had), without(had, has)];
       if (gained.length > 0) tell(isHarmless ? "other" : "authority", `adds ${showValue(gained)} to`);
-      if (lost.length > 0) tell(isHarmless ? "other" : "breaking", `takes ${showValue(lost)} from`);
+      if (lost.length > 0) tell(isHarmless ? "other" : "breaking", `removes ${showValue(lost)} from`);
     }
   }
 }
