@@ -71,6 +71,6 @@ function folded(findings: readonly Finding[]): Change[] {
 export function foldedChanges(findings: readonly Finding[]): Change[] {
   const costs = findings.flatMap(({ cost, toolset = "" }) => cost?.({ ...SLOTS, toolset: quote(toolset) }) ?? []);
   if (costs.length < 2) return folded(findings);
-  const message = `Tokens, roughly: ${listed(costs)}.`;
+  const message = `The cost in tokens changes by about this much: ${listed(costs)}.`;
   return [...folded(findings.filter(({ cost }) => !cost)), { group: "other", message }];
 }

@@ -62,7 +62,7 @@ export class Side {
     const plan = this.plans.get(name);
     if (plan?.internal) return "internal";
     if ([name, ...(plan?.bases ?? [])].some((tool) => this.#isDisabled(tool))) return "disabled";
-    return plan && isAlwaysHidden(plan) ? "hidden" : "without a tool that it needs";
+    return plan && isAlwaysHidden(plan) ? "hidden" : "held back by a tool that it needs";
   }
 
   /** Whether some environment and selection would give it to a model. */

@@ -67,6 +67,16 @@ describe.concurrent("diff", () => {
     expect(readFileSync(join(top, ".git/index")).equals(index)).toBe(true);
   });
 
+  test("follows a project that moved, and annotates from the top of the repository", async () => {
+    const top = commit(repository({ "old/definitions/a.yaml": tool("a"), "old/definitions/b.yaml": tool("b") }));
+    git(top, "mv", "old", "new");
+    writeFileSync(join(top, "new/definitions/a.yaml"), tool("a", "POST"));
+    const { stdout, stderr } = await diff(join(top, "new"), ["--format", "github"], { GIT_CEILING_DIRECTORIES: dirname(top) });
+    expect(stderr).toBe("");
+    expect(stdout).toContain('::warning file=new/definitions/a.yaml,line=4,title=authority::Tool "a" was a read');
+    expect(stdout).not.toContain('"b"');
+  });
+
   test("takes a revision that starts with a dash, and passes if no named group has a change", async () => {
     const top = commit(repository({ "definitions/a.yaml": tool("a") }));
     git(top, "update-ref", "refs/heads/--all", "HEAD");
@@ -106,6 +116,7 @@ describe.concurrent("diff", () => {
     [/no "git" on PATH/, () => diff(writeProject(good), [], { PATH: writeProject() })],
     [/no revision "HEAD~1".*shallow/, () => diff(shallow(), ["HEAD~1"])],
     [/HEAD:definitions\/a.yaml:1.*does not compile at HEAD/s, () => diff(rewritten("name: a", tool("a")))],
+    [/^error\[no_definitions/, () => diff(commit(repository(good)), ["-C", "definitions"])],
     [/does not compile as it is now/, () => diff(rewritten(tool("a"), "name: a"))],
     [/Did you mean "authority"/, () => diff(writeProject(good), ["--fail-on", "authorty"])],
   ])("fails with status 2 and %s", async (message, start) => {

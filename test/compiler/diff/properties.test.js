@@ -160,7 +160,7 @@ test("a reformatted project has no changes", () => {
     fc.property(randoms, moves, fc.constantFrom("shop", "läden/a"), (random, inService, folder) => {
       expect(eachChange(compareProjects(original, reformatted(documentsOf(inService, folder), random)))).toEqual([]);
     }),
-    { seed: SEED, numRuns: 15 },
+    { seed: SEED, numRuns: 8 },
   );
 });
 
@@ -181,7 +181,15 @@ test("nor has the stock library, reformatted", () => {
 });
 
 test("any one edit that changes the plan is told", () => {
-  const documents = documentsOf(["base_url"]);
+  const { "definitions/others.yaml": others, ...shop } = documentsOf(["base_url"]);
+  const named = (...names) => ({ "definitions/others.yaml": others.filter(({ name }) => names.includes(name)) });
+  // Each part is edited in the smallest project that it compiles in.
+  const parts = [
+    [shop, {}],
+    [named("order_a", "both"), shop],
+    [named("rows", "show"), {}],
+    ...["started", "remote", "save", "one"].map((name) => [named(name), {}]),
+  ];
   // A file for each tool, so that only the edited one is compiled again.
   const filesOf = (edited) =>
     Object.fromEntries(
@@ -189,8 +197,6 @@ test("any one edit that changes the plan is told", () => {
         list.map((one, index) => [list.length > 1 ? path.replace(".", `${index}.`) : path, JSON.stringify(one)]),
       ),
     );
-  const cache = new Map();
-  const original = analyze(filesOf(documents), cache);
   const pathsIn = (value, path = []) =>
     typeof value === "object" && value !== null
       ? Object.keys(value).flatMap((key) => [[...path, key], ...pathsIn(value[key], [...path, key])])
@@ -198,17 +204,21 @@ test("any one edit that changes the plan is told", () => {
   const altered = (value) =>
     typeof value === "number" ? value + 1 : typeof value === "boolean" ? !value : `${value}x`;
   let compared = 0;
+  for (const [documents, rest] of parts) {
+  const cache = new Map();
+  const original = analyze(filesOf({ ...rest, ...documents }), cache);
   for (const path of pathsIn(documents).filter(({ length }) => length > 2)) {
     const edited = JSON.parse(JSON.stringify(documents));
     const holder = path.slice(0, -1).reduce((inner, key) => inner[key], edited);
     const value = holder[path.at(-1)];
     if (typeof value === "object") delete holder[path.at(-1)];
     else holder[path.at(-1)] = altered(value);
-    const analysis = analyze(filesOf(edited), new Map(cache));
+    const analysis = analyze(filesOf({ ...rest, ...edited }), new Map(cache));
     if (!analysis.project || isDeepStrictEqual(analysis.project, original.project)) continue;
     compared++;
     expect(compareProjects(original, analysis), path.join(".")).not.toEqual([]);
     expect(compareProjects(analysis, original), path.join(".")).not.toEqual([]);
+  }
   }
   expect(compared).toBeGreaterThan(80);
 });

@@ -21,7 +21,7 @@ test("one change that touches many tools and toolsets is one sentence", () => {
   expect(eachChange(findings).filter(({ toolset }) => toolset === "outer")).toHaveLength(101);
   const changes = foldedChanges(findings).filter(({ group }) => group === "authority");
   expect(changes.map(({ message, file }) => [message.split(". ")[0], file])).toEqual([
-    ['Each of 2 toolsets gained 100 tools that write, as "inner" now includes "admin"', "toolsets.yaml"],
+    ['Each of the toolsets "inner" and "outer" gained 100 tools that write, as "inner" now includes "admin"', "toolsets.yaml"],
     ['Each of 100 tools can now reach "https://b.example.com"', "definitions/_service.yaml"],
     ['Each of 100 tools can now send PUT requests to "https://b.example.com"', "definitions/_service.yaml"],
   ]);
@@ -84,6 +84,39 @@ test("a credential that is written into the YAML is not printed", () => {
   for (const shown of ["https://b.example.com", "https://c.example.com", "postgres://me@db/a", "default"])
     expect(printed).toContain(shown);
   expect(printed).not.toContain("hunter");
+});
+
+test.each([
+  "https://hooks.example.com/in/hunter",
+  "hooks.example.com/in?k=hunter",
+  "See https://hunter@example.com for more",
+  "hunterAAAAbbbbCCCCddddEEEE",
+  "sk-live-hunterhunter",
+])("a pin, a default or a description of %s is not printed whole", (value) => {
+  const project = (p, args, config) => ({
+    ...toolFiles([
+      { description: p.default ?? "A.", parameters: { p, q: { type: "string" } }, execution: { url: "https://a.example.com/{{p}}/{{q}}" } },
+      { name: "f", extends: "t", args },
+    ]),
+    "toolsets.yaml": { toolsets: { a: { tools: ["t"], config } } },
+  });
+  const before = project({ type: "string", default: "a" }, { p: "a" });
+  const printed = JSON.stringify(eachChange(findingsBetween(before, project({ type: "string", default: value }, { p: value }, { "t.q": value }))));
+  for (const shown of ["default", "description", "now pins"]) expect(printed).toContain(shown);
+  expect(printed).not.toContain("hunter");
+});
+
+test("changes in tokens come last, and are one line unless each is asked for", () => {
+  const project = (description) => ({
+    ...tool({ description, toolset: "a" }),
+    "toolsets.yaml": { platform_toolsets: { chat: ["a"] } },
+  });
+  const findings = findingsBetween(project("A tool."), project("A tool with many more words."));
+  expect(foldedChanges(findings).map(({ message }) => message)).toEqual([
+    expect.stringContaining("changed its description"),
+    expect.stringMatching(/tokens.*: "a" \+\d+ \(now \d+\) and platform "chat" \+\d+/),
+  ]);
+  expect(eachChange(findings).map(({ message }) => message.includes("costs about"))).toEqual([false, true, true]);
 });
 
 test("Markdown fits a comment, and no group pushes another out", () => {

@@ -244,7 +244,7 @@ const AUTHORITY = [
   ],
   ["is marked read-only, although what it does can write", get(write), get(write, { read_only: true })],
   ["was a write, and now claims to be read-only", run(["rm"]), run(["rm"], {}, { read_only: true })],
-  ["GraphQL mutations", graphql('{ a(b: "} mutation") }'), graphql("# Reads.\nmutation { a }")],
+  ['the GraphQL mutation "a"', graphql('{ a(b: "} mutation") }'), graphql("# Reads.\nmutation { a }")],
   ["override their method", get(), get({ headers: { "X-HTTP-Method-Override": "DELETE" } })],
   ["at another path", get(write), get({ ...write, url: `${API}/admin` })],
   ["no longer asks for approval", get(write, { confirm: true }), get(write)],
@@ -334,7 +334,7 @@ const POLICIES = [
   [{}, { web: { allow_private_hosts: true } }],
   [{ web: { allowed_domains: ["a.example.com"] } }, { web: { allowed_domains: ["example.com"] } }],
   [{ web: { allowed_domains: ["example.com"] } }, {}],
-  [{ web: { blocked_domains: ["example.com"] } }, { web: { blocked_domains: ["a.example.com"] } }],
+  [{ web: { blocked_domains: ["example.org"] } }, { web: { blocked_domains: ["a.example.org"] } }],
   [{ web: { rate_limit: 5 } }, {}],
   [{}, { filesystem: { allowed_paths: [".", ".."] } }],
   [{}, { filesystem: { allowed_paths: [".", ".env"] } }],
@@ -354,7 +354,7 @@ const OTHER = [
     upstream(memory),
     [upstream(memory), upstream(memory, { tool: "b" }, { name: "r", read_only: true })],
   ],
-  ['now sets "headers"', upstream({ url: API }), upstream({ url: API }, { headers: { a: "b" } })],
+  ['now sets "headers"', upstream({ url: API }), upstream({ url: API }, { headers: { "Accept-Language": "de" } })],
   ['changed its description to "Another."', get(), get({}, { description: "Another." })],
   [
     'changed "default" of the parameter "p" from 1 to 2',
@@ -417,8 +417,8 @@ test.each(OTHER)("only other: %s", (message, before, after) => {
 
 describe("a change's place", () => {
   const tool =
-    "name: t\ndescription: A tool.\nparameters:\n  a: { type: string }\n  b:\n    type: integer\n    maximum: 9\nexecution:\n  url: /x/\n  params: { a: '{{a}}', b: '{{b}}' }\n";
-  const service = `timeout: 5\nconfirm: true\nbase_url: ${API}\n`;
+    "name: t\ndescription: A tool.\nparameters:\n  a: { type: string }\n  b:\n    type: integer\n    maximum: 9\nexecution:\n  url: /x/\n  params: { a: '{{a}}', b: '{{b}}' }\ndestructive: true\n";
+  const service = `timeout: 5\nconfirm: true\nbase_url: ${API}\nsecrets: [KEY]\n`;
   const layout = "toolsets:\n  a:\n    tools: [t]\n  b:\n    includes:\n      - c\n  c: {}\n";
   const before = { "definitions/s/t.yaml": tool, "definitions/s/_service.yaml": service, "toolsets.yaml": layout };
 
@@ -426,6 +426,8 @@ describe("a change's place", () => {
     ["definitions/s/t.yaml", "maximum: 9", "maximum: 1", 7],
     ["definitions/s/_service.yaml", "api.", "b.", 3],
     ["definitions/s/_service.yaml", "confirm: true", "", 2],
+    ["definitions/s/t.yaml", "destructive: true", "", 11],
+    ["definitions/s/_service.yaml", "secrets: [KEY]", "", 4],
     ["toolsets.yaml", "- c", "- c\n      - a", 7],
   ])("is in %s when %j becomes %j", (path, from, to, line) => {
     const [first] = changesBetween(before, { ...before, [path]: before[path].replace(from, to) });

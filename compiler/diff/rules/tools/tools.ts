@@ -25,7 +25,7 @@ function placeFinder(
   const isAbsolute = news.some((settings) =>
     /^(?:\w+:\/\/|\$\{|\{\{[^/]*$)/.test(textOf(field(settings, "url")) ?? ""),
   );
-  pairs.push([before?.source.node, after.source.node], [before?.source.service, after.source.service]);
+  pairs.push([before?.source.service, after.source.service], [before?.source.node, after.source.node]);
   return (keys) => {
     const paths = keys.flatMap((key) =>
       key === "*"
