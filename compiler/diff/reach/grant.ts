@@ -60,7 +60,8 @@ export interface OpenRead {
 
 export interface Reach {
   grants: Grant[];
-  slots?: Slot[];
+  /** Asked for only if the tool was edited. */
+  slots?(): Slot[];
   openReads?: OpenRead[];
   /** Protections whose loss matters: what is said then, and the keys that state each. */
   guards?: [loss: string, keys: readonly string[]][];

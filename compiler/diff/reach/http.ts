@@ -124,6 +124,7 @@ function reach(plan: HttpPlan, surroundings: Surroundings): Reach {
     (plan[key] ?? []).flatMap(([name, value]) =>
       sent(value, allowed(confinement?.[key]?.includes(name)), [...URL_KEYS, key]),
     );
+  const writing = writeGrants(plan, targets);
   const virtualHost = plan.headers?.find(([name]) => name === "host");
   const grants: Grant[] = [
     ...[...new Set([...targets, ...sockets])].map((to) => ({
@@ -148,20 +149,19 @@ function reach(plan: HttpPlan, surroundings: Surroundings): Reach {
     ...(["ca", "cert"] as const).flatMap((part) =>
       tlsGrants(tls, part, allowed(confinement?.connection?.includes(part))),
     ),
-    ...writeGrants(plan, targets),
+    ...writing,
     ...fileGrants(plan, targets),
   ];
   const hostParts = url.filter((part) => typeof part === "object" && "put" in part && /host|whole/.test(part.at ?? ""));
   const guards = tlsGuards(tls);
   if (signInOf(plan)?.issuer) guards.push(['no longer checks the "issuer" of a sign-in', ["auth.issuer"]]);
-  const sendsSecret = inputsIn([plan.headers, urlParts(plan).query]).some(surroundings.isSecret);
-  const writes = writeGrants(plan, targets).length > 0;
+  const sendsSecret = inputsIn([url, plan.headers, plan.params]).some(surroundings.isSecret);
   return {
     grants,
     guards,
     steering: [hostParts, plan.download?.path],
-    aiming: writes ? urlParts(plan).address : undefined,
-    slots: slotsOf(plan, sendsSecret),
+    aiming: writing.length > 0 ? urlParts(plan).address : undefined,
+    slots: () => slotsOf(plan, sendsSecret),
     openReads: openReadsOf(plan, sendsSecret, surroundings.statedUrl),
   };
 }

@@ -97,11 +97,12 @@ export const file: KindRules<FileExecutionPlan> = {
           { action: "read", to, keys },
           { action: "read", to, keys, detail, isMinor: true },
         ];
-    const slots = fields.flatMap((entry) =>
-      namedSlots("setting", [entry], [entry[0]]).map(
-        (slot): Slot => ({ ...slot, counts: entry[0] === "path" ? undefined : "in a write" }),
-      ),
-    );
+    const slots = () =>
+      fields.flatMap((entry) =>
+        namedSlots("setting", [entry], [entry[0]]).map(
+          (slot): Slot => ({ ...slot, counts: entry[0] === "path" ? undefined : "in a write" }),
+        ),
+      );
     const isOpen = !write && path !== undefined && /^(?:\.?\/)?\{\{[^}]*\}\}$/.test(valueText(path));
     return {
       grants,

@@ -56,12 +56,9 @@ const asTheyAre = ({ parameters, pinned }: ToolPlan): ValuePlan => ({
 export const mcp: KindRules<McpPlan> = {
   reach(plan, surroundings) {
     const { request, argv = [], tool, args } = plan;
-    const {
-      servers,
-      grants,
-      guards,
-      slots = [],
-    } = request ? remote(request, surroundings) : started(plan, argv, surroundings);
+    const { servers, grants, guards, slots } = request
+      ? remote(request, surroundings)
+      : started(plan, argv, surroundings);
     const writes = !surroundings.tool.readOnly;
     const calls = servers.map((to) => ({
       action: `call ${quote(tool)} of`,
@@ -73,8 +70,8 @@ export const mcp: KindRules<McpPlan> = {
     return {
       grants: [...grants, ...calls, ...secretGrants(args, servers, ["args"], surroundings)],
       guards,
-      slots: [
-        ...slots,
+      slots: () => [
+        ...(slots?.() ?? []),
         ...slotsWithin(args ?? asTheyAre(surroundings.tool), argumentOf(tool), ["args"]).map(
           (slot): Slot => ({ ...slot, counts: "in a write" }),
         ),

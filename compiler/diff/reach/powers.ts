@@ -36,7 +36,7 @@ interface OwnPowers {
   steering: Set<string>;
   aiming: Set<string>;
   /** For each alternative. */
-  slots: FilledSlot[][];
+  slots: (() => FilledSlot[])[];
   openReads: HeldOpenRead[];
   /** For each tool that it calls, the arguments that all those calls fix. */
   fixed: Map<string, string[]>;
@@ -120,14 +120,13 @@ export class Powers {
       for (const [index, execution] of tool.executions.entries()) {
         const statedUrl = textOf(field(stated[index], "url"));
         const reach = rulesOf(execution).reach(execution, { ...surroundings, statedUrl });
-        const { grants, guards = [], steering, aiming, calls = [], slots = [], openReads = [] } = reach;
+        const { grants, guards = [], steering, aiming, calls = [], slots, openReads = [] } = reach;
         const readBy = (part: unknown) => argumentsRead(part, tool, execution.expressions);
         own.grants.push(...grants);
         for (const [loss, keys] of guards) own.guards.set(loss, keys);
         for (const parameter of readBy(steering)) own.steering.add(parameter);
-        const operations = slots.filter(({ field = "" }) => NAMES_OPERATION.test(field)).map(({ value }) => value);
-        for (const parameter of readBy([aiming, operations])) own.aiming.add(parameter);
-        own.slots.push(slots.map((slot) => filled(slot, tool, execution.expressions)));
+        for (const parameter of readBy(aiming)) own.aiming.add(parameter);
+        own.slots.push(() => (slots?.() ?? []).map((slot) => filled(slot, tool, execution.expressions)));
         own.openReads.push(...openReads.map(({ value, ...read }) => ({ ...read, parameters: readBy(value) })));
         for (const call of calls)
           own.fixed.set(call.tool, own.fixed.get(call.tool)?.filter((key) => call.fixed.includes(key)) ?? call.fixed);
@@ -182,7 +181,9 @@ export class Powers {
     return obtain(this.#aiming, name, () => {
       const writing = this.#handovers(name).filter(({ tool }) => this.writes(tool));
       const handed = writing.flatMap(({ tool, into }) => into([...this.aiming(tool), ...this.own(tool).steering]));
-      return new Set([...this.own(name).aiming, ...handed]);
+      const { aiming, slots } = this.own(name);
+      const operations = slots.flatMap((list) => list()).filter(({ field = "" }) => NAMES_OPERATION.test(field));
+      return new Set([...aiming, ...operations.flatMap((slot) => slot.arguments), ...handed]);
     });
   }
 

@@ -55,7 +55,7 @@ function reach(plan: SqlPlan, surroundings: Surroundings): Reach {
     grants,
     guards: tlsGuards(tls),
     steering: unbound,
-    slots: statements.map((value) => ({ place: "a statement", value, keys, isCode: true })),
+    slots: () => statements.map((value) => ({ place: "a statement", value, keys, isCode: true })),
     openReads: unbound.map((value) => ({
       text: canonicalPlan(value).includes('"helper":"verbatim"')
         ? "whatever a call's own SQL asks for"

@@ -71,7 +71,9 @@ describe.concurrent("diff", () => {
     const top = commit(repository({ "old/definitions/a.yaml": tool("a"), "old/definitions/b.yaml": tool("b") }));
     git(top, "mv", "old", "new");
     writeFileSync(join(top, "new/definitions/a.yaml"), tool("a", "POST"));
-    const { stdout, stderr } = await diff(join(top, "new"), ["--format", "github"], { GIT_CEILING_DIRECTORIES: dirname(top) });
+    const { stdout, stderr } = await diff(join(top, "new"), ["--format", "github"], {
+      GIT_CEILING_DIRECTORIES: dirname(top),
+    });
     expect(stderr).toBe("");
     expect(stdout).toContain('::warning file=new/definitions/a.yaml,line=4,title=authority::Tool "a" was a read');
     expect(stdout).not.toContain('"b"');

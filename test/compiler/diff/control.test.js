@@ -108,7 +108,8 @@ const PROJECTS = [
 /** `edits` are pairs of a text and what replaces it, in the first project that has the first. */
 function changesAfter(edits, project) {
   const before = project ?? PROJECTS.find((files) => Object.values(files).some((text) => text.includes(edits[0])));
-  const edited = (text) => edits.reduce((rest, from, at) => (at % 2 ? rest : rest.replaceAll(from, () => edits[at + 1])), text);
+  const edited = (text) =>
+    edits.reduce((rest, from, at) => (at % 2 ? rest : rest.replaceAll(from, () => edits[at + 1])), text);
   const after = Object.fromEntries(Object.entries(before).map(([path, text]) => [path, edited(text)]));
   expect(after).not.toEqual(before);
   return changesBetween(before, after);
@@ -127,9 +128,19 @@ test.each([
   ['"kind", which chooses the path or the operation', "enum: [c, d]", "type: string"],
   ['"to", which chooses the path', "[g, h]", "[g, h, z]"],
   ['"op", which chooses the path or the operation', "[add]", "[add, drop]"],
-  ['"tag", and is a write that asks for approval', "[e, f]", "[e, f, z]", "requires_env:", "confirm: true\nrequires_env:"],
+  [
+    '"tag", and is a write that asks for approval',
+    "[e, f]",
+    "[e, f, z]",
+    "requires_env:",
+    "confirm: true\nrequires_env:",
+  ],
   ["whose maximum limited a write", "maximum: 9", "maximum: 99"],
-  ['a say in the query parameter "owner"', '"{{@context.user}}" }', '"{{#if id}}{{id}}{{else}}{{@context.user}}{{/if}}" }'],
+  [
+    'a say in the query parameter "owner"',
+    '"{{@context.user}}" }',
+    '"{{#if id}}{{id}}{{else}}{{@context.user}}{{/if}}" }',
+  ],
   ['no longer fills the query parameter "owner"', "params: { owner", "params: { trace"],
   ["act with a default", "user: { type: string }", "user: { type: string, default: root }"],
   ['changed a statement, which the context value "user" limits', "b and c", "b or c"],
@@ -151,7 +162,11 @@ test.each([
   ['is now offered without the variable "ALLOW"', "requires_env: [ALLOW]", ""],
   ['send the variable "STRIPE_KEY"', "params: { owner", 'params: { k: "${STRIPE_KEY:-}", owner'],
   ['Tool "login" changed the fixed value of the query parameter "as"', "viewer", "admin"],
-  ['Tool "get" now gives a fixed value to the header "sudo"', "params: { owner", "headers: { Sudo: root }\n  params: { owner"],
+  [
+    'Tool "get" now gives a fixed value to the header "sudo"',
+    "params: { owner",
+    "headers: { Sudo: root }\n  params: { owner",
+  ],
 ])("authority: %s", (message, ...edits) => {
   expect(said(changesAfter(edits), "authority")).toContainEqual(expect.stringContaining(message));
 });
@@ -171,16 +186,30 @@ test.each([
 
 test.each([
   ['takes more values for "tag", which it writes as data', "[e, f]", "[e, f, z]"],
-  ['gained the parameter "more"', "  amount: {", "  more: { type: string }\n  amount: {", "options:", 'more: "{{more}}", options:'],
+  [
+    'gained the parameter "more"',
+    "  amount: {",
+    "  more: { type: string }\n  amount: {",
+    "options:",
+    'more: "{{more}}", options:',
+  ],
   ['changed "steps"', "first", "start"],
   ['changed "steps"', "id: after", "id: later"],
   ['changed "steps"', "max_items: 5", "max_items: 2"],
-  ['changed "steps"', "max_items: 5", "max_items: 5, when: to = 'g'"],
+  ['changed "steps"', "max_items: 5", "max_items: 5, when: args.to = 'g'"],
   ['was named "purge"', "purge", "wipe"],
   ['was named "login"', "name: login", "name: enter", "tool: login", "tool: enter"],
   ['now sets "params"', "?v=2", "\n  params: { v: 2 }"],
   ['changed "graphql"', "mutation(", "mutation Star(", "{ id } }", "{ id owner { name } } }"],
-  ['changed "graphql"', "$id: ID,", "$id: ID, $n: ID,", "all: false", "all: false, n: $n", "how: SOFT", 'how: SOFT, n: "{{id}}"'],
+  [
+    'changed "graphql"',
+    "$id: ID,",
+    "$id: ID, $n: ID,",
+    "all: false",
+    "all: false, n: $n",
+    "how: SOFT",
+    'how: SOFT, n: "{{id}}"',
+  ],
   ['changed "url"', "things/{{id}}", "things/{{segments id}}"],
   ['gained tool "read", which only reads', "tools: [readme]", "tools: [readme, read]"],
   ['gained tool "readme", which only reads', "tools: [script]", "tools: [script, readme]"],

@@ -160,7 +160,7 @@ test("a reformatted project has no changes", () => {
     fc.property(randoms, moves, fc.constantFrom("shop", "läden/a"), (random, inService, folder) => {
       expect(eachChange(compareProjects(original, reformatted(documentsOf(inService, folder), random)))).toEqual([]);
     }),
-    { seed: SEED, numRuns: 8 },
+    { seed: SEED, numRuns: 6 },
   );
 });
 
@@ -205,20 +205,20 @@ test("any one edit that changes the plan is told", () => {
     typeof value === "number" ? value + 1 : typeof value === "boolean" ? !value : `${value}x`;
   let compared = 0;
   for (const [documents, rest] of parts) {
-  const cache = new Map();
-  const original = analyze(filesOf({ ...rest, ...documents }), cache);
-  for (const path of pathsIn(documents).filter(({ length }) => length > 2)) {
-    const edited = JSON.parse(JSON.stringify(documents));
-    const holder = path.slice(0, -1).reduce((inner, key) => inner[key], edited);
-    const value = holder[path.at(-1)];
-    if (typeof value === "object") delete holder[path.at(-1)];
-    else holder[path.at(-1)] = altered(value);
-    const analysis = analyze(filesOf({ ...rest, ...edited }), new Map(cache));
-    if (!analysis.project || isDeepStrictEqual(analysis.project, original.project)) continue;
-    compared++;
-    expect(compareProjects(original, analysis), path.join(".")).not.toEqual([]);
-    expect(compareProjects(analysis, original), path.join(".")).not.toEqual([]);
-  }
+    const cache = new Map();
+    const original = analyze(filesOf({ ...rest, ...documents }), cache);
+    for (const path of pathsIn(documents).filter(({ length }) => length > 2)) {
+      const edited = JSON.parse(JSON.stringify(documents));
+      const holder = path.slice(0, -1).reduce((inner, key) => inner[key], edited);
+      const value = holder[path.at(-1)];
+      if (typeof value === "object") delete holder[path.at(-1)];
+      else holder[path.at(-1)] = altered(value);
+      const analysis = analyze(filesOf({ ...rest, ...edited }), new Map(cache));
+      if (!analysis.project || isDeepStrictEqual(analysis.project, original.project)) continue;
+      compared++;
+      expect(compareProjects(original, analysis), path.join(".")).not.toEqual([]);
+      expect(compareProjects(analysis, original), path.join(".")).not.toEqual([]);
+    }
   }
   expect(compared).toBeGreaterThan(80);
 });

@@ -21,7 +21,10 @@ test("one change that touches many tools and toolsets is one sentence", () => {
   expect(eachChange(findings).filter(({ toolset }) => toolset === "outer")).toHaveLength(101);
   const changes = foldedChanges(findings).filter(({ group }) => group === "authority");
   expect(changes.map(({ message, file }) => [message.split(". ")[0], file])).toEqual([
-    ['Each of the toolsets "inner" and "outer" gained 100 tools that write, as "inner" now includes "admin"', "toolsets.yaml"],
+    [
+      'Each of the toolsets "inner" and "outer" gained 100 tools that write, as "inner" now includes "admin"',
+      "toolsets.yaml",
+    ],
     ['Each of 100 tools can now reach "https://b.example.com"', "definitions/_service.yaml"],
     ['Each of 100 tools can now send PUT requests to "https://b.example.com"', "definitions/_service.yaml"],
   ]);
@@ -95,13 +98,19 @@ test.each([
 ])("a pin, a default or a description of %s is not printed whole", (value) => {
   const project = (p, args, config) => ({
     ...toolFiles([
-      { description: p.default ?? "A.", parameters: { p, q: { type: "string" } }, execution: { url: "https://a.example.com/{{p}}/{{q}}" } },
+      {
+        description: p.default ?? "A.",
+        parameters: { p, q: { type: "string" } },
+        execution: { url: "https://a.example.com/{{p}}/{{q}}" },
+      },
       { name: "f", extends: "t", args },
     ]),
     "toolsets.yaml": { toolsets: { a: { tools: ["t"], config } } },
   });
   const before = project({ type: "string", default: "a" }, { p: "a" });
-  const printed = JSON.stringify(eachChange(findingsBetween(before, project({ type: "string", default: value }, { p: value }, { "t.q": value }))));
+  const printed = JSON.stringify(
+    eachChange(findingsBetween(before, project({ type: "string", default: value }, { p: value }, { "t.q": value }))),
+  );
   for (const shown of ["default", "description", "now pins"]) expect(printed).toContain(shown);
   expect(printed).not.toContain("hunter");
 });

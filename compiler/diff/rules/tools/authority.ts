@@ -115,13 +115,13 @@ function compareSecrets(before: ToolPlan, after: ToolPlan, tell: TellOfTool): vo
   if (marked.length > 0) tell("other", `now treats ${theNamed("variable", marked)} as secret`, ["secrets", "public"]);
 }
 
-function compareSlots(after: ToolPlan, { powers }: Comparison, tell: TellOfTool): void {
+export function compareSlots(after: ToolPlan, { powers }: Comparison, tell: TellOfTool): void {
   const { name } = after;
   // A read that became a write is told as that. What a login sends says who every later request acts as.
   const isWrite = (powers.before.writes(name) && powers.after.writes(name)) || powers.after.isLogin(name);
   const counting = (slots: FilledSlot[]) => slots.filter(({ counts }) => counts === "always" || (counts && isWrite));
-  for (const [index, is] of powers.after.own(name).slots.entries()) {
-    const was = powers.before.own(name).slots[index];
+  for (const [index, slotsNow] of powers.after.own(name).slots.entries()) {
+    const [was, is] = [powers.before.own(name).slots[index]?.(), slotsNow()];
     if (!was) continue;
     compareBindings(was, is, powers.after.context(name).read, tell);
     // A slot may begin to count without having changed, as when credentials are added.
@@ -155,7 +155,6 @@ export function compareAuthority(before: ToolPlan, after: ToolPlan, comparison: 
   const wasOpen = powers.before.openReads(name).map(({ text }) => text);
   for (const { text, keys } of after.internal ? [] : powers.after.openReads(name))
     if (!wasOpen.includes(text)) tell("authority", `can now read ${text}`, [...keys, "parameters", "args"]);
-  compareSlots(after, comparison, tell);
   compareSwitches(before, after, comparison, tell);
   comparePins(before, after, tell);
   compareSecrets(before, after, tell);

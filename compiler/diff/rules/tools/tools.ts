@@ -8,7 +8,7 @@ import { trace } from "../../basis/places.js";
 import { obtain, union } from "../../basis/sets.js";
 import type { Side, Sides } from "../../basis/side.js";
 import type { Comparison } from "../comparison.js";
-import { compareAuthority, tellNewTool } from "./authority.js";
+import { compareAuthority, compareSlots, tellNewTool } from "./authority.js";
 import { compareInterface, compareNeeds } from "./interface.js";
 import { compareSettings } from "./settings.js";
 import { compareSignIns } from "./sign-ins.js";
@@ -102,9 +102,12 @@ export function compareTools(comparison: Comparison): void {
     if (isEdited) compareInterface(was, is, comparison, tellCallers);
     compareNeeds(was, is, comparison, tellCallers);
     compareAuthority(was, is, comparison, tell);
-    if (isEdited) compareSteps(was, is, comparison, tell);
-    if (isEdited) compareSignIns(was, is, tell);
-    if (isEdited) compareSettings(was, is, tell);
+    if (isEdited) {
+      compareSlots(is, comparison, tell);
+      compareSteps(was, is, comparison, tell);
+      compareSignIns(was, is, tell);
+      compareSettings(was, is, tell);
+    }
     if (sharesAnew.has(name)) tell("other", "shares its rate limit with other tools than before", ["rate_limit"]);
   }
 }
