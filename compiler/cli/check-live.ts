@@ -48,10 +48,10 @@ function writeSchemas(schemas: Map<LoweredTool, Fields>, tools: Tools, sources: 
   for (const [path] of writes) tell(`Updated ${path}`);
 }
 
-function listedIn(directory: string, folder: string) {
+function recordIn(directory: string, folder: string) {
   const path = `${folder}/${RECORD_FILE}`;
   try {
-    return readRecord(existsSync(join(directory, path)) ? readFileSync(join(directory, path)) : undefined, path).listed;
+    return readRecord(existsSync(join(directory, path)) ? readFileSync(join(directory, path)) : undefined, path);
   } catch (thrown) {
     throw thrown instanceof ImportError ? new UserError(thrown.message) : thrown;
   }
@@ -65,7 +65,7 @@ export async function checkLive(
   const opened = await openRegistry(project, options);
   try {
     const sql = await checkSqlTools(tools.values(), opened, report, options.update === true);
-    const mcp = await checkMcpTools(tools.values(), opened, report, (folder) => listedIn(options.directory, folder));
+    const mcp = await checkMcpTools(tools.values(), opened, report, (folder) => recordIn(options.directory, folder));
     if (options.update) writeSchemas(sql.schemas, tools, sources, options.directory);
     return { checked: sql.checked + mcp.checked.size, diagnostics: [...diagnostics, ...mcp.notes] };
   } finally {

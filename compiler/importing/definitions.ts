@@ -24,7 +24,7 @@ export interface DefinitionOptions extends Filters {
   name: string;
   auth?: string | undefined;
   skipBroken?: boolean | undefined;
-  /** Tool names by operation key, from an earlier import. These are imported whatever the filters say. */
+  /** Tool names by operation key, from an earlier import. A document's are imported whatever the filters say. */
   earlier: ReadonlyMap<string, string>;
   earlierFileOf?: ((tool: string) => EarlierFile) | undefined;
   /** The tools that match the filters are paged as in a first import. */
@@ -60,6 +60,8 @@ export interface Definitions extends Tags {
   terms: Terms;
   /** What an MCP server said of each tool, by its name there. */
   listed?: Map<string, Listed>;
+  /** The keys whose files and record are to stay as they are. */
+  untouched?: ReadonlySet<string>;
   /** The key of every operation in the document. */
   keys: Set<string>;
   /** Absent if the service that is there is to stay as it is. */

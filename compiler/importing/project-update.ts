@@ -76,7 +76,10 @@ export function updateProject(
     ...earlier,
     operations: new Map(earlier.operations),
     files: new Map(earlier.files),
-    listed: new Map(definitions.listed),
+    listed: new Map([
+      ...[...earlier.listed].filter(([key]) => definitions.untouched?.has(key)),
+      ...(definitions.listed ?? []),
+    ]),
   };
   const isUntouched = (file: string) => fingerprint(sources[pathOf(file)] ?? "") === earlier.files.get(file);
   const files: FileUpdate[] = [];
@@ -149,6 +152,8 @@ export function updateProject(
   const imported = new Map(tools.map(({ key, plan }) => [plan.name, key]));
   for (const [key, tool] of earlier.operations) {
     if (imported.get(tool) === key) continue;
+    // That the user deleted it must not be forgotten.
+    if (definitions.untouched?.has(key) && !holders.has(tool)) continue;
     const holder = imported.has(tool) ? undefined : holders.get(tool);
     const reviewed = holder && earlier.listed.get(key);
     if (reviewed) record.listed.set(key, reviewed);

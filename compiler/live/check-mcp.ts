@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import { suggest } from "../../runtime/core/names.js";
 import { counted } from "../../runtime/core/quantities.js";
+import { signInOf } from "../../runtime/plan/http.js";
 import type { McpPlan } from "../../runtime/plan/mcp.js";
 import { REDACTED } from "../../runtime/result/redaction.js";
 import type { OpenRegistry } from "../../runtime/tooling/index.js";
@@ -10,13 +11,14 @@ import { noteAt, type Report } from "../diagnostics/reporter.js";
 import type { Place } from "../diagnostics/source-file.js";
 import { Unsupported } from "../importing/errors.js";
 import { oneLine, shortened, UNSEEN } from "../importing/prose.js";
-import type { Listed } from "../importing/record.js";
+import type { ImportRecord, Listed } from "../importing/record.js";
 import { asText } from "../importing/values.js";
 import { placeInParameters } from "../link/targets/places.js";
 import type { Settings } from "../lower/context/tool-context.js";
 import type { LoweredTool } from "../lower/tool.js";
 import { alternativesOf } from "../lower/tool-source.js";
 import { entryOf, field } from "../source/nodes.js";
+import { importedNames } from "../upstream/definitions.js";
 import { hintsOf, isTaskOnly, type ListedTool, readListing, rulesOf, wordingOf } from "../upstream/listed-tool.js";
 import { type Comparison, compareArguments } from "./mcp-arguments.js";
 import { resultMismatches } from "./mcp-result.js";
@@ -30,7 +32,7 @@ interface Use {
 }
 
 /** What the import into this folder has on record. */
-export type RecordReader = (folder: string) => ReadonlyMap<string, Listed>;
+export type RecordReader = (folder: string) => ImportRecord;
 
 /** A reviewer must be shown that a text hides something. */
 const quoted = (text: string, limit = 1_000) =>
@@ -44,7 +46,8 @@ function mayStandFor(redacted: string, name: string): boolean {
 
 class ServerCheck {
   readonly #record: ReadonlyMap<string, Listed>;
-  readonly #again: string;
+  readonly #folderName: string;
+  readonly #names: ReadonlyMap<string, string>;
 
   constructor(
     readonly uses: [Use, ...Use[]],
@@ -54,17 +57,24 @@ class ServerCheck {
     readonly notes: Remark[],
   ) {
     const folder = posix.dirname(serverPlace(uses[0]).file.path);
-    this.#record = readRecord(folder);
-    this.#again = `"hermes-compile import --mcp --name ${posix.basename(folder)}"`;
+    const { listed, operations } = readRecord(folder);
+    this.#record = listed;
+    this.#folderName = posix.basename(folder);
+    this.#names = importedNames(listing, this.#folderName, operations);
   }
 
-  #changed(place: Place, message: string): void {
+  /** With no filter, it would add the tools that were left out. The server's own name may not be fit for a shell. */
+  #again(key: string): string {
+    return `"hermes-compile import --mcp --name ${this.#folderName} --operation ${this.#names.get(key)}"`;
+  }
+
+  #changed({ name }: ListedTool, place: Place, message: string): void {
     this.notes.push(
       noteAt(
         "upstream_changed",
         place,
         message,
-        `The model still sees the YAML. To take the change, run ${this.#again}.`,
+        `The model still sees the YAML. To take the change, run ${this.#again(name)}.`,
       ),
     );
   }
@@ -76,13 +86,13 @@ class ServerCheck {
     const stale =
       plan.readOnly && !readOnly ? "read_only" : destructive && !plan.destructive ? "destructive" : undefined;
     const at = entryOf(source.node, stale ?? "read_only")?.key ?? place;
-    if (!stale) this.#changed(at, message);
+    if (!stale) this.#changed(listed, at, message);
     else
       this.report(
         "stale_hint",
         at,
         message,
-        `The YAML calls the tool safer than its server does. Correct "${stale}", or run ${this.#again}.`,
+        `The YAML calls the tool safer than its server does. Correct "${stale}", or run ${this.#again(listed.name)}.`,
       );
   }
 
@@ -103,7 +113,7 @@ class ServerCheck {
               [],
               path.flatMap((name) => ["properties", name]),
             );
-      this.#changed(at, `The server now describes ${subject} as: ${quoted(text)}`);
+      this.#changed(listed, at, `The server now describes ${subject} as: ${quoted(text)}`);
     }
     if (mismatches.length > 0 || schemas === earlier.schemas) return;
     const verdict =
@@ -111,6 +121,7 @@ class ServerCheck {
         ? ", and this tool still fits it"
         : `. Try a call, since this was not compared: ${shortened(oneLine(uncompared.join(", ")), 400)}`;
     this.#changed(
+      listed,
       field(settings, "tool") ?? place,
       `The server's schema for ${quoted(listed.name)} has changed${verdict}.`,
     );
@@ -128,12 +139,17 @@ class ServerCheck {
       return false;
     }
     if (!listed) {
-      const others = oneLine(suggest(plan.tool, this.listing.keys(), "tools"));
+      // What another file maps, or was there beside it at the import, is not this tool under a new name.
+      const isOther = (name: string) =>
+        this.uses.some((other) => other.plan.tool === name) || (earlier !== undefined && this.#record.has(name));
+      const candidates = [...this.listing.keys()].filter((name) => !isOther(name));
+      const others =
+        candidates.length > 0 ? `${oneLine(suggest(plan.tool, candidates, "tools that no file maps"))} ` : "";
       this.report(
         "upstream_tool_gone",
         place,
         `The server has no tool ${quoted(plan.tool)}.`,
-        `${others} Correct the name, or delete this tool.`,
+        `${others}Correct the name, or delete this tool.`,
       );
       return true;
     }
@@ -150,7 +166,7 @@ class ServerCheck {
           `The server runs ${quoted(plan.tool)} only as a task, which a call cannot ask for, so every call will fail.`,
           "Delete this tool, or use a version of the server that takes a plain call.",
         );
-      const fix = earlier?.hints ? `Correct the YAML, or run ${this.#again}.` : "Correct the YAML.";
+      const fix = earlier?.hints ? `Correct the YAML, or run ${this.#again(plan.tool)}.` : "Correct the YAML.";
       for (const { place: at, clause, hint = "" } of mismatches)
         this.report(
           "upstream_mismatch",
@@ -175,7 +191,7 @@ class ServerCheck {
     for (const [name, { fields }] of this.#record.size > 0 ? this.listing : []) {
       if (this.#record.has(name) || used.has(name)) continue;
       const message = `The server has a new tool, ${quoted(name)}: ${quoted(asText(fields.description), 200)}`;
-      const hint = `No model is offered it. To add it, run ${this.#again}.`;
+      const hint = `No model is offered it. To add it, run ${this.#again(name)}.`;
       this.notes.push(noteAt("upstream_tool_added", serverPlace(this.uses[0]), message, hint));
     }
   }
@@ -194,6 +210,12 @@ function usesByServer(tools: Iterable<LoweredTool>): [Use, ...Use[]][] {
     }
   return [...groups.values()];
 }
+
+/** The sign-in may be that of the server's login, which its message names. */
+const loginHint = ({ request }: McpPlan, opened: OpenRegistry) =>
+  request && signInOf(request)
+    ? `Run "${oneLine(opened.loginCommand(request))}".`
+    : 'Run "hermes-compile login" for that service.';
 
 /** Lists each server once, and calls nothing. */
 export async function checkMcpTools(
@@ -217,7 +239,7 @@ export async function checkMcpTools(
       const [place, cause] = [serverPlace(first), oneLine(found.error.message)];
       const skipped = `The server was not asked about its ${counted(uses.length, "tool")}. ${cause}`;
       if (found.error.code === "sign_in_required")
-        report("not_checked_live", place, skipped, 'Run "hermes-compile login".');
+        report("not_checked_live", place, skipped, loginHint(first.plan, opened));
       else if (/ needs .* to be set\.$| needs the context /.test(cause))
         report(
           "not_checked_live",

@@ -105,7 +105,7 @@ export async function tryCall(
       const pins = Object.entries(await opened.toolsetPinsOf(name)).filter(([, value]) => value !== null);
       kept.args = { ...Object.fromEntries(pins), ...typedArguments(args, log.args) };
       const credentials = opened.contextCredentials();
-      const asTheRuntimeHides = opened.secrets().redactText(bodiesOf(log.replies));
+      const asTheRuntimeHides = (log.secrets ?? opened.secrets()).redactText(bodiesOf(log.replies));
       const { replies, redact, holdsSecret } = await capture.finish({ ...kept, tool }, project, opened, result, log);
       const raw = log.replies.map((reply) => ({ ...reply, body: redact(reply.body) }));
       const fileTools = project.tools.filter(({ executions }) => executions.some(({ type }) => type === "file"));

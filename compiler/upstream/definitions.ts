@@ -10,6 +10,23 @@ import { toolOf } from "./tool.js";
 
 const TERMS: Terms = { source: "server", part: "tool" };
 
+const routesOf = (listing: ReadonlyMap<string, ListedTool>) =>
+  [...listing].map(([key, tool]) => ({ key, id: key, method: "", path: snakeCase(key) || "tool", tags: [], tool }));
+
+/** What an import into the folder `name` calls each tool, by the server's name for it. */
+export function importedNames(
+  listing: ReadonlyMap<string, ListedTool>,
+  name: string,
+  earlier: ReadonlyMap<string, string>,
+): ReadonlyMap<string, string> {
+  // With no id, namesakes are told apart by a digest, as there is no route to do it.
+  return toolNames(
+    routesOf(listing).map((route) => ({ ...route, id: "" })),
+    prefixOf(name),
+    earlier,
+  );
+}
+
 /** `service` is the text of a service under which the tools are compiled. */
 export function serverDefinitions(
   listing: ReadonlyMap<string, ListedTool>,
@@ -17,23 +34,18 @@ export function serverDefinitions(
   options: DefinitionOptions,
 ): Omit<Definitions, "serviceText" | "variables"> {
   if (listing.size === 0) throw new ImportError("The server lists no tools, so there is nothing to import.");
-  const all = [...listing].map(([key, tool]) => ({
-    key,
-    id: key,
-    method: "",
-    path: snakeCase(key) || "tool",
-    tags: [],
-    tool,
-  }));
-  // With no id, namesakes are told apart by a digest, as there is no route to do it.
-  const names = toolNames(
-    all.map((route) => ({ ...route, id: "" })),
-    prefixOf(options.name),
-    options.earlier,
-  );
-  const matching = new Set(applyFilters(all, options, names));
-  const selected = all.filter((route) => matching.has(route) || options.earlier.has(route.key));
-  const listed = new Map<string, Listed>(all.map(({ key }) => [key, {}]));
+  const all = routesOf(listing);
+  const names = importedNames(listing, options.name, options.earlier);
+  // A whole name means one tool, even if another differs only in case, or is so called by the server.
+  const chosenBy = (wanted: string) =>
+    all.find(({ key }) => names.get(key) === wanted) ??
+    all.find(({ key }) => key === wanted) ??
+    applyFilters(all, { operation: [wanted] }, names);
+  const matching = new Set(options.operation?.length ? options.operation.flatMap(chosenBy) : all);
+  const selected = all.filter((route) => matching.has(route));
+  const untouched = new Set(all.filter((route) => !matching.has(route)).map(({ key }) => key));
+  // Only a first import rejects what it leaves out. Later, a new tool stays news until it is taken.
+  const listed = new Map<string, Listed>((options.earlier.size > 0 ? selected : all).map(({ key }) => [key, {}]));
   const cache: FileCache = new Map();
 
   function importOne({ key, tool }: (typeof all)[number]) {
@@ -52,6 +64,7 @@ export function serverDefinitions(
     ...importEach(selected, options, importOne, TERMS),
     terms: TERMS,
     listed,
+    untouched,
     keys: new Set(listing.keys()),
     title: `The MCP server ${options.name}`,
     demo: undefined,

@@ -53,6 +53,10 @@ export async function discoverSignIn(server: URL, send: FetchLike): Promise<Sign
       authorization_url: asLiteral(checked(metadata.authorization_endpoint)),
       device_url: device ? asLiteral(checked(device)) : undefined,
       token_url: asLiteral(checked(metadata.token_endpoint)),
+      issuer:
+        (metadata as Fields).authorization_response_iss_parameter_supported === true
+          ? asLiteral(metadata.issuer)
+          : undefined,
       scopes: unlessBlank(scopes.filter((name) => /^[!#-[\]-z|~]+$/.test(name))),
       params: { resource: asLiteral(resource) },
     });

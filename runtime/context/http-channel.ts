@@ -22,11 +22,13 @@ export interface ChannelRefusal {
   failure: ToolFailure;
   status: number;
   text: string;
+  /** The token is good, and not enough for this request. */
+  lacksScope: boolean;
 }
 
 /** One call's way to an address. */
 export interface HttpChannel {
-  /** Equal only for calls that reach the same address as the same client and user. */
+  /** Equal only for calls that reach the same address as the same client and user, under the same sign-in. */
   identify(): Promise<string>;
   preview(): object;
   /** It may outlast the call, under a `control` of its own. */

@@ -9,8 +9,6 @@ export interface PreparedCall {
   run(): Promise<unknown>;
   /** What `run` would do. Absent when `run` only passes the call on, to a tool that has its own preview. */
   preview?(): unknown;
-  /** Throws what `run` would be sure to fail with halfway. It comes before approval, and not in a dry run. */
-  checkAhead?: ((offer: Offer) => Promise<void>) | undefined;
 }
 
 /** Renders a call without any effect on the world, adding what it refuses to `context.problems`. */

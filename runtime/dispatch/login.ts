@@ -17,6 +17,7 @@ import { requestOf } from "../plan/uses.js";
 import { sourceIfAny } from "../tls/source.js";
 import { digestOf } from "../tokens/sealed-entry.js";
 import { runInvocation } from "./pipeline.js";
+import { loadCallSignIns } from "./sign-in-part.js";
 
 const NOT_SHOWN = "The cause is not shown, as it may quote the token.";
 const MOST_FIELDS_NAMED = 10;
@@ -90,7 +91,7 @@ async function tokenIn(subject: Subject, { token, prefix }: SessionPlan, context
   return /[ =]$/.test(prefix) && text.startsWith(prefix) ? text.slice(prefix.length) : text;
 }
 
-export function sessionSource(plan: SessionPlan, context: CallContext): TokenSource {
+export async function sessionSource(plan: SessionPlan, context: CallContext): Promise<TokenSource> {
   const { tools, values } = loginInputs(context.scope as Scope, plan.tool, context.context);
   const holdsSecret = (tool: Tool) =>
     allVariablesOf(tool).some((name) => isSecretOf(tool, name) && readVariable(context.env, name));
@@ -104,10 +105,13 @@ export function sessionSource(plan: SessionPlan, context: CallContext): TokenSou
       ...executions.map((plan) => (plan.type === "sql" ? plan : requestOf(plan))?.tls?.cert),
     ])
     .flatMap((setting) => sourceIfAny(setting, context) || []);
+  // A session that was opened with a user's account ends with that sign-in.
+  const { host } = context;
+  const signIns = host.hasPart("signIn") ? await (await loadCallSignIns(host)).signInsOf(tools, context) : [];
   return {
     identity: stringifyExact([
       tools.map(digestOfTool),
-      [...values, ...files],
+      [...values, ...files, ...signIns],
       plan.token.jsonata,
       plan.prefix,
       plan.lifetimeMs,

@@ -28,6 +28,7 @@ import type { Scope } from "../offers/scope.js";
 import { runMiddleware } from "./middleware.js";
 import { asText, budgetOf, type CallApprover, type Invocation, type Outcome, present } from "./outcome.js";
 import { unavailable, unknownTool } from "./refusals.js";
+import { loadCallSignIns } from "./sign-in-part.js";
 
 export const VALIDATORS: Resource<Validators> = { open: ({ options }) => new Validators(options.allowUnboundedWork) };
 
@@ -137,7 +138,8 @@ async function carryOut(
   if (context.isRefused || context.problems.length > 0) refuseArguments(offer, given, checked, context);
 
   if (invocation.dryRun && prepared.preview) return prepared.preview();
-  if (prepared.checkAhead) await prepared.checkAhead(offer);
+  if ((offer.confirm || offer.execution.type === "steps") && !invocation.dryRun && host.hasPart("signIn"))
+    await (await loadCallSignIns(host)).checkSignIns(offer, context);
   const beforeRun = invocation.approve?.beforeRun;
   if (beforeRun && !control.failure) invocation.approve = await control.offTheClock(() => beforeRun(offer, context));
   const beforeScript = offer.scriptTools && offer.confirm ? invocation.approve?.beforeScript : undefined;

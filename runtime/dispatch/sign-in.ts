@@ -14,11 +14,11 @@ import { describeDuration } from "../core/quantities.js";
 import { Exchange } from "../kinds/http/exchange.js";
 import type { HttpCall } from "../kinds/http/layers/layer.js";
 import { Account } from "../kinds/http/sign-in/account.js";
-import { TOKEN_STAND_IN } from "../kinds/http/stand-ins.js";
 import type { Scope } from "../offers/scope.js";
 import { variablesOf } from "../plan/by-variables.js";
 import { contextUseOf, readsContext } from "../plan/context-use.js";
 import { signInOf } from "../plan/http.js";
+import { loginCommand } from "../plan/login-command.js";
 import type { HttpPlan } from "../plan/project.js";
 import { requestOf } from "../plan/uses.js";
 import { cleanMessage } from "../result/error-message.js";
@@ -26,14 +26,9 @@ import { VALIDATORS } from "./pipeline.js";
 
 const loadFlows = () => import("../kinds/http/sign-in/flows.js");
 
-export const accountOf = (call: HttpCall) => new Account(call);
+export { checkSignIns, signInIdOf, signInsOf } from "./call-sign-ins.js";
 
-export async function requireSignIn(plan: HttpPlan, context: CallContext): Promise<void> {
-  // A request to another origin, or with a header of its own, may go without the token.
-  const mayDoWithout = plan.confinement?.auth || plan.headers?.some(([name]) => name === "authorization");
-  if (mayDoWithout || context.host.resource(TOKEN_STAND_IN)) return;
-  await new Account(new Exchange(plan, context, context)).require();
-}
+export const accountOf = (call: HttpCall, signInId?: string) => new Account(call, signInId);
 
 /** The tools that sign in to the service with this name, or else the tool with it. */
 export function signInsNamed({ host }: Scope, name: string): { tool: Tool; plan: HttpPlan }[] {
@@ -134,14 +129,15 @@ export const signOut = (scope: Scope, service: string, options?: SignInOptions) 
 export async function faultsOf(plan: HttpPlan, tryOut: (attempt: Attempt) => Promise<unknown>): Promise<Fault[]> {
   const service = signInOf(plan)?.service;
   const needed = neededBy(plan);
-  const command = `hermes-compile login ${service}${needed.map((name) => ` --context ${name}=...`).join("")}`;
-  const hint = `Run "${command}", or call beginSignIn in your program.`;
+  let command = "";
   let fault: Pick<Fault, "severity" | "message"> | undefined;
   const why = await tryOut(async (bare) => {
     const { context: given } = bare.scope as Scope;
     const known = bare.host.contextGate?.withDefaults(given) ?? given;
-    if (needed.some((name) => !Object.hasOwn(known, name)))
-      fault = { severity: "warning", message: `Each user must sign in to ${service}.` };
+    const lacking = needed.filter((name) => !Object.hasOwn(known, name));
+    const shown = { ...given, ...Object.fromEntries(lacking.map((name) => [name, "..."])) };
+    command = loginCommand(plan, shown, bare.host.contextGate?.secretsIn(given));
+    if (lacking.length > 0) fault = { severity: "warning", message: `Each user must sign in to ${service}.` };
     else if (!(await (await openAccount(plan, bare, given)).isSignedIn()))
       fault = {
         severity: "error",
@@ -151,5 +147,5 @@ export async function faultsOf(plan: HttpPlan, tryOut: (attempt: Attempt) => Pro
   });
   const code = "sign_in_required";
   if (why) return [{ severity: "error", code, message: `The sign-in to ${service} cannot be read.`, hint: `${why}` }];
-  return fault ? [{ ...fault, code, hint }] : [];
+  return fault ? [{ ...fault, code, hint: `Run "${command}", or call beginSignIn in your program.` }] : [];
 }

@@ -35,8 +35,9 @@ import { resolve } from "../offers/resolver.js";
 import type { Scope } from "../offers/scope.js";
 import type { Selection } from "../offers/selection/selection.js";
 import { type SignInPlan, signInOf } from "../plan/http.js";
+import { loginCommand } from "../plan/login-command.js";
 import type { McpPlan } from "../plan/mcp.js";
-import type { ExecutionPlan, ProjectPlan } from "../plan/project.js";
+import type { ExecutionPlan, HttpPlan, ProjectPlan } from "../plan/project.js";
 import type { SqlPlan } from "../plan/sql.js";
 import type { Command, Finished } from "../processes/launch.js";
 import { COMMAND_OBSERVER, COMMAND_STAND_IN } from "../processes/stand-in.js";
@@ -144,6 +145,11 @@ export class OpenRegistry {
     } catch (thrown) {
       return { ok: false, error: asFailure(thrown, "unavailable", "Signing in failed") };
     }
+  }
+
+  /** The command that signs this context's user in, for a request that needs it. */
+  loginCommand(plan: HttpPlan): string {
+    return loginCommand(plan, this.context, this.contextCredentials());
   }
 
   /** Whether tokens outlive the process. */

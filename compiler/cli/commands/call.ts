@@ -2,6 +2,8 @@ import { buffer } from "node:stream/consumers";
 import { parseArguments, Unreadable } from "../../../runtime/arguments/parse.js";
 import type { Arguments, RegistryOptions, TraceEvent } from "../../../runtime/core/api.js";
 import { stringifyExact } from "../../../runtime/core/json/exact-numbers.js";
+import { signInOf } from "../../../runtime/plan/http.js";
+import { requestOf } from "../../../runtime/plan/uses.js";
 import type { OpenRegistry } from "../../../runtime/tooling/index.js";
 import { printable } from "../../diagnostics/render.js";
 import { decodeFile } from "../../source/decode.js";
@@ -83,6 +85,13 @@ export async function call(...given: [CallOptions, string, string[]]): Promise<n
   const ask: RegistryOptions["approve"] = ({ tool, args: final }) =>
     askYes(opened.secrets().redactText(`Run ${tool} with ${JSON.stringify(final)}?`));
   const approve = flags.yes ? () => true : canAsk() ? ask : undefined;
+  // The failure may be that of any step, and only its message names the service.
+  const tellLogin = (message: string) => {
+    const service = /(?:not signed in|Your sign-in) to (.+?)(?: has ended)?\. Please sign in/.exec(message)?.[1];
+    const requests = project.tools.flatMap(({ executions }) => executions.flatMap((plan) => requestOf(plan) ?? []));
+    const lacking = service && requests.find((request) => signInOf(request)?.service === service);
+    if (lacking) tellNotes([{ message: `To sign in, run "${opened.loginCommand(lacking)}".` }]);
+  };
   // Dying of the signal would leave a command's processes running.
   const interrupt = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => interrupt.abort());
@@ -106,7 +115,6 @@ export async function call(...given: [CallOptions, string, string[]]): Promise<n
   if (!flags.raw) print(trial.result.text);
   const isOk = flags.raw ? printRaw(trial) : trial.result.ok;
   tellNotes(trial.emptyMatches);
-  if (!trial.result.ok && trial.result.error.code === "sign_in_required")
-    tellNotes([{ message: 'To sign in, run "hermes-compile login" with the name of that service.' }]);
+  if (!trial.result.ok && trial.result.error.code === "sign_in_required") tellLogin(trial.result.error.message);
   return (!records || (await recordCall(trial, flags))) && isOk ? 0 : 1;
 }

@@ -21,6 +21,7 @@ import { flushTelemetry } from "../serve/flush-telemetry.js";
 import { reloadOnChange } from "../serve/reload.js";
 import { noteIdleScopes } from "../serve/scope-notes.js";
 import { ServedProject } from "../serve/served-project.js";
+import { noteSharedAccounts } from "../serve/shared-accounts.js";
 import { type Grant, readGrants, readTokens, TOKEN_VARIABLE } from "../serve/tokens.js";
 import { tell, UserError, warn } from "../terminal.js";
 
@@ -96,6 +97,7 @@ export async function serve(flags: ServeFlags): Promise<number> {
   let project = await ServedProject.open(compileInMemory(flags.directory).project, settings);
   noteMissingSelection(project.opened, grants);
   if (address) noteIdleScopes(project, flags);
+  if (flags.issuer) noteSharedAccounts(project);
 
   const { version } = JSON.parse(readFileSync(packageFile("package.json"), "utf8")) as { version: string };
   const onError = (error: unknown) => warn(cleanMessage(messageOf(error), project.opened.secrets()));

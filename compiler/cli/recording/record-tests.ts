@@ -56,7 +56,7 @@ export function tellNotes(notes: readonly { message: string }[]): void {
 }
 
 export const HIDDEN_ONLY_HERE =
-  "A key or token that the API hands out is hidden only in recordings and by --raw. The model receives it, unless the transform drops it.";
+  "The registry's own credentials are redacted for the model too. Any other key or token that the API hands out is hidden only in recordings and by --raw. The model receives it, unless the transform drops it.";
 
 const UNAPPROVED =
   'No "expect" was written, as the transform seems to be wrong. Correct it and run "hermes-compile test --update". If the result is right, write "expect" yourself.';

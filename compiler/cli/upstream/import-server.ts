@@ -1,4 +1,5 @@
 // Imports the tools of one MCP server.
+import { contextFlags } from "../../../runtime/plan/login-command.js";
 import type { McpPlan } from "../../../runtime/plan/mcp.js";
 import { ImportError } from "../../importing/errors.js";
 import type { Filters } from "../../importing/filter.js";
@@ -34,6 +35,7 @@ async function ask(draft: ServiceDraft, project: Project, name: string, options:
   const text = draft.usersOwn ?? printService(draft.settings ?? {});
   const given = givenValues(draft);
   refuseUnset(draft, { ...projectEnvironment(options), ...given });
+  let flags = "";
   const found = await withServer(
     { ...project.sources, [draft.path]: text },
     `definitions/${name}`,
@@ -43,18 +45,22 @@ async function ask(draft: ServiceDraft, project: Project, name: string, options:
       const tool = opened.catalog.get(ASKING_TOOL);
       tool?.loadExecutions?.();
       const plan = tool?.executions[0] as McpPlan;
+      if (plan.request) flags = contextFlags(plan.request, opened.context, opened.contextCredentials());
       return opened.inspectMcp(ASKING_TOOL, plan, { timeoutMs: plan.timeoutMs ?? START_LIMIT_MS });
     },
   );
   if (found.ok) return found.data;
   const { code, status, message } = found.error;
   const { mcp, auth, headers } = settingsIn(text);
-  if (code === "sign_in_required") throw new ImportError(`You are not signed in to ${name}. ${nextSteps(name)}`);
+  if (code === "sign_in_required")
+    throw new ImportError(`You are not signed in to ${name}. ${nextSteps({ ...options, name }, flags)}`);
   if (status === 401 && !auth && !Object.keys(asRecord(headers)).some((header) => /^authorization$/i.test(header)))
     throw new ImportError(await prepareSignIn(asRecord(mcp).url, draft, project, { ...options, name }));
   const fix = / to be set\.$/.test(message)
     ? ` Use .env or the environment; ${draft.path} shows what each is for.`
-    : "";
+    : / needs the context /.test(message)
+      ? " Give each value as --context NAME=VALUE."
+      : "";
   throw new ImportError(`${oneLine(message).replace(/[^.]$/, "$&.")}${fix} Nothing was written.`);
 }
 

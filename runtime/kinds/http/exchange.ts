@@ -53,7 +53,7 @@ export class Exchange implements HttpCall {
   async fetch(request: HttpRequest): Promise<HttpReply> {
     const reply = await sendRequest(request, this);
     if (reply.status >= 300 && !isAccepted(reply, this.acceptedStatuses))
-      throw await statusFailure(reply, this.control.clock);
+      throw await statusFailure(reply, this.control.clock, this.plan);
     return reply;
   }
 

@@ -35,6 +35,8 @@ export interface HttpRequest {
   isRepeatable?: boolean;
   /** It carries a message of another kind, which tells a recording what came of it. */
   isForChannel?: boolean;
+  /** It may go only with a token of this sign-in. */
+  signInId?: string | undefined;
   /** The address that is dialled for it must be public. */
   isGuarded?: boolean;
   connection?: ConnectionSettings;
@@ -49,7 +51,7 @@ export interface HttpReply {
   headers: ReplyHeaders;
   /** As it was sent: perhaps compressed, and for an error or a redirect perhaps only its start. */
   body: Uint8Array;
-  /** The size of a download, of which `body` may hold nothing. */
+  /** The size of a body that was taken while it arrived, of which `body` may hold nothing. */
   takenBytes?: number;
   /** A stream that had not ended when it was left. */
   isOpen?: boolean;

@@ -36,6 +36,8 @@ interface Reading {
   retryMs?: number;
 }
 
+const shutsOut = (status: number) => status >= 400 && status <= 404;
+
 const headerText = (text: string) =>
   /^(?!=\?base64\?)[!-~](?:[ -~]*[!-~])?$/.test(text) ? text : `=?base64?${base64Of(utf8Of(text))}?=`;
 
@@ -151,24 +153,31 @@ export class HttpLink extends Link {
     throw new ToolFailure("invalid_response", message);
   }
 
-  /** The standard says 404 for a session that is not known. Many servers say 400, but then say so to any request. */
-  async #isSessionLost(status: number, { id, errand: { channel, context } }: Reading): Promise<boolean> {
-    if (status !== 400) return status === 404;
+  /** The status with which a `ping` in this session is refused, or 0. It tells a fault of the session from one of a request. */
+  async #refusalOfPing({ id, errand: { channel, context } }: Reading): Promise<number> {
     const ping = this.#post({ jsonrpc: "2.0", id: `after-${id}`, method: "ping" });
     const asking = (channel as HttpChannel).send({ ...ping, read: discard }, context.control);
     const refusal = await asking.catch(() => undefined);
+    if (!refusal || refusal.lacksScope) return 0;
     // A server that merely lacks `ping` has read it, and so knows the session.
-    const lacksPing =
-      refusal && this.parse(refusal.text).some(({ error }) => isRecord(error) && error.code === NO_SUCH_METHOD);
-    return !lacksPing && (refusal?.status === 400 || refusal?.status === 404);
+    const lacksPing = this.parse(refusal.text).some(({ error }) => isRecord(error) && error.code === NO_SUCH_METHOD);
+    return lacksPing ? 0 : refusal.status;
   }
 
-  async #refused({ failure, status, text }: ChannelRefusal, reading: Reading, hadSession: boolean): Promise<void> {
+  /** The standard says 404 for a session that is not known. Many servers say 400, but then say so to any request. */
+  async #isSessionLost(status: number, reading: Reading): Promise<boolean> {
+    return status === 400 ? [400, 404].includes(await this.#refusalOfPing(reading)) : status === 404;
+  }
+
+  async #refused(refusal: ChannelRefusal, reading: Reading, hadSession: boolean): Promise<void> {
+    const { failure, status, text, lacksScope } = refusal;
     if (hadSession && (await this.#isSessionLost(status, reading))) {
       this.isOver = true;
       reading.errand.wasNotTaken = true;
     } else if (status === 400) this.#receive(this.parse(text), reading);
-    else if (hadSession && status > 400 && status < 404) this.isOver = true;
+    // A server may bind a session to the token that opened it.
+    else if (hadSession && !lacksScope && shutsOut(status) && shutsOut(await this.#refusalOfPing(reading)))
+      this.isOver = true;
     if (reading.answer) return;
     reading.errand.failure = failure;
     throw new SdkHttpError(SdkErrorCode.ClientHttpNotImplemented, failure.message, { status, text });

@@ -11,7 +11,6 @@ import { reportPassedOver } from "./passed-over.js";
 import { previewSteps } from "./preview.js";
 import { hasResult } from "./progress.js";
 import { StepRun } from "./run.js";
-import { requireSignIns } from "./sign-ins.js";
 
 /** For when nobody can be asked: throws if the steps would write and then be sure to stop half done. */
 function refuseStepsInAdvance({ steps }: StepsPlan, { tool: { name }, host: { catalog } }: CallContext): void {
@@ -40,10 +39,6 @@ export const prepareSteps: Executor<StepsPlan> = (plan, context) => {
     if (args && !when && !readsSteps && !forEach) renderValue(args, context);
   return {
     preview: () => previewSteps(plan.steps, context),
-    checkAhead:
-      context.host.hasPart("signIn") && !onlyReads(context.tool.name, context.host.catalog)
-        ? (offer) => requireSignIns(offer, context)
-        : undefined,
     async run() {
       if (!context.canAsk) refuseStepsInAdvance(plan, context);
       const run = new StepRun(plan.steps, context);

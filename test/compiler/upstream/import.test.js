@@ -284,6 +284,7 @@ test("a sign-in with no registration names the client's variable, and one for an
           authorization_endpoint: `${origin}/in`,
           token_endpoint: `${origin}/token`,
           response_types_supported: ["code"],
+          authorization_response_iss_parameter_supported: true,
         };
     response
       .writeHead(request.method === "POST" ? 401 : 200, { "content-type": "application/json" })
@@ -295,16 +296,51 @@ test("a sign-in with no registration names the client's variable, and one for an
   const project = projectWith([]);
   expect((await project.run("import", "--mcp", `${origin}/other`, "--name", "o")).all).toContain("does not say how");
   expect((await project.run("import", "--mcp", `${origin}/mcp`, "--name", "s")).all).toMatch(
-    /set S_CLIENT_ID.*login s/s,
+    /set S_CLIENT_ID.*shares the account.*login s/s,
   );
   expect(project.files()).toEqual(["s/.import.json", "s/_service.yaml"]);
   expect(parse(project.read("definitions/s/_service.yaml")).auth).toEqual({
     type: "oauth2",
     authorization_url: `${origin}/in`,
     token_url: `${origin}/token`,
+    issuer: origin,
     scopes: ["read"],
     params: { resource: `${origin}/mcp` },
     client_id: "${S_CLIENT_ID}",
   });
   expect((await project.run("login", "s")).all).toContain("S_CLIENT_ID");
+
+  project.edit("definitions/s/_service.yaml", "  client_id:", '  user: "{{@context.user}}"\n  client_id:');
+  project.write("toolsets.yaml", "context: { user: { type: string } }");
+  project.write(".env", "S_CLIENT_ID=app");
+  const again = ["import", "--mcp", "--name", "s", "--operation", "a*"];
+  expect((await project.run(...again)).all).toContain("--context NAME=VALUE");
+  const asAnn = ["--context", "user=ann lee"];
+  expect((await project.run(...again, ...asAnn)).all).toMatch(/login s --context user='ann lee'.*--operation 'a\*' --context/);
+  project.write("definitions/s/a.yaml", "{ name: a, description: Does it., execution: { type: mcp, tool: a } }");
+  for (const command of [["call", "a"], ["check", "--live"]])
+    expect((await project.run(...command, ...asAnn)).all).toContain(`"hermes-compile login s --context user='ann lee'"`);
+});
+
+test("the import that a check advises touches one tool, and forgets nothing of the others", async () => {
+  const changed = (name) => tool(name, { description: "Does more." });
+  const project = projectWith(["get", "Get", "put", "old", "wipe", "note_a", "note_b"].map((name) => tool(name)));
+  await project.import("--operation", "get,put,old,note_*");
+  rmSync(`${project.directory}/definitions/s/s_old.yaml`);
+  const files = project.files();
+  expect(files).toHaveLength(6);
+  project.lists([...["get", "Get", "put", "old", "wipe", "fresh"].map(changed), tool("note_b")]);
+  const check = async () => (await project.run("check", "--live")).all;
+  const advised = (text) => [...text.matchAll(/"hermes-compile (import [^"]*)"/g)].map(([, line]) => line).sort();
+  const before = await check();
+  expect(before).toContain('no tool "note_a"');
+  expect(before).not.toContain("Did you mean");
+  const [fresh, get, put] = advised(before);
+  expect(fresh).toBe("import --mcp --name s --operation s_fresh");
+  expect((await project.run(...get.split(" "))).all).toContain("1 updated");
+  expect(project.files()).toEqual(files);
+  expect(advised(await check())).toEqual([fresh, put]);
+  await project.import();
+  expect(project.files()).toContain("s/s_wipe.yaml");
+  expect(project.files()).not.toContain("s/s_old.yaml");
 });

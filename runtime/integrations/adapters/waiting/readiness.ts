@@ -2,7 +2,7 @@
 import { resolve } from "../../../offers/resolver.js";
 import type { Scope } from "../../../offers/scope.js";
 import { toolBehind } from "../../search/called-tool.js";
-import type { Asked, Caller } from "./attempt.js";
+import { type Asked, attempt, type Caller } from "./attempt.js";
 import { turnError } from "./stored-turn.js";
 
 async function whyNotOffered(scope: Scope, called: string, shown: string): Promise<string | undefined> {
@@ -14,10 +14,23 @@ async function whyNotOffered(scope: Scope, called: string, shown: string): Promi
   return Array.isArray(verdict) ? verdict.map(({ message }) => message).join(" ") : undefined;
 }
 
+/** The call is taken as far as its question, since middleware may be what says whose it is. */
+async function checkSignedIn(caller: Caller, call: { name: string; args: unknown; asked: Asked }): Promise<void> {
+  const { result } = await attempt(caller, call, { onlyAsk: true });
+  if (result.ok) return;
+  const { code, message } = result.error;
+  if (code === "sign_in_required" || code === "unavailable")
+    throw turnError(
+      code === "unavailable" ? "unavailable" : "sign_in_required",
+      `${call.asked.tool} cannot run. ${message} Resume the turn after that, or answer false for that call.`,
+    );
+}
+
 export async function checkReadiness(
-  { registry, scope }: Caller,
+  caller: Caller,
   approved: readonly { name: string; args: unknown; asked: Asked }[],
 ): Promise<void> {
+  const { registry, scope } = caller;
   const control = scope.host.calls.open();
   const { failure } = control;
   control.finish();
@@ -30,5 +43,6 @@ export async function checkReadiness(
         "unavailable",
         `This registry cannot run ${asked.tool}. ${why} Resume the turn with one that can, or answer false for that call.`,
       );
+    if (asked.signIns?.length) await checkSignedIn(caller, { name, args, asked });
   }
 }

@@ -30,6 +30,7 @@ type Refusal =
   | "wrong_registry"
   | "already_resumed"
   | "invalid_answers"
+  | "sign_in_required"
   | "unavailable";
 
 export const turnError = (code: Refusal, message: string) =>

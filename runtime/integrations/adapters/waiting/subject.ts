@@ -4,6 +4,8 @@ import { allVariablesOf, isSecretOf } from "../../../catalog/tool.js";
 import { type CallContext, plainContext } from "../../../context/call-context.js";
 import { readVariable } from "../../../core/environment.js";
 import { canonicalJson, isRecord } from "../../../core/json/value.js";
+import type { SignInMark } from "../../../dispatch/call-sign-ins.js";
+import { loadCallSignIns } from "../../../dispatch/sign-in-part.js";
 import { resolve } from "../../../offers/resolver.js";
 import type { Scope } from "../../../offers/scope.js";
 import { toolsUsedBy } from "../../../plan/uses.js";
@@ -41,6 +43,13 @@ function conductOf({ tool, execution, parameters, pins, config }: Offer, { env }
     config,
     settings.map((name) => [name, readVariable(env, name)]),
   ];
+}
+
+/** The sign-ins that the call may come to use. */
+export async function signInsBehind(offer: Offer, call: CallContext, scope: Scope): Promise<SignInMark[]> {
+  if (!scope.host.hasPart("signIn")) return [];
+  const tools = (await offersFrom(offer, scope)).map(({ tool }) => tool);
+  return (await loadCallSignIns(scope.host)).signInsOf(tools, call);
 }
 
 /** Differs if the call would do anything else: by its arguments, its context, or the definitions that it runs. */

@@ -13,6 +13,7 @@ const MOST_WAITING_BYTES = 1024 * 1024;
 type Chunks = AsyncIterable<Uint8Array>;
 
 export class Inflow implements Chunks {
+  receivedBytes = 0;
   #waiting: Uint8Array[] = [];
   #waitingBytes = 0;
   #ending: { failure: ToolFailure | undefined } | undefined;
@@ -28,6 +29,7 @@ export class Inflow implements Chunks {
   push(chunk: Uint8Array): void {
     if (this.#ending || chunk.length === 0) return;
     this.#waiting.push(chunk);
+    this.receivedBytes += chunk.length;
     this.#waitingBytes += chunk.length;
     if (this.#waitingBytes > MOST_WAITING_BYTES) this.flow.pause();
     this.#wake?.();

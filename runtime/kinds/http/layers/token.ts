@@ -1,7 +1,9 @@
+import type { CallContext } from "../../../context/call-context.js";
 import { traced } from "../../../context/trace.js";
 import { isTrue } from "../../../jsonata/output.js";
 import { isTokenPlan, signInOf, type TokenPlan } from "../../../plan/http.js";
-import { loadSignIn } from "../auth/sign-in-part.js";
+import type { HttpPlan } from "../../../plan/project.js";
+import { loadSignIn, NO_SIGN_IN } from "../auth/sign-in-part.js";
 import { hasRoomForToken, rememberPieces, withToken } from "../auth/token-header.js";
 import { needOf, sourceOf, type TokenFetch, type TokenNeed } from "../auth/token-need.js";
 import type { HttpReply, HttpRequest } from "../message.js";
@@ -35,12 +37,20 @@ async function needFor(auth: TokenPlan, call: HttpCall): Promise<TokenNeed> {
   return { ...need, credential: { ...need.credential, client } };
 }
 
-/** What stands for credentials that are not in the tool's own variables: a login's, or a refresh token that is replaced. */
+/** Tells one sign-in from the next under the same `user`. Undefined if the request needs none. */
+export const signInIdOf = async (plan: HttpPlan, context: CallContext) =>
+  signInOf(plan) && (await loadSignIn(context.host)).signInIdOf(plan, context);
+
+/** What stands for credentials that are not in the tool's own variables: a login's, a sign-in, or a refresh token that is replaced. */
 export async function tokenLineOf(call: HttpCall): Promise<string | undefined> {
   const { auth } = call.plan;
   if (auth?.type === "session") {
     const { isSecret, identity } = await sourceOf(auth, call.context);
     return isSecret ? identity : undefined;
+  }
+  if (signInOf(call.plan)) {
+    const id = await signInIdOf(call.plan, call.context);
+    return id && id !== NO_SIGN_IN ? id : undefined;
   }
   if (auth?.type !== "oauth2" || !auth.refreshToken) return undefined;
   const need = await needFor(auth, call);
@@ -99,7 +109,7 @@ export const tokenAuth =
     }
 
     async function sendAsUser(request: HttpRequest, auth: TokenPlan, call: HttpCall): Promise<HttpReply> {
-      const account = (await loadSignIn<HttpCall>(call.context.host)).accountOf(call);
+      const account = (await loadSignIn<HttpCall>(call.context.host)).accountOf(call, request.signInId);
       let token = "";
       const headersWith = async (rejected?: string) => {
         token = await account.token(rejected);

@@ -8,6 +8,7 @@ import { evaluateEach } from "../../../jsonata/evaluate.js";
 import { Masked, realOf, shownOf } from "../../../jsonata/masked.js";
 import { evaluateMasked } from "../../../jsonata/masking.js";
 import type { PaginationPlan } from "../../../plan/http.js";
+import { signInOf } from "../../../plan/http.js";
 import type { HttpPlan } from "../../../plan/project.js";
 import { sha256 } from "../../../platform/crypto.js";
 import { REDACTED } from "../../../result/redaction.js";
@@ -162,18 +163,21 @@ export async function preparePaged(
 ): Promise<PreparedCall> {
   const pager = new Pager(plan, paging, input, context);
   const exchange = new Exchange(plan, input, context);
-  const codec = new CursorCodec(plan, paging, pager.first, context, await tokenLineOf(exchange));
+  const line = tokenLineOf(exchange);
+  // A dry run needs no sign-in, so one that cannot be read fails only the run.
+  const isUnread = signInOf(plan) && (await line.then(() => false, Boolean));
+  const codec = new CursorCodec(plan, paging, pager.first, context, isUnread ? undefined : await line);
   const walk = new Walk(pager, codec, maxItemsOf(paging, input));
   const { cursor } = context.args;
   // With other arguments refused, the seal cannot match, and saying so would mislead.
   const isJudged = typeof cursor === "string" && cursor !== "" && !context.isRefused && input.problems.length === 0;
-  const from = isJudged ? walk.codec.read(cursor) : START;
+  const from = isJudged && !isUnread ? walk.codec.read(cursor) : START;
   if (!from || !walk.mayGoInCursor(from.at)) input.problems.push({ path: ["cursor"], text: BAD_CURSOR });
   return {
     preview: () =>
       previewRequest(plan, input, context, (shown) =>
         new Pager(plan, paging, shown, context).requestFor(from?.at ?? null),
       ),
-    run: () => walk.run(exchange, from ?? START),
+    run: () => (isUnread ? line : walk.run(exchange, from ?? START)),
   };
 }

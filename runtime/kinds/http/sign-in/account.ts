@@ -7,6 +7,7 @@ import { type RenderInput, renderText } from "../../../templates/template.js";
 import { renewalDate } from "../../../tokens/token-line.js";
 import { Vault } from "../../../tokens/vault.js";
 import { PAUSES_FOR_OTHER, SAVE_PAUSE_MS, SAVES_WITHIN_CALL } from "../auth/renewal.js";
+import { NO_SIGN_IN } from "../auth/sign-in-part.js";
 import { type Grant, renderGrant } from "../auth/token-request.js";
 import type { HttpCall } from "../layers/layer.js";
 import { type Answer, requestToken } from "./issuer.js";
@@ -17,6 +18,8 @@ const DEAD_GRANT = /^(?:invalid_grant|bad_refresh_token)$/;
 
 /** As it is stored. Add optional fields only. */
 interface Tokens {
+  /** Of the sign-in. It is random, and outlasts a refresh. */
+  id?: string | undefined;
   accessToken: string;
   /** Absent if the server stated no lifetime. */
   renewAt?: number | undefined;
@@ -24,6 +27,8 @@ interface Tokens {
   /** A process has sent this refresh token, and has yet to store what came of it. */
   isSpent?: boolean | undefined;
 }
+
+const idOf = (tokens: Tokens | undefined) => (tokens ? (tokens.id ?? "") : NO_SIGN_IN);
 
 /** Part by part, so that tenant "a" with user "bc" is not tenant "ab" with user "c". */
 function renderUser(user: Template, service: string, input: RenderInput): string[] {
@@ -49,7 +54,14 @@ export class Account {
   readonly vault: Vault;
   readonly turns: Turns;
 
-  constructor(readonly call: HttpCall) {
+  /** The sign-in whose tokens it gives: the stated one, or else the first that it finds. */
+  #boundTo: string | undefined;
+
+  constructor(
+    readonly call: HttpCall,
+    signInId?: string,
+  ) {
+    this.#boundTo = signInId;
     const { plan, input, context, services } = call;
     const auth = plan.auth as OAuthPlan;
     this.signIn = auth.signIn as SignInPlan;
@@ -70,6 +82,13 @@ export class Account {
     const tokens = await this.vault.read<Tokens>(this.identity);
     for (const token of [tokens?.accessToken, tokens?.refreshToken]) this.call.context.secrets.remember(token);
     return tokens;
+  }
+
+  /** What was begun for one account must not go on with the token of the next. */
+  #bind(tokens: Tokens): void {
+    this.#boundTo ??= idOf(tokens);
+    if (this.#boundTo !== idOf(tokens))
+      throw new ToolFailure("unavailable", `There was a new sign-in to ${this.signIn.service} during this call.`);
   }
 
   /** Under the lock, a mark is that of a process which lost the store, or died. It is given time to come back. */
@@ -96,8 +115,8 @@ export class Account {
     await control.race(this.#write(tokens));
   }
 
-  #tokensOf({ accessToken, lifetimeMs, refreshToken }: Answer): Tokens {
-    return { accessToken, renewAt: renewalDate(this.turns.clock, lifetimeMs), refreshToken };
+  #tokensOf({ accessToken, lifetimeMs, refreshToken }: Answer, id: string | undefined): Tokens {
+    return { id, accessToken, renewAt: renewalDate(this.turns.clock, lifetimeMs), refreshToken };
   }
 
   #isUsable({ accessToken, renewAt = Infinity }: Tokens, rejected?: string): boolean {
@@ -119,6 +138,10 @@ export class Account {
     return this.#lasts(await this.#read());
   }
 
+  async signInId(): Promise<string> {
+    return idOf(await this.#read());
+  }
+
   /** Throws what `token` would for want of a sign-in, as far as the store can tell. */
   async require(): Promise<void> {
     const tokens = await this.#read();
@@ -128,7 +151,7 @@ export class Account {
   /** Takes the place of any earlier sign-in. */
   keep(answer: Answer): Promise<void> {
     return this.turns.take(this.vault, this.identity, (control) =>
-      this.#writePatiently(this.#tokensOf(answer), control),
+      this.#writePatiently(this.#tokensOf(answer, crypto.randomUUID()), control),
     );
   }
 
@@ -146,6 +169,7 @@ export class Account {
     const { control, secrets } = this.call.context;
     const tokens = await control.race(this.#read());
     if (!tokens) throw this.#required(false);
+    this.#bind(tokens);
     if (this.#isUsable(tokens, rejected)) return tokens.accessToken;
     const { renewals } = this.turns;
     const key = this.identity + tokens.accessToken;
@@ -163,6 +187,7 @@ export class Account {
   async #renew(stale: string, control: CallControl): Promise<string> {
     const tokens = await this.#readSettled(control);
     if (!tokens) throw this.#required(true);
+    this.#bind(tokens);
     if (this.#isUsable(tokens, stale)) return tokens.accessToken;
     const { refreshToken } = tokens;
     if (!refreshToken) throw this.#required(true);
@@ -181,13 +206,15 @@ export class Account {
       throw this.#required(true);
     }
     if (answer.failure && !answer.refreshToken) await unmark();
-    else await this.#replace(refreshToken, { ...answer, refreshToken: answer.refreshToken ?? refreshToken }, control);
+    else {
+      const next = this.#tokensOf({ ...answer, refreshToken: answer.refreshToken ?? refreshToken }, tokens.id);
+      await this.#replace(refreshToken, next, control);
+    }
     if (answer.failure) throw answer.failure;
     return answer.accessToken;
   }
 
-  async #replace(spent: string, answer: Answer, control: CallControl): Promise<void> {
-    const next = this.#tokensOf(answer);
+  async #replace(spent: string, next: Tokens, control: CallControl): Promise<void> {
     try {
       await this.#writePatiently(next, control);
     } catch (thrown) {
