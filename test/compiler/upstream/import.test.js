@@ -138,7 +138,7 @@ test("importing again keeps edits, and needs only the name", async () => {
   rmSync(join(project.directory, "definitions/s/s_d.yaml"));
   const changed = { description: "New." };
   project.lists([tool("a", changed), tool("b"), tool("c", changed), tool("d"), tool("other")]);
-  const { stdout } = await project.run("import", "--mcp", "--name", "s", "--operation", "a");
+  const { stdout } = await project.run("import", "--mcp", "--name", "s", "--operation", "a,b,c,d");
   for (const part of [
     /updated .*s_a/,
     /Conflicts.*\n.*s_c/,
@@ -316,10 +316,17 @@ test("a sign-in with no registration names the client's variable, and one for an
   const again = ["import", "--mcp", "--name", "s", "--operation", "a*"];
   expect((await project.run(...again)).all).toContain("--context NAME=VALUE");
   const asAnn = ["--context", "user=ann lee"];
-  expect((await project.run(...again, ...asAnn)).all).toMatch(/login s --context user='ann lee'.*--operation 'a\*' --context/);
+  expect((await project.run(...again, ...asAnn)).all).toMatch(
+    /login s --context user='ann lee'.*--operation 'a\*' --context/,
+  );
   project.write("definitions/s/a.yaml", "{ name: a, description: Does it., execution: { type: mcp, tool: a } }");
-  for (const command of [["call", "a"], ["check", "--live"]])
-    expect((await project.run(...command, ...asAnn)).all).toContain(`"hermes-compile login s --context user='ann lee'"`);
+  for (const command of [
+    ["call", "a"],
+    ["check", "--live"],
+  ])
+    expect((await project.run(...command, ...asAnn)).all).toContain(
+      `"hermes-compile login s --context user='ann lee'"`,
+    );
 });
 
 test("the import that a check advises touches one tool, and forgets nothing of the others", async () => {

@@ -286,10 +286,17 @@ test("options that would leave a server open are refused", async () => {
   expect((await cli(["serve", "--http", "0", "--issuer", settings.issuer])).stderr).toContain("needs --audience");
 });
 
-test("the command takes static tokens beside an issuer's, and logs neither", async () => {
+test("the command takes static tokens beside an issuer's, logs neither, and warns of a shared account", async () => {
   const issuer = await startIssuer();
   onTestFinished(issuer.close);
-  const directory = writeProject({ ...toolFiles(TOOLS), "toolsets.yaml": LAYOUT });
+  const auth = { type: "oauth2", device_url: `${issuer.url}/d`, token_url: `${issuer.url}/t`, client_id: "app" };
+  const signingIn = (name, user) => ({
+    name,
+    description: "A tool.",
+    execution: { url: issuer.url, auth: { ...auth, user } },
+  });
+  const tools = [...TOOLS, signingIn("common"), signingIn("personal", "{{@context.user_id}}")];
+  const directory = writeProject({ ...toolFiles(tools), "toolsets.yaml": LAYOUT });
   const BOT = "a-static-token-of-some-length";
   const served = await spawnHttp(
     ["-C", directory, "--issuer", issuer.url, "--audience", AUDIENCE, "--token-env", "BOT=reader"],
@@ -302,6 +309,7 @@ test("the command takes static tokens beside an issuer's, and logs neither", asy
   expect((await modernCall(served.url, "me", {})).headers["www-authenticate"]).toContain('scope="admin read write"');
   await until(() => served.stderr.includes('"caller":"BOT"'));
   expect(served.stderr).toContain('"caller":"42"');
+  expect(served.stderr).toContain("All users share one account at common, whose");
   expect(served.stderr).not.toMatch(new RegExp(`${BOT}|${token.split(".")[2]}`));
 });
 
