@@ -4,6 +4,9 @@ import type { ToolFailure } from "../core/failure.js";
 type Explainer = (failure: ToolFailure) => ToolFailure;
 type StopListener = (failure: ToolFailure) => void;
 
+export const abortReason = ({ code, message }: ToolFailure) =>
+  new DOMException(message, code === "cancelled" ? "AbortError" : "TimeoutError");
+
 /** Ends one call early, on its timer or from outside. Cheaper than AbortSignals, which are made only on demand. */
 export class CallControl {
   /** Why the call was stopped, once it has been. */
@@ -32,9 +35,7 @@ export class CallControl {
     if (!this.#aborter) {
       const aborter = new AbortController();
       this.#aborter = aborter;
-      this.onStop(({ code, message }) =>
-        aborter.abort(new DOMException(message, code === "cancelled" ? "AbortError" : "TimeoutError")),
-      );
+      this.onStop((failure) => aborter.abort(abortReason(failure)));
     }
     return this.#aborter.signal;
   }

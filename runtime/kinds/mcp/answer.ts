@@ -53,9 +53,11 @@ function errorOf(words: unknown, content: ContentBlock[]): unknown {
 
 /** `wantsText` is for a tool that states a format, and so reads the text itself. */
 export function answerOf({ content = [], structuredContent, isError }: CallToolResult, wantsText: boolean): McpAnswer {
+  const isAllText = content.every(({ type }) => type === "text");
+  if (isAllText && structuredContent !== undefined && !isError && !wantsText) return { body: structuredContent };
   const texts = content.flatMap((block) => (block.type === "text" ? block.text : []));
   if (isError) return { body: errorOf(texts.join("\n") || (structuredContent ?? null), content), isError };
-  if (wantsText && texts.length > 0 && texts.length === content.length) return { body: texts.join("\n") };
+  if (wantsText && texts.length > 0 && isAllText) return { body: texts.join("\n") };
   if (structuredContent !== undefined) return { body: withAttachments(structuredContent, content) };
   const values = content.map(valueOfBlock);
   return { body: values.length > 1 ? values : (values[0] ?? null) };

@@ -1,3 +1,4 @@
+import type { Client, RequestOptions } from "@modelcontextprotocol/client";
 import type { CallContext } from "../../context/call-context.js";
 import { ToolFailure } from "../../core/failure.js";
 import type { Fields } from "../../core/json/value.js";
@@ -27,12 +28,12 @@ export async function callServer(
     // Logging in twice does no harm.
     write: tool.readOnly || notes.onLoginReply ? undefined : writes.begin(),
   };
+  const params = { name: plan.tool, arguments: args };
+  // All that `callTool` adds is headers, and a check against the server's schema, which is not wanted.
+  const send = (client: Client, options: RequestOptions) =>
+    endpoint.channel ? client.callTool(params, options) : client.request({ method: "tools/call", params }, options);
   try {
-    const result = await host
-      .resource(SERVERS)
-      .use(endpoint, errand, (connection) =>
-        connection.ask(errand, (client, options) => client.callTool({ name: plan.tool, arguments: args }, options)),
-      );
+    const result = await host.resource(SERVERS).use(endpoint, errand, (connection) => connection.ask(errand, send));
     return answerOf(result, plan.output?.format !== undefined);
   } catch (thrown) {
     if (thrown instanceof Refused) {

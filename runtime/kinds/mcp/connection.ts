@@ -7,6 +7,7 @@ import {
   SdkError,
   SdkErrorCode,
 } from "@modelcontextprotocol/client";
+import { abortReason } from "../../call/call-control.js";
 import { messageOf, ToolFailure } from "../../core/failure.js";
 import { summarizeBody } from "../../result/error-body.js";
 import type { Endpoint } from "./endpoint.js";
@@ -51,6 +52,8 @@ export class Connection {
   readonly client: Client;
   readonly link: Link;
   #lastErrand = 0;
+  /** One that its errand did not use. Making a signal takes a twentieth of a call on stdio. */
+  #spare: AbortController | undefined;
 
   /** `probeMs` is how long to wait for an answer in the newer revisions. Without it, the older handshake is made. */
   constructor(
@@ -79,13 +82,20 @@ export class Connection {
     const stopExplaining = control.explainStops((failure) =>
       failure.code === "timeout" ? failure.with({ message: failure.message + link.explainSilence(errand) }) : failure,
     );
+    const aborter = this.#spare ?? new AbortController();
+    this.#spare = undefined;
+    const abort = (failure: ToolFailure) => aborter.abort(abortReason(failure));
+    control.onStop(abort);
     try {
-      const value = await work(this.client, { relatedRequestId, signal: control.signal, timeout: NEVER_MS });
+      const value = await work(this.client, { relatedRequestId, signal: aborter.signal, timeout: NEVER_MS });
       if (errand.failure) throw errand.failure;
       return value;
     } catch (thrown) {
       throw control.failure ?? errand.failure ?? link.failure ?? failureOf(thrown, errand);
     } finally {
+      control.offStop(abort);
+      // On Workers, a signal belongs to the request that made it.
+      if (!control.failure && !errand.channel) this.#spare = aborter;
       stopExplaining();
       errand.result = undefined;
       link.errands.delete(relatedRequestId);
