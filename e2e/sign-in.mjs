@@ -213,7 +213,16 @@ async function checkCrowd(shared) {
   /** The turn stops on one replica and resumes on the other, after another user has tried to take it. */
   async function payWithApproval(side, user, other, ref, isApproved) {
     const call = { id: "1", type: "function", function: { name: "pay", arguments: JSON.stringify({ ref }) } };
-    const { state, questions } = await dataOf(ask(side, "start", { tool_calls: [call] }, as(user)));
+    const starter = replicas[side];
+    const { state, questions, results } = await dataOf(ask(side, "start", { tool_calls: [call] }, as(user)));
+    if (results) {
+      // The restart met the call before its question, so the turn ended and nothing ran.
+      assert.notEqual(starter, replicas[side], results[0].content);
+      assert.match(results[0].content, /"code":"(?:cancelled|unavailable)"/);
+      assert.equal(payments.has(ref), false);
+      cutOff++;
+      return payWithApproval(1 - side, user, other, ref, isApproved);
+    }
     assert.deepEqual(
       questions.map(({ tool, args }) => [tool, args]),
       [["pay", { ref }]],
