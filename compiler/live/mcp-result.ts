@@ -1,4 +1,5 @@
 // Whether a server's result still has the fields that a tool's YAML counts on.
+import { takesType } from "../../runtime/arguments/schema-shape.js";
 import { placeAt } from "../link/targets/places.js";
 import type { Settings } from "../lower/context/tool-context.js";
 import { lowerOutputSchema } from "../lower/values/output.js";
@@ -6,7 +7,6 @@ import { entryOf, field, scalarOf } from "../source/nodes.js";
 import type { ListedTool } from "../upstream/listed-tool.js";
 import { fieldsOf } from "../upstream/result-schema.js";
 import type { Mismatch } from "./mcp-arguments.js";
-import { takesType } from "./schema-fit.js";
 
 /** `earlier` are the fields that the result had at the import. */
 export function resultMismatches(settings: Settings, { result }: ListedTool, earlier: readonly string[]): Mismatch[] {

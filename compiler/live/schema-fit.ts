@@ -6,6 +6,7 @@ import {
   describeSchema,
   isRequired,
   propertiesOf,
+  takesType,
   typesOf,
 } from "../../runtime/arguments/schema-shape.js";
 import type { JsonSchema } from "../../runtime/core/api.js";
@@ -25,9 +26,6 @@ const BOUNDS: Record<string, [lower: string, upper: string]> = {
   array: ["minItems", "maxItems"],
   object: ["minProperties", "maxProperties"],
 };
-
-export const takesType = (types: readonly string[], type: string) =>
-  types.length === 0 || types.includes(type) || (type === "integer" && types.includes("number"));
 
 /** The keywords of `theirs` that refuse some number of `ours`. */
 function numberLimits(ours: JsonSchema, theirs: JsonSchema, type: string): string[] {

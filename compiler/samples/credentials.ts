@@ -33,7 +33,7 @@ const DOUBTFUL_NAME = /_(?:KEY|AUTH|SESSION|SIGNATURE|HMAC|CODE|ASSERTION|VERIFI
 const NO_KEY = /_(?:IDEMPOTENCY|PUBLIC|PARTITION|SORT|ROW|CACHE|OBJECT|ROUTING|PROJECT|ISSUE)_KEY_$/;
 const STAND_IN = /^(?:<.*>|\{.*\}|\[.*\]|\.{3}|\*+|x{3,}|(?:your|my)[_ -].*(?:key|token|secret|password|here))$/i;
 /** A shorter credential could be part of another value by chance. */
-const SHORTEST_REPEAT = 8;
+export const SHORTEST_REPEAT = 8;
 
 export function isCredential(name: string, value: string, place: string): boolean {
   if (/^(?:|true|false|null)$/.test(value)) return false;

@@ -15,7 +15,7 @@ const PUBLIC_VALUE =
 /** May follow the kind of thing in a path, as in `/tokens/12/rotate`. */
 const ID_OR_ACTION =
   /\d|^(?:|self|current|new|create|generate|regenerate|rotate|roll|reset|refresh|renew|issue|exchange|reveal|list)$/i;
-const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
+export const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
 /** A long reply has the same few names again and again. */
 function remembering(judge: (name: string) => boolean): typeof judge {

@@ -2,8 +2,8 @@
 import { percentDecoded } from "../../runtime/core/escapes.js";
 import { passwordsIn } from "../../runtime/result/embedded-passwords.js";
 import { Credentials, isCredential } from "../samples/credentials.js";
+import { UUID } from "../testing/credential-signs.js";
 
-const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const ADDRESS = /(?<![\w+.-])[a-z][\w+.-]*:\/\/(?:([^\s/?#]*)@)?[^\s/?#]*([^\s?#]*)(?:\?([^\s#]*))?/gi;
 const SHELL_WORD = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s;&|()<>"'\\])+/gs;
 const USER_FLAG = /^(?:-[uU]|--(?:[a-z]+-)?(?:user|username|login))(?:=|$)/;

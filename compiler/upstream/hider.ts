@@ -2,7 +2,7 @@
 // as they were. A variable is a whole value, or the value of a name; none is spliced into an address or a script.
 import { passwordsIn } from "../../runtime/result/embedded-passwords.js";
 import { Unsupported } from "../importing/errors.js";
-import { Credentials } from "../samples/credentials.js";
+import { Credentials, SHORTEST_REPEAT } from "../samples/credentials.js";
 import { isMarked, MARK, mapText, variablesOf, withoutMarks } from "../samples/marks.js";
 import { isOpaque } from "../testing/credential-signs.js";
 import { credentialNamed, credentialsIn, flagBefore, isRandom, namesUser, scriptsIn } from "./credential-finder.js";
@@ -11,8 +11,6 @@ import { credentialNamed, credentialsIn, flagBefore, isRandom, namesUser, script
 const ASSIGNMENT = /^(-{0,2}[A-Za-z][\w.-]*)(=)((?![^\s]*[;&,][\w. -]+=)[^\s;]+|[\w+.:-]+:\/\/\S+|[[{].*)$/s;
 const HEADER = /^([A-Za-z][\w-]*)(: ?)((?!\/\/).+)$/s;
 const JSON_VALUE = /(?<=^|[[{,]\s*)(?:"((?:[^"\\]|\\.)*)"(\s*:\s*))?(?:"((?:[^"\\]|\\.)*)"(?!\s*:)|(\d+))/g;
-/** A shorter credential could be part of another value by chance. */
-const SHORTEST_REPEAT = 8;
 
 function isJson(text: string): boolean {
   try {

@@ -1,6 +1,7 @@
 import { parseKeepingSpelling, SpelledNumber } from "../core/json/exact-numbers.js";
 import { looksLikeList } from "./list-text.js";
 import { convertScalar, settleNumber } from "./scalar-repair.js";
+import { takesType } from "./schema-shape.js";
 
 export function typeOf(value: unknown): string {
   if (value instanceof SpelledNumber) return typeOf(settleNumber(value));
@@ -9,9 +10,7 @@ export function typeOf(value: unknown): string {
 }
 
 export function fitsType(value: unknown, types: readonly string[]): boolean {
-  if (types.length === 0) return true;
-  const type = typeOf(value);
-  return types.includes(type) || (type === "integer" && types.includes("number"));
+  return takesType(types, typeOf(value));
 }
 
 function parseOrUndefined(text: string): unknown {

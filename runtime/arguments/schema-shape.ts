@@ -13,6 +13,9 @@ export function typesOf({ type }: JsonSchema): readonly string[] {
   return typeof type === "string" ? [type] : Array.isArray(type) ? type : [];
 }
 
+export const takesType = (types: readonly string[], type: string) =>
+  types.length === 0 || types.includes(type) || (type === "integer" && types.includes("number"));
+
 export function branchesOf(schema: JsonSchema): JsonSchema[] | undefined {
   const branches = schema.anyOf ?? schema.oneOf;
   return Array.isArray(branches) ? branches.map(asSchema) : undefined;

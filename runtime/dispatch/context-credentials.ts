@@ -1,12 +1,9 @@
 import type { Arguments, ContextValues } from "../core/api.js";
 import { spellsOutSecret } from "../core/environment.js";
+import { leavesOf } from "../core/json/value.js";
 import { credentialsOf } from "../plan/credential-use.js";
 import type { ContextDeclaration, HttpPlan } from "../plan/project.js";
 import { follow } from "../templates/template.js";
-
-function leavesOf(value: unknown): unknown[] {
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(leavesOf) : [value];
-}
 
 const textsIn = (value: unknown) =>
   leavesOf(value).flatMap((leaf) => (/^(?:string|number|bigint)$/.test(typeof leaf) ? String(leaf) : []));

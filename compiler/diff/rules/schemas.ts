@@ -1,10 +1,12 @@
 // How a schema of input changed. It is narrower if it refuses a value that it took.
+import { typeOf } from "../../../runtime/arguments/conversion.js";
 import {
   allowedValues,
   asSchema,
   branchesOf,
   isRequired,
   propertiesOf,
+  takesType,
   typesOf,
 } from "../../../runtime/arguments/schema-shape.js";
 import type { JsonSchema } from "../../../runtime/core/api.js";
@@ -25,13 +27,8 @@ export interface SchemaChange {
 const ANY_TYPE = ["string", "number", "boolean", "array", "object", "null"];
 const NUMBERS = /^(?:(?:m|exclusiveM)(?:in|ax)imum|multipleOf)$/;
 
-const typeOfValue = (value: unknown) =>
-  value === null ? "null" : Array.isArray(value) ? "array" : Number.isInteger(value) ? "integer" : typeof value;
 const takenTypes = (schema: JsonSchema) =>
-  allowedValues(schema)?.map(typeOfValue) ?? (typesOf(schema).length > 0 ? typesOf(schema) : ANY_TYPE);
-const takesType = (schema: JsonSchema, type: string) =>
-  typesOf(schema).length === 0 ||
-  typesOf(schema).some((own) => own === type || (own === "number" && type === "integer"));
+  allowedValues(schema)?.map(typeOf) ?? (typesOf(schema).length > 0 ? typesOf(schema) : ANY_TYPE);
 
 /** Whether a keyword has a say about any value that the schema takes. */
 function binds(keyword: string, schema: JsonSchema): boolean {
@@ -134,7 +131,7 @@ class Walk {
     };
     const news = formsOf(after);
     const narrower = formsOf(before).flatMap((form) => {
-      const near = news.filter((other) => takenTypes(form).some((type) => takesType(other, type)));
+      const near = news.filter((other) => takenTypes(form).some((type) => takesType(typesOf(other), type)));
       const tries = near.map((other) =>
         valueChanges(form, other, path, this.noun).filter(({ isNarrower }) => isNarrower),
       );
@@ -165,7 +162,7 @@ class Walk {
       if (keyword === "type") {
         const [from, to] = [before, after].map((schema) => typesOf(schema).join(" or ") || "any");
         this.#note(
-          !takenTypes(before).every((type) => takesType(after, type)),
+          !takenTypes(before).every((type) => takesType(typesOf(after), type)),
           path,
           `changed the type of ${name} from ${from} to ${to}`,
         );

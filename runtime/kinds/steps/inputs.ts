@@ -4,7 +4,7 @@ import type { CallContext } from "../../context/call-context.js";
 import type { Arguments } from "../../core/api.js";
 import { ToolFailure } from "../../core/failure.js";
 import { withPlainNumbers } from "../../core/json/exact-numbers.js";
-import { type Fields, isRecord } from "../../core/json/value.js";
+import { type Fields, isRecord, leavesOf } from "../../core/json/value.js";
 import { computeValues, evaluateExpression } from "../../jsonata/evaluate.js";
 import { Masked, mapParts, realOf, shownOf } from "../../jsonata/masked.js";
 import { evaluateMasked } from "../../jsonata/masking.js";
@@ -64,10 +64,6 @@ export async function isWanted({ when }: StepPlan, results: unknown, context: Ca
   if (!when) return true;
   const body = { args: withPlainNumbers(context.args), steps: realOf(results) };
   return isTrue(await evaluateExpression(when, '"when"', { body }, context));
-}
-
-function leavesOf(value: unknown): unknown[] {
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(leavesOf) : [value];
 }
 
 /** JSONata sees a big integer as text. One that came from the arguments is a number again in an item. */
